@@ -1,0 +1,44 @@
+# Settings and helpers for weft's own tests, examples and benchmarks. Users' builds never load this file.
+
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set_property(CACHE CMAKE_BUILD_TYPE PROPERTY VALUE Release)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# Users see weft's headers as system headers. Here their warnings must show.
+set_target_properties(weft::weft PROPERTIES SYSTEM OFF)
+
+# The package passes these on to nvcc's host compiler.
+add_library(weft_warnings INTERFACE)
+target_compile_options(weft_warnings INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wpedantic;-Wshadow>")
+if(WEFT_WARNINGS_AS_ERRORS)
+  target_compile_options(weft_warnings INTERFACE
+    "$<$<COMPILE_LANGUAGE:CXX>:-Werror>" "$<$<COMPILE_LANGUAGE:CUDA>:--Werror=all-warnings>")
+endif()
+
+if(WEFT_BACKEND STREQUAL "cuda")
+  find_package(CUDAToolkit REQUIRED QUIET)
+  add_executable(run_with_gpu cmake/run_with_gpu.cpp)
+  target_link_libraries(run_with_gpu PRIVATE CUDA::cudart_static weft_warnings)
+endif()
+
+# Adds an executable that uses weft. nvcc compiles none of its files that are named *_host_only.cpp.
+function(weft_add_program target)
+  add_executable(${target} ${ARGN})
+  target_link_libraries(${target} PRIVATE weft::weft weft_warnings)
+  list(FILTER ARGN INCLUDE REGEX "_host_only\\.cpp$")
+  set_property(SOURCE ${ARGN} PROPERTY WEFT_HOST_ONLY ON)
+endfunction()
+
+# Has ctest run a target with the remaining arguments. A cuda build skips it where there is no GPU.
+function(weft_add_run name target)
+  if(WEFT_BACKEND STREQUAL "cuda")
+    add_test(NAME ${name} COMMAND run_with_gpu "$<TARGET_FILE:${target}>" ${ARGN})
+    set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
+    add_dependencies(${target} run_with_gpu)
+  else()
+    add_test(NAME ${name} COMMAND ${target} ${ARGN})
+  endif()
+endfunction()

@@ -1,0 +1,87 @@
+# Reads the WEFT_* options and defines weft::weft over WEFT_INCLUDE_DIR, for a checkout and an install alike.
+# It may be included any number of times, from any folder. Languages can be enabled only at file scope.
+
+if(NOT CMAKE_CXX_COMPILER_LOADED)
+  enable_language(CXX)
+endif()
+
+set(WEFT_BACKEND "" CACHE STRING "serial, openmp or cuda; empty means openmp where found, else serial")
+set(WEFT_BOUNDS_CHECK AUTO CACHE STRING "Check every index of a view: ON, OFF, or AUTO for Debug builds only")
+option(WEFT_STRICT_FP "Forbid implicit fused multiply-add, so that CPUs and GPUs compute the same terms" OFF)
+option(WEFT_NATIVE "Compile for this machine's vector instructions" OFF)
+
+# Turns off implicit fused multiply-add for a target; `scope` is as for target_compile_options.
+function(_weft_use_strict_fp target scope)
+  target_compile_definitions(${target} ${scope} WEFT_STRICT_FP)
+  target_compile_options(${target} ${scope}
+    "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>"
+    "$<$<COMPILE_LANGUAGE:CUDA>:--fmad=false;-Xcompiler=-ffp-contract=off>")
+endfunction()
+
+# Sets WEFT_BACKEND to a back end that exists and that this compiler can build, or stops.
+function(_weft_choose_backend)
+  set(backends serial openmp cuda)
+  if(NOT WEFT_BACKEND STREQUAL "" AND NOT WEFT_BACKEND IN_LIST backends)
+    list(JOIN backends ", " backends)
+    message(FATAL_ERROR "weft: WEFT_BACKEND is \"${WEFT_BACKEND}\", but must be one of: ${backends}.")
+  endif()
+  if(NOT WEFT_BACKEND STREQUAL "serial")
+    find_package(OpenMP QUIET COMPONENTS CXX)
+  endif()
+  if(WEFT_BACKEND STREQUAL "openmp" AND NOT OpenMP_CXX_FOUND)
+    message(FATAL_ERROR "weft: WEFT_BACKEND is openmp, but ${CMAKE_CXX_COMPILER} has no OpenMP. "
+                        "Install its runtime (libomp-dev for clang), or pass -DWEFT_BACKEND=serial.")
+  elseif(WEFT_BACKEND STREQUAL "" AND OpenMP_CXX_FOUND)
+    set(WEFT_BACKEND openmp PARENT_SCOPE)
+  elseif(WEFT_BACKEND STREQUAL "")
+    set(WEFT_BACKEND serial PARENT_SCOPE)
+  endif()
+endfunction()
+
+function(_weft_define_target)
+  # Imported even in a checkout, so that a project can export its own targets that link weft::weft.
+  add_library(weft::weft INTERFACE IMPORTED GLOBAL)
+  set_target_properties(weft::weft PROPERTIES WEFT_BACKEND ${WEFT_BACKEND})
+  string(TOUPPER ${WEFT_BACKEND} name)
+  target_compile_definitions(weft::weft INTERFACE WEFT_BACKEND_${name})
+  target_include_directories(weft::weft INTERFACE "${WEFT_INCLUDE_DIR}")
+  target_compile_features(weft::weft INTERFACE cxx_std_20)
+
+  if(WEFT_BOUNDS_CHECK STREQUAL "AUTO")
+    target_compile_definitions(weft::weft INTERFACE "$<$<CONFIG:Debug>:WEFT_BOUNDS_CHECK>")
+  elseif(WEFT_BOUNDS_CHECK)
+    target_compile_definitions(weft::weft INTERFACE WEFT_BOUNDS_CHECK)
+  endif()
+  if(WEFT_STRICT_FP)
+    _weft_use_strict_fp(weft::weft INTERFACE)
+  endif()
+  if(WEFT_NATIVE)
+    target_compile_options(weft::weft INTERFACE
+      "$<$<COMPILE_LANGUAGE:CXX>:-march=native>" "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-march=native>")
+  endif()
+
+  # With cuda, the host spaces use OpenMP.
+  if(NOT WEFT_BACKEND STREQUAL "serial" AND TARGET OpenMP::OpenMP_CXX)
+    target_link_libraries(weft::weft INTERFACE OpenMP::OpenMP_CXX)
+    target_compile_options(weft::weft INTERFACE "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-fopenmp>")
+  endif()
+  if(WEFT_BACKEND STREQUAL "cuda")
+    _weft_set_up_cuda()
+  endif()
+  message(STATUS "weft: the back end is ${WEFT_BACKEND}")
+endfunction()
+
+_weft_choose_backend()
+if(TARGET weft::weft)
+  get_target_property(_weft_first_backend weft::weft WEFT_BACKEND)
+  if(NOT WEFT_BACKEND STREQUAL _weft_first_backend)
+    message(FATAL_ERROR "weft: WEFT_BACKEND is ${WEFT_BACKEND} here, but was ${_weft_first_backend} "
+                        "where weft was first loaded. One build has one back end.")
+  endif()
+endif()
+if(WEFT_BACKEND STREQUAL "cuda")
+  include("${CMAKE_CURRENT_LIST_DIR}/cuda.cmake")
+endif()
+if(NOT TARGET weft::weft)
+  _weft_define_target()
+endif()

@@ -1,0 +1,59 @@
+# shellcheck shell=bash
+# Sourced by the run scripts: installs the Debian packages that this machine lacks, and says so first.
+
+# Succeeds if CMake finds a package, wherever it came from. The arguments are those of find_package.
+weft_cmake_finds() {
+  local probe status=0
+  probe=$(mktemp -d)
+  printf 'cmake_minimum_required(VERSION 3.25)\nproject(probe CXX)\nfind_package(%s REQUIRED)\n' "$*" \
+    >"$probe/CMakeLists.txt"
+  cmake -G Ninja -S "$probe" -B "$probe/build" >/dev/null 2>&1 || status=$?
+  rm -rf "$probe"
+  return "$status"
+}
+
+# Succeeds if this machine has a Debian package, or has what weft needs of it from another source.
+weft_has() {
+  [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$1" 2>/dev/null) == installed* ]] && return
+  case $1 in
+    g++) command -v "${CXX:-c++}" ;;
+    ninja-build) command -v ninja ;;
+    catch2) weft_cmake_finds Catch2 ;;
+    libbenchmark-dev) weft_cmake_finds benchmark ;;
+    libopenblas*-dev) weft_cmake_finds OpenBLAS ;;
+    *) command -v "$1" ;;
+  esac >/dev/null
+}
+
+# Installs those of the named Debian packages that are missing. Where it cannot, it names them and fails.
+weft_require() {
+  local package missing=() apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
+  for package in "$@"; do
+    weft_has "$package" || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+
+  ((EUID == 0)) || apt=(sudo "${apt[@]}")
+  if command -v apt-get >/dev/null && command -v "${apt[0]}" >/dev/null; then
+    echo "Installing with apt-get: ${missing[*]}"
+    "${apt[@]}" update && "${apt[@]}" install -y --no-install-recommends "${missing[@]}" && return
+  fi
+  echo "Cannot install here. Install these Debian packages, or your system's equivalents: ${missing[*]}" >&2
+  return 1
+}
+
+# Fails unless the argument names a back end and, for cuda, nvcc is there.
+weft_require_backend() {
+  case $1 in
+    serial | openmp) ;;
+    cuda)
+      command -v "${CUDACXX:-nvcc}" >/dev/null && return
+      echo "The cuda back end needs nvcc 12 or later, on PATH or in CUDACXX. Install NVIDIA's cuda-toolkit package." >&2
+      return 1
+      ;;
+    *)
+      echo "The back end is \"$1\", but must be one of: serial, openmp, cuda." >&2
+      return 1
+      ;;
+  esac
+}

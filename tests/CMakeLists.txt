@@ -1,0 +1,68 @@
+# Builds each folder of tests into one executable, test_<folder>. New files and folders need no edit here.
+find_package(Catch2 REQUIRED)
+find_package(Threads REQUIRED)
+if(Catch2_VERSION VERSION_LESS 2.13)
+  message(FATAL_ERROR "The tests need Catch2 2.13 or 3, but ${Catch2_DIR} has ${Catch2_VERSION}.")
+endif()
+message(STATUS "weft: testing with Catch2 ${Catch2_VERSION}")
+
+set(WEFT_SLOW_TESTS AUTO CACHE STRING
+    "Run the tests tagged [slow]: ON, OFF, or AUTO for Release builds without sanitizers or an emulator")
+set(run_slow "$<BOOL:${WEFT_SLOW_TESTS}>")
+if(WEFT_SLOW_TESTS STREQUAL "AUTO")
+  set(run_slow "$<CONFIG:Release>")
+  if(CMAKE_CXX_FLAGS MATCHES "-fsanitize" OR CMAKE_CROSSCOMPILING)
+    set(run_slow 0)
+  endif()
+endif()
+# Catch2 2 runs hidden tests under any filter that does not exclude them.
+set(filter "~[.]$<$<NOT:${run_slow}>:~[slow]>")
+
+add_library(weft_test_main STATIC support/main.cpp)
+target_include_directories(weft_test_main PUBLIC .)
+target_link_libraries(weft_test_main PUBLIC Catch2::Catch2 Threads::Threads PRIVATE weft_warnings)
+# Optimising Catch2 2's runner takes longer than all the time that it would save.
+target_compile_options(weft_test_main PRIVATE -O0)
+
+file(GLOB_RECURSE all_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
+list(TRANSFORM all_sources REPLACE "/.*" "" OUTPUT_VARIABLE folders)
+list(REMOVE_DUPLICATES folders)
+list(REMOVE_ITEM folders support package compile_errors)
+
+foreach(folder IN LISTS folders)
+  set(sources ${all_sources})
+  list(FILTER sources INCLUDE REGEX "^${folder}/")
+  weft_add_program(test_${folder} ${sources})
+  target_link_libraries(test_${folder} PRIVATE weft_test_main)
+  weft_add_run(${folder} test_${folder} "${filter}")
+endforeach()
+
+if(TARGET test_bounds)
+  target_compile_definitions(test_bounds PRIVATE WEFT_BOUNDS_CHECK)
+endif()
+if(TARGET test_same_bits)
+  _weft_use_strict_fp(test_same_bits PRIVATE)
+endif()
+
+# The C++ compiler checks these. With cuda that makes them host-only files, so each set has its own builds.
+set(error_sources ${all_sources})
+list(FILTER error_sources INCLUDE REGEX "^compile_errors/")
+if(WEFT_BACKEND STREQUAL "cuda")
+  list(FILTER error_sources INCLUDE REGEX "_host_only\\.cpp$")
+else()
+  list(FILTER error_sources EXCLUDE REGEX "_host_only\\.cpp$")
+endif()
+string(TOUPPER "WEFT_BACKEND_${WEFT_BACKEND}" backend_macro)
+set(error_flags -std=c++20 -D${backend_macro} "-I${WEFT_INCLUDE_DIR}")
+foreach(folder IN LISTS CUDAToolkit_INCLUDE_DIRS)
+  list(APPEND error_flags -isystem "${folder}")
+endforeach()
+if(WEFT_BACKEND STREQUAL "openmp")
+  list(APPEND error_flags -fopenmp)
+endif()
+foreach(source IN LISTS error_sources)
+  cmake_path(REMOVE_EXTENSION source OUTPUT_VARIABLE name)
+  add_test(NAME ${name} COMMAND "${CMAKE_COMMAND}"
+    "-DCOMPILER=${CMAKE_CXX_COMPILER}" "-DCOMPILER_ID=${CMAKE_CXX_COMPILER_ID}" "-DFLAGS=${error_flags}"
+    "-DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/${source}" -P "${PROJECT_SOURCE_DIR}/cmake/expect_compile_error.cmake")
+endforeach()
