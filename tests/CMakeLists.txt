@@ -66,3 +66,7 @@ foreach(source IN LISTS error_sources)
     "-DCOMPILER=${CMAKE_CXX_COMPILER}" "-DCOMPILER_ID=${CMAKE_CXX_COMPILER_ID}" "-DFLAGS=${error_flags}"
     "-DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/${source}" -P "${PROJECT_SOURCE_DIR}/cmake/expect_compile_error.cmake")
 endforeach()
+
+if(NOT CMAKE_CROSSCOMPILING)
+  add_subdirectory(package)
+endif()

@@ -19,8 +19,8 @@ while (($# > 0)); do
 done
 
 weft_require_backend "$backend"
-# The tests of the CMake package use git and gfortran.
-weft_require g++ cmake ninja-build catch2 git gfortran
+weft_require g++ cmake ninja-build catch2
+weft_require git gfortran || echo "Going on without them: the package tests that need them will be skipped."
 
 jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROCESSORS_ONLN)}
 cmake --preset "$backend" "${options[@]}"

@@ -43,13 +43,13 @@ function(_weft_forward_guarded_options target options)
   endif()
 endfunction()
 
-# nvcc passes the options that it does not know to the C++ compiler, but it has a -Werror of its own.
-# Confines that and the pedantic warnings to the other languages, and returns the resulting list.
+# nvcc passes the options that it does not know to the C++ compiler, but it has a -Werror and -O of its own.
+# Confines the options that it cannot take to the other languages, and returns the resulting list.
 function(_weft_guard_options owner property out)
   get_property(options TARGET ${owner} PROPERTY ${property})
   set(guarded "")
   foreach(option IN LISTS options)
-    if(option MATCHES "^-(Werror(=[a-z0-9=-]+)?|Wpedantic|pedantic|pedantic-errors|Wold-style-cast)$"
+    if(option MATCHES "^-(Werror(=.+)?|O[a-z]+|flto.*|W?pedantic.*|Wold-style-cast)$"
        AND NOT option STREQUAL "-Werror=all-warnings")
       set(option "$<$<COMPILE_LANGUAGE:C,CXX,Fortran>:${option}>")
     endif()

@@ -1,0 +1,206 @@
+#!/usr/bin/env bash
+# Runs one test of weft as a dependency, in a fresh folder outside the checkout. CMakeLists.txt sets the environment.
+set -euo pipefail
+here=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
+checkout=$(cd "$here/../.." && pwd)
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+cp -R "$here"/*/ "$work"
+cd "$work"
+export LC_ALL=C CMAKE_GENERATOR=Ninja CMAKE_EXPORT_COMPILE_COMMANDS=ON
+unset CXXFLAGS CFLAGS FFLAGS CUDAFLAGS CMAKE_BUILD_TYPE
+
+case $BACKEND in
+  serial) space=Serial ;;
+  openmp) space=OpenMP ;;
+  cuda) space=Cuda ;;
+esac
+# weft::weft's flags for C++ and CUDA, as a regular expression.
+weft_flags='-fopenmp|-ffp-contract|--fmad|-march|-std=|--extended-lambda|-Xcompiler'
+
+fail() { echo "FAILED: $*" >&2; exit 1; }
+skip_without() { command -v "$1" >/dev/null || { echo "skipped, as $1 is not installed"; exit 77; }; }
+configure() { "$CMAKE" -S "$1" -B build -DWEFT_BACKEND="$BACKEND" "${@:2}"; }
+build() { "$CMAKE" --build build; }
+expect() { grep -Eq -- "$1" <<<"$2" || fail "no match for '$1' in: $2"; }
+refuse() { if [[ -z $2 ]] || grep -Eq -- "$1" <<<"$2"; then fail "expected text without '$1', but got: $2"; fi; }
+
+# Prints the commands that compile a file; the argument is a regular expression for the end of its object's path.
+command_for() { grep -E "\"command\":.*$1\.o\b" build/compile_commands.json || fail "nothing compiles $1"; }
+
+# Runs a command that must fail and say something that matches $1, however its lines wrap.
+expect_failure() {
+  local output
+  ! output=$("${@:2}" 2>&1) || fail "this succeeded: ${*:2}"
+  expect "$1" "$(tr -s ' \n' ' ' <<<"$output")"
+}
+
+# Runs a program that must print the back end's execution space and the number $2.
+expect_result() {
+  local output status=0
+  output=$(${RUN_WITH_GPU:+"$RUN_WITH_GPU"} "$1") || status=$?
+  if ((status == 77)); then
+    echo "$1 compiled and linked; its run was $output"
+  elif ((status != 0)) || [[ $output != "$space $2" ]]; then
+    fail "$1 printed '$output' and returned $status; expected '$space $2'"
+  fi
+}
+
+copy_weft() { mkdir weft && cp -R "$checkout"/{CMakeLists.txt,LICENSE,cmake,include,examples,tests} weft; }
+
+# Installs from a serial build, then deletes the sources and moves the install: neither may matter.
+install_weft() {
+  copy_weft
+  "$CMAKE" -S weft -B weft/build -DWEFT_BACKEND=serial >/dev/null
+  "$CMAKE" --install weft/build --prefix "$work/first" >/dev/null
+  rm -rf weft
+  mv first "moved prefix"
+  export CMAKE_PREFIX_PATH="$work/moved prefix"
+}
+
+check_as_subproject() {
+  configure simple -DENABLE_CUDA="${CUDACXX:+ON}" "$@"
+  build
+  expect_result build/app 499500
+  [[ $(grep -c '"command":' build/compile_commands.json) == 1 ]] || fail "weft added programs of its own"
+  refuse ' -W|=-W|-march' "$(command_for main.cpp)"
+  "$CMAKE" --install build --prefix "$work/prefix"
+  [[ ! -e prefix ]] || fail "weft installed itself with its parent"
+}
+
+case_find_package() {
+  install_weft
+  configure simple
+  build
+  expect_result build/app 499500
+}
+
+case_add_subdirectory() {
+  copy_weft
+  check_as_subproject -DWEFT_FOLDER="$work/weft"
+}
+
+case_fetch_content() {
+  skip_without git
+  unset "${!GIT_@}"
+  export GIT_CONFIG_GLOBAL=/dev/null
+  copy_weft
+  git -C weft init -q -b main
+  git -C weft add .
+  git -C weft -c user.name=weft -c user.email= commit -q -m "Copy the checkout"
+  check_as_subproject -DWEFT_URL="file://$work/weft"
+}
+
+case_mixed_project() {
+  install_weft
+  configure mixed -DCMAKE_BUILD_TYPE=Debug -DWEFT_STRICT_FP=ON "$@"
+  build
+  expect_result build/app 5150
+  build/bystander
+  expect '-fwrapv' "$(command_for main.cpp)"
+}
+
+case_mixed_project_with_fortran() {
+  skip_without gfortran
+  case_mixed_project -DWITH_FORTRAN=ON
+  refuse "$weft_flags" "$(command_for total.f90)"
+}
+
+case_options() {
+  install_weft
+  configure options -G "Ninja Multi-Config"
+  expect "-DWEFT_BACKEND_${BACKEND^^} " "$(command_for Release/kernel.cpp)"
+  expect '-DWEFT_BOUNDS_CHECK' "$(command_for Debug/kernel.cpp)"
+  refuse 'WEFT_BOUNDS_CHECK|WEFT_STRICT_FP|-ffp-contract|-march' "$(command_for Release/kernel.cpp)"
+  [[ $BACKEND != serial ]] || refuse '-fopenmp' "$(command_for kernel.cpp)"
+  [[ $BACKEND != openmp ]] || expect '-fopenmp' "$(command_for kernel.cpp)"
+
+  configure options -DWEFT_BOUNDS_CHECK=OFF
+  refuse 'WEFT_BOUNDS_CHECK' "$(command_for Debug/kernel.cpp)"
+
+  configure options -DWEFT_BOUNDS_CHECK=ON -DWEFT_STRICT_FP=ON -DWEFT_NATIVE=ON
+  local flag
+  for flag in -DWEFT_BOUNDS_CHECK -DWEFT_STRICT_FP -ffp-contract=off -march=native ${CUDACXX:+--fmad=false}; do
+    expect "$flag" "$(command_for Release/kernel.cpp)"
+  done
+  refuse "$weft_flags" "$(command_for plain.c)"
+
+  [[ $BACKEND == openmp ]] || return 0
+  expect 'back end is openmp' "$("$CMAKE" -S options -B default)"
+  expect 'back end is serial' "$("$CMAKE" -S options -B bare -DCMAKE_DISABLE_FIND_PACKAGE_OpenMP=ON)"
+  expect_failure 'has no OpenMP' "$CMAKE" -S options -B bare -DWEFT_BACKEND=openmp
+}
+
+case_bad_backend() {
+  install_weft
+  expect_failure 'WEFT_BACKEND is "gpu", but must be one of: serial, openmp, cuda' \
+    configure simple -DWEFT_BACKEND=gpu
+}
+
+case_two_backends() {
+  local compile=("$CXX" -std=c++20 -I"$checkout/include" -c) other=(-DWEFT_BACKEND_OPENMP -fopenmp)
+  if [[ $BACKEND == cuda ]]; then
+    compile=("$CUDACXX" -std=c++20 -I"$checkout/include" -c)
+    other=(-DWEFT_BACKEND_CUDA -x cu --extended-lambda --expt-relaxed-constexpr)
+  elif ! "$CXX" -fopenmp -E -x c++ -include omp.h /dev/null >/dev/null 2>&1; then
+    echo "skipped, as this compiler has only one back end"
+    exit 77
+  fi
+  "${compile[@]}" -DWEFT_BACKEND_SERIAL two_backends/caller.cpp -o caller.o
+  "${compile[@]}" -DWEFT_BACKEND_SERIAL two_backends/callee.cpp -o same.o
+  "${compile[@]}" "${other[@]}" two_backends/callee.cpp -o other.o
+  "${compile[0]}" caller.o same.o -o same
+  ./same
+  expect_failure 'undefined.*is_empty' "${compile[0]}" caller.o other.o -o other
+}
+
+case_without_cmake() {
+  ln -s "$checkout/include" include
+  case $BACKEND in
+    serial) "$CXX" -std=c++20 -Iinclude simple/main.cpp -o app ;;
+    openmp) "$CXX" -std=c++20 -Iinclude -fopenmp simple/main.cpp -o app ;;
+    cuda) "$CUDACXX" -std=c++20 -Iinclude -x cu --extended-lambda --expt-relaxed-constexpr simple/main.cpp -o app ;;
+  esac
+  expect_result ./app 499500
+}
+
+case_cuda_not_enabled() {
+  copy_weft
+  expect_failure 'target "app".*simple/CMakeLists.txt: enable_language\(CUDA\)' \
+    configure simple -DWEFT_FOLDER="$work/weft"
+}
+
+case_cuda_architectures() {
+  install_weft
+  unset CUDAARCHS
+  configure simple -DENABLE_CUDA=ON
+  if "$RUN_WITH_GPU" "$(type -P true)"; then
+    skip_without nvidia-smi
+    local present
+    present=$(nvidia-smi --query-gpu=compute_cap --format=csv,noheader | tr -d . | paste -sd '|')
+    expect "sm_($present)" "$(command_for main.cpp)"
+  else
+    expect 'sm_80.*sm_90' "$(command_for main.cpp)"
+    refuse 'sm_[5-7][0-9]' "$(command_for main.cpp)"
+  fi
+
+  # 75 is also nvcc 13's default, which weft replaces unless the user asked for it.
+  rm -rf build
+  configure simple -DENABLE_CUDA=ON -DCMAKE_CUDA_ARCHITECTURES=75
+  expect 'sm_75' "$(command_for main.cpp)"
+  refuse 'sm_[89]0' "$(command_for main.cpp)"
+  rm -rf build
+  CUDAARCHS=86 configure simple
+  configure simple
+  expect 'sm_86' "$(command_for main.cpp)"
+  refuse 'sm_[89]0' "$(command_for main.cpp)"
+}
+
+case_host_only_launch() {
+  install_weft
+  configure simple -DHOST_ONLY=ON
+  refuse 'nvcc' "$(command_for main.cpp)"
+  expect_failure 'static assertion failed[^:]*: weft: a host-only file cannot launch' build
+}
+
+"case_$1"

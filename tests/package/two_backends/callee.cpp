@@ -1,0 +1,4 @@
+// Defines a function that takes a view whose type is spelt alike on every back end.
+#include <weft/core.hpp>
+
+bool is_empty(const weft::View<double*, weft::LayoutRight, weft::HostSpace>& x) { return x.size() == 0; }
