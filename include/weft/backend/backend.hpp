@@ -1,0 +1,86 @@
+// Brings in the back ends of this build, and states what each must supply.
+//
+// A back end is a memory space, an execution space with name(), create_instance(), concurrency() and fence(),
+// and these overloads in weft::detail. They see only pointers, counts and the structs of launch.hpp.
+//
+//   allocate(memory, bytes, alignment)   null if there is no room
+//   release(memory, pointer)             safe while kernels still use the block
+//   Workspace<Memory>(bytes)             memory for one launch
+//   copy_bytes(space, to, from, bytes)
+//   zero_bytes(space, to, bytes)
+//   launch_range(space, label, Range, body)              body(i)
+//   launch_box(space, label, Box, body)                  body(i, j, ...)
+//   launch_reduce(space, label, Range, terms, joiner)    small values, in the order of order.hpp
+//   launch_teams(space, label, Teams, body)              body(team)
+//
+// A CPU back end gets all of them from host/ by supplying fork_threads(space, worthwhile, work).
+//
+// A reduction's `terms(value, i...)` adds one iteration to *value. Its joiner has the type Value, the number
+// of them in one partial result as width(), and init(value) and join(into, from). The back end calls
+// finish(value) once on the total, where kernels run; then, if waits(), deliver(value) on the host.
+#pragma once
+
+#include <string>
+
+#include "weft/backend/host/cells.hpp"
+#include "weft/backend/host/copy.hpp"
+#include "weft/backend/host/loops.hpp"
+#include "weft/backend/host/reduce.hpp"
+#include "weft/backend/host/teams.hpp"
+
+#ifdef WEFT_BACKEND_CUDA
+#include "weft/backend/cuda/memory.hpp"
+#ifdef WEFT_DETAIL_NVCC
+#include "weft/backend/cuda/loops.hpp"
+#include "weft/backend/cuda/reduce.hpp"
+#include "weft/backend/cuda/teams.hpp"
+#else
+#include "weft/backend/cuda/no_kernels.hpp"
+#endif
+#endif
+
+namespace WEFT_NAMESPACE {
+
+/// Waits for the work of every instance. Throws Error if any of it failed.
+inline void fence([[maybe_unused]] std::string_view label = {}) {
+#ifdef WEFT_BACKEND_CUDA
+  if (!detail::cuda_started) return;
+  detail::cuda_device();
+  detail::check_cuda(cudaDeviceSynchronize(), "finish the work before the fence", label);
+#endif
+}
+
+/// Hands the GPU memory that weft keeps for reuse back to CUDA, for other libraries to allocate.
+inline void release_cached_memory() {
+#ifdef WEFT_BACKEND_CUDA
+  if (detail::cuda_started) detail::CudaPool::instance().trim();
+#endif
+}
+
+namespace detail {
+
+// Whether this file can launch kernels on Space.
+template <class Space>
+constexpr bool can_launch =
+#ifdef WEFT_DETAIL_NVCC
+    true;
+#else
+    on_host<Space>;
+#endif
+
+// One line on the GPU, or nothing.
+inline std::string describe_device() {
+#ifdef WEFT_BACKEND_CUDA
+  const CudaDevice& device = cuda_device();
+  cudaDeviceProp properties{};
+  check_cuda(cudaGetDeviceProperties(&properties, device.id), "describe the GPU");
+  return (Message() << "GPU " << device.id << ": " << properties.name << ", sm_" << device.capability << ", "
+                    << device.processors << " multiprocessors, " << (device.memory_bytes >> 20) << " MiB\n")
+      .text();
+#else
+  return {};
+#endif
+}
+
+}  // namespace detail
+}  // namespace WEFT_NAMESPACE

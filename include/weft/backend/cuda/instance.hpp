@@ -1,0 +1,132 @@
+// The CUDA execution space: a stream, and the memory that its reductions work in.
+#pragma once
+
+#include <memory>
+#include <mutex>
+
+#include "weft/backend/cuda/pool.hpp"
+#include "weft/backend/order.hpp"
+#include "weft/base/spaces.hpp"
+
+namespace WEFT_NAMESPACE {
+namespace detail {
+
+// Where the thread blocks of one reduction meet. Stream order keeps two reductions apart.
+struct CudaReductionBoard {
+  alignas(small_value_bytes) unsigned char of_group[most_groups * small_value_bytes];
+  unsigned arrived;
+};
+
+class CudaStream {
+ public:
+  CudaStream(cudaStream_t stream, bool owned) : stream_(stream), owned_(owned) {
+    if (stream_ != cudaStreamLegacy) CudaPool::instance().add_stream(stream_);
+  }
+
+  ~CudaStream() {
+    const bool alive = check_cuda_quietly(cudaStreamSynchronize(stream_), "finish a stream's work");
+    CudaPool::instance().remove_stream(stream_);
+    if (board_ != nullptr) CudaPool::instance().release(board_);
+    if (alive && mailbox_ != nullptr) check_cuda_quietly(cudaFreeHost(mailbox_), "free pinned memory");
+    if (alive && owned_) check_cuda_quietly(cudaStreamDestroy(stream_), "destroy a stream");
+  }
+
+  CudaStream(const CudaStream&) = delete;
+  CudaStream& operator=(const CudaStream&) = delete;
+
+  // The legacy default stream, so that users' own default-stream work is ordered with weft's.
+  WEFT_SHARED_SYMBOL static CudaStream& default_stream() {
+    static CudaStream& stream = *new CudaStream(cudaStreamLegacy, false);
+    return stream;
+  }
+
+  cudaStream_t handle() const { return stream_; }
+
+  // Held while the board is set up and while the mailbox holds a result.
+  std::mutex& mutex() { return mutex_; }
+
+  CudaReductionBoard* board() {
+    if (board_ == nullptr) {
+      board_ = static_cast<CudaReductionBoard*>(CudaPool::instance().allocate(sizeof *board_));
+      if (board_ == nullptr) throw Error("CudaSpace has no room for a reduction's workspace");
+      check_cuda(cudaMemsetAsync(&board_->arrived, 0, sizeof board_->arrived, stream_), "zero memory");
+    }
+    return board_;
+  }
+
+  // Pinned host memory that a kernel writes its result to, which saves a copy.
+  void* mailbox() {
+    if (mailbox_ == nullptr)
+      check_cuda(cudaMallocHost(&mailbox_, small_value_bytes), "allocate pinned memory");
+    return mailbox_;
+  }
+
+ private:
+  cudaStream_t stream_;
+  bool owned_;
+  std::mutex mutex_;
+  CudaReductionBoard* board_ = nullptr;
+  void* mailbox_ = nullptr;
+};
+
+inline CudaStream& stream_of(const Cuda& space);
+
+}  // namespace detail
+
+/// Runs kernels on the GPU. An instance is a stream: its work runs in order, and a launch returns at once.
+/// Copies of an instance share the stream.
+class Cuda {
+ public:
+  using execution_space = Cuda;
+  using memory_space = CudaSpace;
+  using array_layout = LayoutLeft;
+
+  /// The default instance, on CUDA's legacy default stream.
+  Cuda() = default;
+
+  /// An instance on the user's stream, which must outlive it. The last copy waits for the stream as it dies.
+  explicit Cuda(cudaStream_t stream) {
+    if (stream != nullptr && stream != cudaStreamLegacy)
+      stream_ = std::make_shared<detail::CudaStream>(stream, false);
+  }
+
+  static constexpr const char* name() { return "Cuda"; }
+
+  /// An instance on a new stream. It starts after the work now queued on the default instance, and from then
+  /// on runs independently.
+  static Cuda create_instance() {
+    detail::cuda_device();
+    cudaStream_t stream = nullptr;
+    detail::check_cuda(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "create a stream");
+    Cuda instance;
+    instance.stream_ = std::make_shared<detail::CudaStream>(stream, true);
+    return instance;
+  }
+
+  /// How many threads the GPU holds at once.
+  int concurrency() const {
+    return detail::cuda_device().processors * detail::cuda_device().threads_per_processor;
+  }
+
+  /// Waits for this instance's work. Throws Error if any of it failed.
+  void fence(std::string_view label = {}) const {
+    detail::check_cuda(cudaStreamSynchronize(cuda_stream()), "finish the work before the fence", label);
+  }
+
+  /// The stream, for users' own kernels and library calls.
+  cudaStream_t cuda_stream() const { return detail::stream_of(*this).handle(); }
+
+  friend bool operator==(const Cuda& a, const Cuda& b) { return a.cuda_stream() == b.cuda_stream(); }
+
+ private:
+  friend detail::CudaStream& detail::stream_of(const Cuda& space);
+
+  std::shared_ptr<detail::CudaStream> stream_;
+};
+
+inline detail::CudaStream& detail::stream_of(const Cuda& space) {
+  cuda_device();
+  return space.stream_ ? *space.stream_ : CudaStream::default_stream();
+}
+
+}  // namespace WEFT_NAMESPACE

@@ -1,0 +1,68 @@
+// Allocates, copies and zeroes GPU memory. None of it needs a kernel, so host-only files can use it.
+#pragma once
+
+#include "weft/backend/cuda/instance.hpp"
+#include "weft/backend/host/workspace.hpp"
+
+namespace WEFT_NAMESPACE::detail {
+
+// Blocks are aligned to 256 bytes at least. Returns null if the GPU has no room.
+inline void* allocate(CudaSpace /*space*/, std::size_t bytes, std::size_t /*alignment*/ = 1) {
+  return CudaPool::instance().allocate(bytes);
+}
+
+inline void release(CudaSpace /*space*/, void* data) noexcept {
+  if (data != nullptr) CudaPool::instance().release(data);
+}
+
+// Either side may be host memory.
+inline void copy_bytes(const Cuda& space, void* to, const void* from, std::size_t bytes) {
+  check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, space.cuda_stream()), "copy memory");
+}
+
+// Copies `count` pieces of `bytes` each. The pitches are the distances between pieces.
+inline void copy_pieces(const Cuda& space, void* to, std::size_t to_pitch, const void* from,
+                        std::size_t from_pitch, std::size_t bytes, std::size_t count) {
+  constexpr std::size_t largest_pitch = INT32_MAX;
+  if (std::min(to_pitch, from_pitch) >= bytes && std::max(to_pitch, from_pitch) <= largest_pitch) {
+    check_cuda(cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, bytes, count, cudaMemcpyDefault,
+                                 space.cuda_stream()),
+               "copy memory");
+    return;
+  }
+  for (std::size_t piece = 0; piece < count; ++piece) {
+    copy_bytes(space, static_cast<char*>(to) + piece * to_pitch,
+               static_cast<const char*>(from) + piece * from_pitch, bytes);
+  }
+}
+
+inline void zero_bytes(const Cuda& space, void* to, std::size_t bytes) {
+  check_cuda(cudaMemsetAsync(to, 0, bytes, space.cuda_stream()), "zero memory");
+}
+
+// Orders every instance after what the default one has been given so far.
+inline void publish_default_instance(CudaSpace /*space*/) { CudaPool::instance().publish_default_stream(); }
+
+// The pool holds the block back until the kernels that use it have run.
+template <>
+class Workspace<CudaSpace> {
+ public:
+  explicit Workspace(std::size_t bytes) : data_(bytes == 0 ? nullptr : allocate(CudaSpace{}, bytes)) {
+    if (bytes > 0 && data_ == nullptr) {
+      throw_error(Message() << "CudaSpace has no room for a workspace of " << bytes << " bytes");
+    }
+  }
+  ~Workspace() { release(CudaSpace{}, data_); }
+  Workspace(const Workspace&) = delete;
+  Workspace& operator=(const Workspace&) = delete;
+
+  template <class T>
+  T* as() const {
+    return static_cast<T*>(data_);
+  }
+
+ private:
+  void* data_;
+};
+
+}  // namespace WEFT_NAMESPACE::detail

@@ -1,0 +1,30 @@
+// Makes a GPU launch a compile error in a file that nvcc does not compile.
+#pragma once
+
+#include "weft/backend/cuda/instance.hpp"
+
+namespace WEFT_NAMESPACE::detail {
+
+template <class... Arguments>
+void refuse_launch() {
+  static_assert(never<Arguments...>,
+                "weft: a host-only file cannot launch a kernel on the GPU; compile it as CUDA, or launch on "
+                "DefaultHostExecutionSpace");
+}
+
+template <class... Arguments>
+void launch_range(const Cuda& /*space*/, const Arguments&... /*arguments*/) {
+  refuse_launch<Arguments...>();
+}
+
+template <class... Arguments>
+void launch_box(const Cuda& /*space*/, const Arguments&... /*arguments*/) {
+  refuse_launch<Arguments...>();
+}
+
+template <class... Arguments>
+void launch_reduce(const Cuda& /*space*/, const Arguments&... /*arguments*/) {
+  refuse_launch<Arguments...>();
+}
+
+}  // namespace WEFT_NAMESPACE::detail

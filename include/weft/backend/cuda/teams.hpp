@@ -1,0 +1,53 @@
+// Runs team launches on the GPU: a team is a thread block, and its scratch is shared memory.
+#pragma once
+
+#include <atomic>
+
+#include "weft/backend/cuda/loops.hpp"
+
+namespace WEFT_NAMESPACE::detail {
+
+struct CudaTeam {
+  Index league_rank;
+  void* scratch;
+};
+
+// The bounds tell the compiler how many registers a thread may use.
+template <int MostThreads, int LeastBlocks, class Body>
+__global__ void __launch_bounds__(MostThreads, LeastBlocks)
+    team_kernel(Index first, const __grid_constant__ Body body) {
+  extern __shared__ __align__(128) unsigned char team_scratch[];
+  body(CudaTeam{first + blockIdx.x, team_scratch});
+}
+
+// A kernel may use more than 48 KiB of shared memory only after it has asked to.
+template <auto Kernel>
+void allow_shared_memory(std::string_view label, std::size_t bytes) {
+  static std::atomic<std::size_t> allowed = 0;
+  if (bytes <= allowed.load(std::memory_order_acquire)) return;
+  cudaFuncAttributes attributes{};
+  check_cuda(cudaFuncGetAttributes(&attributes, Kernel), "load the kernel", label);
+  const std::size_t limit = cuda_device().shared_bytes_per_block - attributes.sharedSizeBytes;
+  if (bytes > limit) {
+    throw_error(Message() << "kernel " << quoted(label) << " asks for " << bytes
+                          << " bytes of scratch for each team, but the limit is " << limit);
+  }
+  check_cuda(
+      cudaFuncSetAttribute(Kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(limit)),
+      "give shared memory to the kernel", label);
+  allowed.store(limit, std::memory_order_release);
+}
+
+template <int MostThreads, int LeastBlocks, class Body>
+void launch_teams(const Cuda& space, std::string_view label, const Teams& teams, const Body& body) {
+  constexpr auto kernel = team_kernel<MostThreads, LeastBlocks, Body>;
+  cuda_device();
+  allow_shared_memory<kernel>(label, teams.scratch_bytes);
+  for (Index done = 0; done < teams.league_size; done += most_blocks_x) {
+    const auto blocks = static_cast<unsigned>(smaller(teams.league_size - done, most_blocks_x));
+    launch_kernel(space, label, kernel, {blocks, static_cast<unsigned>(teams.team_size), teams.scratch_bytes},
+                  done, body);
+  }
+}
+
+}  // namespace WEFT_NAMESPACE::detail

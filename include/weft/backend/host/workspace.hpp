@@ -1,0 +1,85 @@
+// Lends host memory to one launch.
+#pragma once
+
+#include <new>
+#include <utility>
+
+#include "weft/backend/host/memory.hpp"
+#include "weft/base/error.hpp"
+
+namespace WEFT_NAMESPACE::detail {
+
+template <class Memory>
+class Workspace;
+
+// A launch owns its block until it ends, so concurrent and nested launches never share one. Between launches
+// the block waits with the thread that used it: the next launch takes no lock and finds it in cache.
+template <>
+class Workspace<HostSpace> {
+ public:
+  explicit Workspace(std::size_t bytes) {
+    if (bytes == 0) return;
+    Shelf& shelf = this_threads_shelf();
+    block_ = shelf.top;
+    if (block_ != nullptr) shelf.top = block_->next;
+    if (block_ == nullptr || block_->bytes < bytes) replace_block(bytes);
+  }
+
+  ~Workspace() {
+    if (block_ == nullptr) return;
+    Shelf& shelf = this_threads_shelf();
+    if (shelf.closed || block_->bytes > largest_kept) {
+      release(HostSpace{}, block_);
+    } else {
+      block_->next = std::exchange(shelf.top, block_);
+    }
+  }
+
+  Workspace(const Workspace&) = delete;
+  Workspace& operator=(const Workspace&) = delete;
+
+  template <class T>
+  T* as() const {
+    return block_ == nullptr ? nullptr : reinterpret_cast<T*>(block_ + 1);
+  }
+
+ private:
+  static constexpr std::size_t largest_kept = std::size_t{32} << 20;
+
+  struct alignas(256) Block {
+    Block* next;
+    std::size_t bytes;
+  };
+
+  // Trivially destructible, so that a launch from a static object's destructor can still read it.
+  struct Shelf {
+    Block* top;
+    bool closed;
+  };
+
+  struct ShelfCloser {
+    ~ShelfCloser() {
+      Shelf& shelf = this_threads_shelf();
+      shelf.closed = true;
+      while (shelf.top != nullptr) release(HostSpace{}, std::exchange(shelf.top, shelf.top->next));
+    }
+  };
+
+  static Shelf& this_threads_shelf() {
+    static thread_local Shelf shelf{};
+    return shelf;
+  }
+
+  [[gnu::noinline]] void replace_block(std::size_t bytes) {
+    static thread_local const ShelfCloser closer;
+    release(HostSpace{}, block_);
+    void* const memory = allocate(HostSpace{}, sizeof(Block) + bytes, alignof(Block));
+    if (memory == nullptr)
+      throw_error(Message() << "HostSpace has no room for a workspace of " << bytes << " bytes");
+    block_ = new (memory) Block{nullptr, bytes};
+  }
+
+  Block* block_ = nullptr;
+};
+
+}  // namespace WEFT_NAMESPACE::detail

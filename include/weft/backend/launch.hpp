@@ -1,0 +1,58 @@
+// The plain structs that describe a launch to a back end.
+#pragma once
+
+#include <string_view>
+#include <utility>
+
+#include "weft/base/array.hpp"
+#include "weft/base/integer.hpp"
+
+namespace WEFT_NAMESPACE::detail {
+
+// The indices begin, ..., begin + count - 1.
+struct Range {
+  Index begin = 0;
+  Index count = 0;
+  // Up to this count, waking a CPU's other threads costs more than it saves.
+  Index serial_limit = 1;
+};
+
+template <int Rank>
+using Point = Array<Index, static_cast<std::size_t>(Rank)>;
+
+// A box of points. Its grain is the dimension along which neighbouring points should run together: the
+// first if Left, else the last.
+template <int Rank, bool Left>
+struct Box {
+  static constexpr int grain = Left ? 0 : Rank - 1;
+
+  // The dimension that is k-th fastest.
+  WEFT_FUNCTION static constexpr int dimension(int k) { return Left ? k : Rank - 1 - k; }
+
+  WEFT_FUNCTION Index count() const {
+    Index points = 1;
+    for (int d = 0; d < Rank; ++d) points *= extent[d];
+    return points;
+  }
+
+  Point<Rank> begin{};
+  Point<Rank> extent{};
+  Point<Rank> tile{};  // a hint; all zero leaves the choice to the back end
+  Index serial_limit = 1;
+};
+
+// `league_size` teams of `team_size` members, each team with its own fast scratch memory.
+struct Teams {
+  Index league_size = 0;
+  int team_size = 1;
+  std::size_t scratch_bytes = 0;
+};
+
+// Calls f(leading..., point[0], point[1], ...).
+template <class F, std::size_t Rank, std::size_t... D, class... Leading>
+WEFT_FORCE_INLINE void call_at(const F& f, const Array<Index, Rank>& point, std::index_sequence<D...> /*all*/,
+                               Leading... leading) {
+  f(leading..., Index{point[D]}...);
+}
+
+}  // namespace WEFT_NAMESPACE::detail

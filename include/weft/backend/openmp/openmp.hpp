@@ -1,0 +1,74 @@
+// The back end that runs kernels on OpenMP threads.
+#pragma once
+
+#include "weft/base/config.hpp"
+
+#ifdef WEFT_HAS_OPENMP
+#include <omp.h>
+
+#include <exception>
+#include <string_view>
+
+#include "weft/base/error.hpp"
+#include "weft/base/spaces.hpp"
+
+namespace WEFT_NAMESPACE {
+
+/// Runs kernels on OpenMP threads. A launch has finished when it returns.
+class OpenMP {
+ public:
+  using execution_space = OpenMP;
+  using memory_space = HostSpace;
+  using array_layout = LayoutRight;
+
+  /// Uses as many threads as OpenMP would: OMP_NUM_THREADS, or one per core.
+  OpenMP() = default;
+
+  /// Uses at most `threads` threads. Throws Error unless that is positive.
+  explicit OpenMP(int threads) : threads_(threads) {
+    if (threads < 1)
+      detail::throw_error(detail::Message() << "OpenMP: cannot run on " << threads << " threads");
+  }
+
+  static constexpr const char* name() { return "OpenMP"; }
+
+  /// An instance for work that is independent of the default instance's.
+  static OpenMP create_instance() { return {}; }
+
+  /// How many threads a launch asks for. OpenMP may grant fewer.
+  int concurrency() const { return threads_ > 0 ? threads_ : omp_get_max_threads(); }
+
+  /// Waits for this instance's work; here there is never any.
+  void fence(std::string_view /*label*/ = {}) const {}
+
+  friend bool operator==(const OpenMP&, const OpenMP&) = default;
+
+ private:
+  int threads_ = 0;
+};
+
+namespace detail {
+
+// Calls work(rank, count) on each of the `count` threads that OpenMP grants, and rethrows the first
+// exception. It asks for all threads or for none, because libgomp ends the threads that a smaller team leaves
+// idle.
+template <class Work>
+void fork_threads(const OpenMP& space, bool worthwhile, const Work& work) {
+  // One call site, so that the kernel is compiled once, inlined into this function.
+  const auto run = [&](int rank, int count) __attribute__((noinline)) { work(rank, count); };
+  const int threads = worthwhile ? space.concurrency() : 1;
+  if (threads == 1) return run(0, 1);
+  std::exception_ptr failure;
+#pragma omp parallel num_threads(threads)
+  try {
+    run(omp_get_thread_num(), omp_get_num_threads());
+  } catch (...) {
+#pragma omp critical(weft_failure)
+    if (!failure) failure = std::current_exception();
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace detail
+}  // namespace WEFT_NAMESPACE
+#endif

@@ -1,0 +1,117 @@
+// The order in which reductions join their terms: a function of the iteration space and the value's size.
+// docs/reproducibility.md states it for users. Changing a constant here changes users' results.
+#pragma once
+
+#include "weft/backend/launch.hpp"
+
+namespace WEFT_NAMESPACE::detail {
+
+// A value up to this size is small: it lives in registers, and its leaves interleave.
+inline constexpr std::size_t small_value_bytes = 64;
+inline constexpr int small_value_lanes = 256;
+inline constexpr int most_groups = 1024;
+
+// Terms fill rows of `lanes`, and `rows` rows form a group. A leaf is one lane of one group: it starts from
+// the identity and takes its terms in turn. Each group's leaves fold to one value, and then the groups fold.
+struct RangeOrder {
+  Index count;
+  Index lanes;
+  Index rows;
+
+  WEFT_FUNCTION Index group_size() const { return lanes * rows; }
+  WEFT_FUNCTION Index groups() const { return ceil_div(count, group_size()); }
+  WEFT_FUNCTION Interval terms_of(Index group) const {
+    const Index first = group * group_size();
+    return {first, first + smaller(group_size(), count - first)};
+  }
+  WEFT_FUNCTION Index leaves_of(Index group) const { return smaller(lanes, terms_of(group).size()); }
+};
+
+// One row while there are few terms, so that a GPU has a thread for every costly iteration.
+inline RangeOrder small_value_order(Index count) {
+  constexpr Index most_leaves = Index{small_value_lanes} * most_groups;
+  return {count, small_value_lanes, larger(1, ceil_power_of_two(count) / most_leaves)};
+}
+
+// A large leaf costs much to start and to join, so it takes more terms, while 64 leaves remain to share out.
+// Together the leaves stay within 64 MiB, or 64 values.
+inline RangeOrder large_value_order(Index count, std::size_t value_bytes) {
+  const Index terms = ceil_power_of_two(count);
+  const Index bytes = ceil_power_of_two(static_cast<Index>(value_bytes));
+  const Index most_leaves = smaller(Index{1} << 16, larger(64, (Index{1} << 26) / bytes));
+  return {count, 1, larger(1, larger(terms / most_leaves, smaller(bytes / 4, terms / 64)))};
+}
+
+// Folds `count` values into the first: the upper half joins the lower, until one is left. Halves are those
+// of the next power of two. Calls step(half, pairs) for each round.
+template <class Step>
+inline void for_each_fold(Index count, const Step& step) {
+  for (Index half = ceil_power_of_two(count) / 2; half > 0; half /= 2) {
+    step(half, count - half);
+    count = half;
+  }
+}
+
+// A box is laid onto a smaller box of cells. A cell starts from the identity and takes its points in
+// row-major order; the cells then join as a range, in row-major order.
+//
+// The first and last dimensions wrap around the cells, and the others are cut into runs. So neighbouring
+// cells take neighbouring points along the grain of either layout, and both are read at full speed.
+template <int Rank>
+struct BoxOrder {
+  Point<Rank> extent;
+  Point<Rank> cells;
+  Point<Rank> turns;  // how many points a cell takes along each dimension, at most
+
+  WEFT_FUNCTION static constexpr bool wraps(int d) { return d == 0 || d == Rank - 1; }
+
+  // `least` is how few cells a wrapping dimension may have; a wrapped one has a multiple of it.
+  BoxOrder(const Point<Rank>& box_extent, Index wanted_cells, Index least)
+      : extent(box_extent), cells(box_extent), turns{} {
+    for (int k = 1; k <= Rank; ++k) {
+      const int d = k % Rank;  // the middle dimensions shrink first, then the last, then the first
+      const Index room = wanted_cells / (cell_count() / cells[d]);
+      const Index unit = wraps(d) ? least : 1;
+      if (room < extent[d]) cells[d] = smaller(extent[d], larger(unit, room / unit * unit));
+      turns[d] = ceil_div(extent[d], cells[d]);
+      if (!wraps(d)) cells[d] = ceil_div(extent[d], turns[d]);
+    }
+  }
+
+  WEFT_FUNCTION Index cell_count() const {
+    Index count = 1;
+    for (int d = 0; d < Rank; ++d) count *= cells[d];
+    return count;
+  }
+
+  WEFT_FUNCTION Index position_of(const Point<Rank>& cell) const {
+    Index position = 0;
+    for (int d = 0; d < Rank; ++d) position = position * cells[d] + cell[d];
+    return position;
+  }
+
+  // Along dimension d, a cell takes the offsets first(d, cell), first(d, cell) + step(d), ...
+  WEFT_FUNCTION Index first(int d, Index cell) const { return wraps(d) ? cell : cell * turns[d]; }
+  WEFT_FUNCTION Index step(int d) const { return wraps(d) ? cells[d] : 1; }
+};
+
+// 32 points to a cell hide the cost of storing the cells; 2^17 cells fill a GPU.
+template <int Rank>
+BoxOrder<Rank> small_value_order(const Point<Rank>& extent, Index count) {
+  return {extent, smaller(larger(count / 32, 1024), Index{1} << 17), 32};
+}
+
+template <int Rank>
+BoxOrder<Rank> large_value_order(const Point<Rank>& extent, Index count, std::size_t value_bytes) {
+  return {extent, large_value_order(count, value_bytes).groups(), 1};
+}
+
+// Room for values that are not constructed until a reduction starts them.
+template <class Value, int Count>
+struct Uninitialized {
+  alignas(Value) unsigned char bytes[sizeof(Value) * Count];
+
+  WEFT_FUNCTION Value* data() { return reinterpret_cast<Value*>(bytes); }
+};
+
+}  // namespace WEFT_NAMESPACE::detail

@@ -1,0 +1,39 @@
+// The back end that runs kernels on the calling thread.
+#pragma once
+
+#include <string_view>
+
+#include "weft/base/spaces.hpp"
+
+namespace WEFT_NAMESPACE {
+
+/// Runs kernels on the calling thread. A launch has finished when it returns.
+class Serial {
+ public:
+  using execution_space = Serial;
+  using memory_space = HostSpace;
+  using array_layout = LayoutRight;
+
+  static constexpr const char* name() { return "Serial"; }
+
+  /// An instance for work that is independent of the default instance's.
+  static Serial create_instance() { return {}; }
+
+  /// How many iterations can run at once.
+  int concurrency() const { return 1; }
+
+  /// Waits for this instance's work; here there is never any.
+  void fence(std::string_view /*label*/ = {}) const {}
+
+  friend bool operator==(const Serial&, const Serial&) = default;
+};
+
+namespace detail {
+
+template <class Work>
+void fork_threads(const Serial& /*space*/, bool /*worthwhile*/, const Work& work) {
+  work(0, 1);
+}
+
+}  // namespace detail
+}  // namespace WEFT_NAMESPACE

@@ -1,0 +1,215 @@
+// A complex number type that works in kernels.
+#pragma once
+
+#include <concepts>
+#include <type_traits>
+
+#include "weft/base/config.hpp"
+
+namespace WEFT_NAMESPACE {
+
+template <std::floating_point T>
+class complex;
+
+namespace detail {
+
+template <class T>
+inline constexpr bool is_complex = false;
+template <class T>
+inline constexpr bool is_complex<complex<T>> = true;
+
+// std::complex, recognised by its members so that <complex> need not be included.
+template <class C>
+concept ForeignComplex = !is_complex<C> && std::floating_point<typename C::value_type> &&
+                         requires(const C& z) { C(z.real(), z.imag()); };
+
+template <class T>
+concept Arithmetic = std::is_arithmetic_v<T>;
+
+}  // namespace detail
+
+/// A complex number with the layout of std::complex, to and from which it converts. It is aligned to its
+/// size, so that a GPU moves it in one access.
+template <std::floating_point T>
+class alignas(2 * sizeof(T)) complex {
+ public:
+  using value_type = T;
+
+  constexpr complex() = default;
+  WEFT_FUNCTION constexpr complex(T re, T im = 0) : re_(re), im_(im) {}
+
+  template <std::floating_point U>
+  WEFT_FUNCTION constexpr explicit(sizeof(U) > sizeof(T)) complex(const complex<U>& z)
+      : re_(static_cast<T>(z.real())), im_(static_cast<T>(z.imag())) {}
+
+  template <detail::ForeignComplex C>
+  WEFT_FUNCTION constexpr complex(const C& z)
+      : re_(static_cast<T>(z.real())), im_(static_cast<T>(z.imag())) {}
+
+  template <detail::ForeignComplex C>
+  constexpr operator C() const {
+    return C(re_, im_);
+  }
+
+  WEFT_FUNCTION constexpr T real() const { return re_; }
+  WEFT_FUNCTION constexpr T imag() const { return im_; }
+  WEFT_FUNCTION constexpr T& real() { return re_; }
+  WEFT_FUNCTION constexpr T& imag() { return im_; }
+  WEFT_FUNCTION constexpr void real(T value) { re_ = value; }
+  WEFT_FUNCTION constexpr void imag(T value) { im_ = value; }
+
+  template <class U>
+    requires detail::is_complex<U> || detail::Arithmetic<U>
+  WEFT_FUNCTION constexpr complex& operator+=(const U& other) {
+    return *this = complex(*this + other);
+  }
+  template <class U>
+    requires detail::is_complex<U> || detail::Arithmetic<U>
+  WEFT_FUNCTION constexpr complex& operator-=(const U& other) {
+    return *this = complex(*this - other);
+  }
+  template <class U>
+    requires detail::is_complex<U> || detail::Arithmetic<U>
+  WEFT_FUNCTION constexpr complex& operator*=(const U& other) {
+    return *this = complex(*this * other);
+  }
+  template <class U>
+    requires detail::is_complex<U> || detail::Arithmetic<U>
+  WEFT_FUNCTION constexpr complex& operator/=(const U& other) {
+    return *this = complex(*this / other);
+  }
+
+  WEFT_FUNCTION friend constexpr bool operator==(const complex& a, const complex& b) {
+    return a.re_ == b.re_ && a.im_ == b.im_;
+  }
+
+ private:
+  T re_ = 0;
+  T im_ = 0;
+};
+
+namespace detail {
+
+template <class T>
+struct RealOf {
+  using type = T;
+};
+template <class T>
+struct RealOf<complex<T>> {
+  using type = T;
+};
+
+// The type of T's parts, or T itself if it is not complex.
+template <class T>
+using Real = typename RealOf<T>::type;
+
+template <class T>
+concept ComplexOrReal = is_complex<T> || Arithmetic<T>;
+
+template <class A, class B>
+concept ComplexOperands = ComplexOrReal<A> && ComplexOrReal<B> && (is_complex<A> || is_complex<B>);
+
+template <class A, class B>
+using CommonReal = std::common_type_t<Real<A>, Real<B>>;
+
+// An operand at precision R. A real one stays real, so that it meets no 0 × infinity.
+template <class R, class T>
+WEFT_FUNCTION constexpr auto at_precision(const T& x) {
+  return static_cast<std::conditional_t<is_complex<T>, complex<R>, R>>(x);
+}
+
+}  // namespace detail
+
+template <std::floating_point T>
+WEFT_FUNCTION constexpr complex<T> operator+(const complex<T>& z) {
+  return z;
+}
+
+template <std::floating_point T>
+WEFT_FUNCTION constexpr complex<T> operator-(const complex<T>& z) {
+  return {-z.real(), -z.imag()};
+}
+
+template <class A, class B>
+  requires detail::ComplexOperands<A, B>
+WEFT_FUNCTION constexpr complex<detail::CommonReal<A, B>> operator+(const A& left, const B& right) {
+  const auto a = detail::at_precision<detail::CommonReal<A, B>>(left);
+  const auto b = detail::at_precision<detail::CommonReal<A, B>>(right);
+  if constexpr (!detail::is_complex<A>) {
+    return {a + b.real(), b.imag()};
+  } else if constexpr (!detail::is_complex<B>) {
+    return {a.real() + b, a.imag()};
+  } else {
+    return {a.real() + b.real(), a.imag() + b.imag()};
+  }
+}
+
+template <class A, class B>
+  requires detail::ComplexOperands<A, B>
+WEFT_FUNCTION constexpr complex<detail::CommonReal<A, B>> operator-(const A& left, const B& right) {
+  return left + -detail::at_precision<detail::CommonReal<A, B>>(right);
+}
+
+template <class A, class B>
+  requires detail::ComplexOperands<A, B>
+WEFT_FUNCTION constexpr complex<detail::CommonReal<A, B>> operator*(const A& left, const B& right) {
+  const auto a = detail::at_precision<detail::CommonReal<A, B>>(left);
+  const auto b = detail::at_precision<detail::CommonReal<A, B>>(right);
+  if constexpr (!detail::is_complex<A>) {
+    return {a * b.real(), a * b.imag()};
+  } else if constexpr (!detail::is_complex<B>) {
+    return {a.real() * b, a.imag() * b};
+  } else {
+    return {a.real() * b.real() - a.imag() * b.imag(), a.real() * b.imag() + a.imag() * b.real()};
+  }
+}
+
+/// Divides by Smith's method, which does not overflow where the divisor's squared size would.
+template <class A, class B>
+  requires detail::ComplexOperands<A, B>
+WEFT_FUNCTION constexpr complex<detail::CommonReal<A, B>> operator/(const A& left, const B& right) {
+  using R = detail::CommonReal<A, B>;
+  const complex<R> a = detail::at_precision<R>(left);
+  const complex<R> b = detail::at_precision<R>(right);
+  if (b.imag() == 0) return {a.real() / b.real(), a.imag() / b.real()};
+  if ((b.real() < 0 ? -b.real() : b.real()) >= (b.imag() < 0 ? -b.imag() : b.imag())) {
+    const R ratio = b.imag() / b.real();
+    const R scale = b.real() + b.imag() * ratio;
+    return {(a.real() + a.imag() * ratio) / scale, (a.imag() - a.real() * ratio) / scale};
+  }
+  const R ratio = b.real() / b.imag();
+  const R scale = b.real() * ratio + b.imag();
+  return {(a.real() * ratio + a.imag()) / scale, (a.imag() * ratio - a.real()) / scale};
+}
+
+/// The real part of a complex or real number.
+template <detail::ComplexOrReal T>
+WEFT_FUNCTION constexpr detail::Real<T> real(const T& x) {
+  if constexpr (detail::is_complex<T>) {
+    return x.real();
+  } else {
+    return x;
+  }
+}
+
+/// The imaginary part of a complex or real number.
+template <detail::ComplexOrReal T>
+WEFT_FUNCTION constexpr detail::Real<T> imag(const T& x) {
+  if constexpr (detail::is_complex<T>) {
+    return x.imag();
+  } else {
+    return 0;
+  }
+}
+
+/// The complex conjugate. A real number is returned as it is.
+template <detail::ComplexOrReal T>
+WEFT_FUNCTION constexpr T conj(const T& x) {
+  if constexpr (detail::is_complex<T>) {
+    return {x.real(), -x.imag()};
+  } else {
+    return x;
+  }
+}
+
+}  // namespace WEFT_NAMESPACE

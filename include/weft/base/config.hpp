@@ -1,0 +1,117 @@
+// Chooses the back end and defines the macros that hide the compilers' differences.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#define WEFT_VERSION_MAJOR 0
+#define WEFT_VERSION_MINOR 1
+#define WEFT_VERSION_PATCH 0
+
+#if defined(WEFT_BACKEND_CHECKED)
+#error "weft: this version has no checked back end; choose serial, openmp or cuda"
+#elif defined(WEFT_BACKEND_SERIAL) + defined(WEFT_BACKEND_OPENMP) + defined(WEFT_BACKEND_CUDA) > 1
+#error "weft: define only one of WEFT_BACKEND_SERIAL, WEFT_BACKEND_OPENMP and WEFT_BACKEND_CUDA"
+#elif !defined(WEFT_BACKEND_SERIAL) && !defined(WEFT_BACKEND_OPENMP) && !defined(WEFT_BACKEND_CUDA)
+#if defined(__CUDACC__)
+#define WEFT_BACKEND_CUDA
+#elif defined(_OPENMP)
+#define WEFT_BACKEND_OPENMP
+#else
+#define WEFT_BACKEND_SERIAL
+#endif
+#endif
+
+#if defined(WEFT_BACKEND_OPENMP) && !defined(_OPENMP)
+#error "weft: the openmp back end needs the compiler's OpenMP flag (-fopenmp)"
+#endif
+
+/// Defined where `weft::OpenMP` exists: on the openmp back end, and beside CUDA when OpenMP is on.
+#if defined(_OPENMP) && !defined(WEFT_BACKEND_SERIAL)
+#define WEFT_HAS_OPENMP
+#endif
+
+// The inline namespace makes a function that takes a view fail to link across back ends.
+#if defined(WEFT_BACKEND_CUDA)
+#define WEFT_NAMESPACE weft::inline cuda_backend
+#elif defined(WEFT_BACKEND_OPENMP)
+#define WEFT_NAMESPACE weft::inline openmp_backend
+#else
+#define WEFT_NAMESPACE weft::inline serial_backend
+#endif
+
+#if defined(WEFT_BACKEND_CUDA) && defined(__CUDACC__)
+#if !defined(__CUDACC_EXTENDED_LAMBDA__) || !defined(__CUDACC_RELAXED_CONSTEXPR__)
+#error "weft: pass --extended-lambda and --expt-relaxed-constexpr to nvcc"
+#endif
+#define WEFT_DETAIL_NVCC
+#endif
+
+// Functions that differ between a CUDA file and a host-only file of one program live in this inline
+// namespace, so that the linker keeps both forms.
+#if defined(WEFT_BACKEND_CUDA) && !defined(__CUDACC__)
+#define WEFT_DETAIL_FILE_KIND host_only_file
+#else
+#define WEFT_DETAIL_FILE_KIND kernel_file
+#endif
+
+#ifdef WEFT_DETAIL_NVCC
+/// Marks a function that kernels call.
+#define WEFT_FUNCTION __host__ __device__
+/// Starts a kernel written as a lambda. It captures by value.
+#define WEFT_LAMBDA [=] __host__ __device__
+/// The same inside a member function. It captures a copy of the object.
+#define WEFT_CLASS_LAMBDA [ =, *this ] __host__ __device__
+#define WEFT_DEVICE __device__ __forceinline__
+#else
+#define WEFT_FUNCTION
+#define WEFT_LAMBDA [=]
+#define WEFT_CLASS_LAMBDA [ =, *this ]
+#endif
+
+#define WEFT_FORCE_INLINE [[gnu::always_inline]] WEFT_FUNCTION inline
+
+// State that all shared libraries of a program must share, also under -fvisibility=hidden.
+#define WEFT_SHARED_SYMBOL [[gnu::visibility("default")]]
+
+#define WEFT_DETAIL_PRAGMA(text) _Pragma(#text)
+
+#if defined(WEFT_DETAIL_NVCC) && defined(__CUDA_ARCH__)
+/// Inside a WEFT_FUNCTION: keeps its statements in the host's, or the device's, copy alone.
+#define WEFT_IF_HOST(...)
+#define WEFT_IF_DEVICE(...) __VA_ARGS__
+#define WEFT_UNROLL _Pragma("unroll")
+#define WEFT_UNROLL_BY(times) WEFT_DETAIL_PRAGMA(unroll times)
+#else
+#define WEFT_IF_HOST(...) __VA_ARGS__
+#define WEFT_IF_DEVICE(...)
+#define WEFT_UNROLL
+#define WEFT_UNROLL_BY(times)
+#endif
+
+namespace WEFT_NAMESPACE {
+
+/// The type of indices, offsets and counts: signed, 64 bits.
+using Index = std::int64_t;
+
+namespace detail {
+
+#ifdef WEFT_BOUNDS_CHECK
+constexpr bool bounds_check = true;
+#else
+constexpr bool bounds_check = false;
+#endif
+
+#ifdef WEFT_STRICT_FP
+constexpr bool strict_fp = true;
+#else
+constexpr bool strict_fp = false;
+#endif
+
+inline constexpr int max_rank = 8;
+
+template <class...>
+inline constexpr bool never = false;
+
+}  // namespace detail
+}  // namespace WEFT_NAMESPACE

@@ -1,0 +1,120 @@
+// The exception type, and how errors are worded and raised on the host and in kernels.
+#pragma once
+
+#include <cstdio>
+#include <cstdlib>
+#include <stdexcept>
+#include <string_view>
+
+#include "weft/base/integer.hpp"
+#include "weft/base/kernel_scope.hpp"
+
+namespace WEFT_NAMESPACE {
+
+/// Thrown for misuse that a call can see, before anything is written.
+class WEFT_SHARED_SYMBOL Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+namespace detail {
+
+// Numbers to print with a separator: 3×4, or 1, 2.
+struct Joined {
+  const Index* values;
+  int count;
+  const char* separator;
+};
+
+// A label to print in quotes.
+struct Quoted {
+  const char* text;
+  std::size_t size = ~std::size_t{0};
+};
+
+inline Quoted quoted(std::string_view label) { return {label.data(), label.size()}; }
+
+// Builds a message without allocating, so that device code can use it too.
+class Message {
+ public:
+  static constexpr std::size_t longest_label = 160;
+
+  WEFT_FUNCTION Message() { text_[0] = '\0'; }
+  WEFT_FUNCTION const char* text() const { return text_; }
+
+  WEFT_FUNCTION Message& operator<<(const char* words) {
+    while (*words != '\0') put(*words++);
+    return *this;
+  }
+
+  template <IndexLike I>
+  WEFT_FUNCTION Message& operator<<(I number) {
+    if constexpr (std::is_signed_v<I>) {
+      if (number < 0) return (*this << "-").put_digits(0 - static_cast<std::uint64_t>(number));
+    }
+    return put_digits(static_cast<std::uint64_t>(number));
+  }
+
+  WEFT_FUNCTION Message& operator<<(const Joined& list) {
+    if (list.count == 0) *this << "a scalar";
+    for (int r = 0; r < list.count; ++r) *this << (r > 0 ? list.separator : "") << list.values[r];
+    return *this;
+  }
+
+  WEFT_FUNCTION Message& operator<<(const Quoted& label) {
+    put('"');
+    for (std::size_t i = 0; label.text != nullptr && i < label.size && label.text[i] != '\0'; ++i) {
+      if (i == longest_label) return *this << "...\"";
+      put(label.text[i]);
+    }
+    return *this << "\"";
+  }
+
+ private:
+  WEFT_FUNCTION void put(char c) {
+    if (size_ + 1 == sizeof text_) return;
+    text_[size_++] = c;
+    text_[size_] = '\0';
+  }
+
+  [[gnu::noinline]] WEFT_FUNCTION Message& put_digits(std::uint64_t number) {
+    std::uint64_t unit = 1;
+    while (number / unit >= 10) unit *= 10;
+    for (; unit > 0; unit /= 10) put(static_cast<char>('0' + number / unit % 10));
+    return *this;
+  }
+
+  char text_[768];
+  std::size_t size_ = 0;
+};
+
+[[noreturn, gnu::cold]] inline void throw_error(const Message& message) { throw Error(message.text()); }
+
+[[noreturn, gnu::cold]] inline void fail_on_host(const Message& message) {
+  if (!inside_kernel()) throw_error(message);
+  Message kernel;
+  kernel << quoted(*running_kernel);
+  static_cast<void>(std::fprintf(stderr, "weft: in kernel %s: %s\n", kernel.text(), message.text()));
+  std::abort();
+}
+
+#if defined(WEFT_DETAIL_NVCC) && defined(__CUDA_ARCH__)
+extern "C" __device__ void __assertfail(const void*, const void*, unsigned, const void*, std::size_t);
+
+// A failed assertion is the one way to stop a kernel that is sure to deliver a message. The first thread
+// to arrive speaks, and the others wait for the stop.
+[[noreturn]] __device__ inline void fail_on_device(const Message& message) {
+  static unsigned claimed = 0;
+  if (atomicExch(&claimed, 1) == 0) __assertfail(message.text(), "weft", 0, "in a kernel", 1);
+  while (true) __nanosleep(1000);
+}
+#endif
+
+// For faults that kernels can meet too: throws outside a kernel; prints and aborts inside one.
+[[noreturn]] WEFT_FUNCTION inline void fail(const Message& message) {
+  WEFT_IF_HOST(fail_on_host(message);)
+  WEFT_IF_DEVICE(fail_on_device(message);)
+}
+
+}  // namespace detail
+}  // namespace WEFT_NAMESPACE

@@ -1,0 +1,47 @@
+// Integer arithmetic for extents and shares of work.
+#pragma once
+
+#include <type_traits>
+
+#include "weft/base/config.hpp"
+
+namespace WEFT_NAMESPACE {
+
+/// What may be given as an index, an extent or a bound: any integer or unscoped enumerator.
+template <class T>
+concept IndexLike = std::is_integral_v<T> || (std::is_enum_v<T> && std::is_convertible_v<T, Index>);
+
+namespace detail {
+
+inline constexpr Index largest_index = INT64_MAX;
+
+WEFT_FUNCTION constexpr Index smaller(Index a, Index b) { return a < b ? a : b; }
+WEFT_FUNCTION constexpr Index larger(Index a, Index b) { return a < b ? b : a; }
+WEFT_FUNCTION constexpr Index ceil_div(Index a, Index b) { return a / b + (a % b > 0 ? 1 : 0); }
+WEFT_FUNCTION constexpr Index round_up(Index a, Index b) { return ceil_div(a, b) * b; }
+
+// The least power of two that is at least n, up to 2^62.
+WEFT_FUNCTION constexpr Index ceil_power_of_two(Index n) {
+  Index power = 1;
+  while (power < n && power < (Index{1} << 62)) power *= 2;
+  return power;
+}
+
+// The half-open range [begin, end).
+struct Interval {
+  Index begin = 0;
+  Index end = 0;
+
+  WEFT_FUNCTION constexpr Index size() const { return end - begin; }
+};
+
+// Share number `rank` when [0, total) is cut into `count` contiguous shares of nearly equal size.
+WEFT_FUNCTION constexpr Interval share_of(Index total, Index rank, Index count) {
+  const Index each = total / count;
+  const Index extra = total % count;
+  const Index begin = rank * each + smaller(rank, extra);
+  return {begin, begin + each + (rank < extra ? 1 : 0)};
+}
+
+}  // namespace detail
+}  // namespace WEFT_NAMESPACE

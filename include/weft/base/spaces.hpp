@@ -1,0 +1,80 @@
+// Names the memory spaces, the execution spaces and their defaults.
+#pragma once
+
+#include <type_traits>
+
+#include "weft/base/config.hpp"
+
+namespace WEFT_NAMESPACE {
+
+struct LayoutLeft;
+struct LayoutRight;
+
+class Serial;
+
+/// The execution space of host memory: OpenMP where it exists, else Serial.
+#ifdef WEFT_HAS_OPENMP
+class OpenMP;
+using DefaultHostExecutionSpace = OpenMP;
+#else
+using DefaultHostExecutionSpace = Serial;
+#endif
+
+/// Ordinary host memory.
+struct HostSpace {
+  using memory_space = HostSpace;
+  using execution_space = DefaultHostExecutionSpace;
+  using array_layout = LayoutRight;
+  static constexpr const char* name() { return "HostSpace"; }
+};
+
+#ifdef WEFT_BACKEND_CUDA
+class Cuda;
+
+/// The GPU's own memory. Host code cannot touch it.
+struct CudaSpace {
+  using memory_space = CudaSpace;
+  using execution_space = Cuda;
+  using array_layout = LayoutLeft;
+  static constexpr const char* name() { return "CudaSpace"; }
+};
+
+/// Where kernels run and views live unless told otherwise.
+using DefaultExecutionSpace = Cuda;
+#else
+using DefaultExecutionSpace = DefaultHostExecutionSpace;
+#endif
+
+/// Serial, OpenMP or Cuda.
+template <class T>
+concept ExecutionSpace = std::is_same_v<T, typename T::execution_space>;
+
+/// HostSpace or CudaSpace.
+template <class T>
+concept MemorySpace = std::is_same_v<T, typename T::memory_space>;
+
+/// Either kind of space. Each names its partner as `execution_space` or `memory_space`.
+template <class T>
+concept AnySpace = ExecutionSpace<T> || MemorySpace<T>;
+
+namespace detail {
+
+template <class Space>
+inline constexpr bool on_host = std::is_same_v<typename Space::memory_space, HostSpace>;
+
+template <class T>
+concept HostExecutionSpace = ExecutionSpace<T> && on_host<T>;
+
+// Whether kernels of Space can touch Memory.
+template <class Space, class Memory>
+inline constexpr bool can_access = on_host<Space> == on_host<Memory>;
+
+// Whether the code now running can touch Memory.
+template <class Memory>
+WEFT_FUNCTION constexpr bool accessible_here() {
+  WEFT_IF_HOST(return on_host<Memory>;)
+  WEFT_IF_DEVICE(return !on_host<Memory>;)
+}
+
+}  // namespace detail
+}  // namespace WEFT_NAMESPACE

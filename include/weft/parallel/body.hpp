@@ -1,0 +1,129 @@
+// Checks a user's kernel against its policy, and binds the work tag to it.
+#pragma once
+
+#include <type_traits>
+#include <utility>
+
+#include "weft/parallel/policies.hpp"
+
+namespace WEFT_NAMESPACE {
+
+/// What can be a kernel: a lambda or a functor, which weft may copy. Its call operator must be const.
+template <class T>
+concept Functor = std::is_class_v<T> && std::is_copy_constructible_v<T>;
+
+namespace detail {
+
+template <class... T>
+struct TypeList {};
+
+// Passes the work tag, if any, before the other arguments.
+template <class Tag, class Body>
+struct Tagged {
+  Body body;
+
+  template <class... Arguments>
+  WEFT_FORCE_INLINE void operator()(Arguments&&... arguments) const {
+    body(Tag{}, static_cast<Arguments&&>(arguments)...);
+  }
+};
+
+template <class Tag, class Body>
+decltype(auto) with_tag(const Body& body) {
+  if constexpr (std::is_void_v<Tag>) {
+    return (body);
+  } else {
+    return Tagged<Tag, Body>{body};
+  }
+}
+
+template <class Tag>
+using TagList = std::conditional_t<std::is_void_v<Tag>, TypeList<>, TypeList<Tag>>;
+
+// Whether the parameter between Before and After holds every value of I. Braces forbid narrowing, and they
+// leave a generic parameter undeduced, so this never instantiates a body with a type that it was not written
+// for.
+template <class Body, class I, class... Before, class... After>
+constexpr bool holds(TypeList<Before...> /*before*/, TypeList<After...> /*after*/) {
+  return requires(const Body& body, I index) {
+    body(std::declval<Before>()..., {index}, std::declval<After>()...);
+  };
+}
+
+struct IndexLimits {
+  Index least = INT64_MIN;
+  Index most = INT64_MAX;
+};
+
+template <class Body, class Before, class After>
+constexpr IndexLimits index_limits() {
+  if constexpr (holds<Body, std::int64_t>(Before{}, After{})) {
+    return {};
+  } else if constexpr (holds<Body, std::uint64_t>(Before{}, After{})) {
+    return {0, INT64_MAX};
+  } else if constexpr (holds<Body, std::int32_t>(Before{}, After{})) {
+    return {INT32_MIN, INT32_MAX};
+  } else if constexpr (holds<Body, std::uint32_t>(Before{}, After{})) {
+    return {0, UINT32_MAX};
+  } else if constexpr (holds<Body, std::int16_t>(Before{}, After{})) {
+    return {INT16_MIN, INT16_MAX};
+  } else if constexpr (holds<Body, std::uint16_t>(Before{}, After{})) {
+    return {0, UINT16_MAX};
+  } else if constexpr (holds<Body, std::int8_t>(Before{}, After{})) {
+    return {INT8_MIN, INT8_MAX};
+  } else if constexpr (holds<Body, std::uint8_t>(Before{}, After{})) {
+    return {0, UINT8_MAX};
+  } else {
+    return {};
+  }
+}
+
+[[noreturn, gnu::cold]] inline void throw_narrow_index(std::string_view label, Index begin, Index count,
+                                                       IndexLimits limits) {
+  throw_error(Message() << "kernel " << quoted(label) << ": the range [" << begin << ", " << begin + count
+                        << ") does not fit the index type that the kernel takes, which holds " << limits.least
+                        << " to " << limits.most << "; take a weft::Index");
+}
+
+// A struct, because nvcc erases a plain alias and the pack with it.
+template <std::size_t>
+struct IndexAt {
+  using type = Index;
+};
+
+template <std::size_t Position>
+using AnIndex = typename IndexAt<Position>::type;
+
+template <class Body, class... Before, std::size_t... Later, class... After>
+void check_indices(std::string_view label, const Index* begin, const Index* count,
+                   TypeList<Before...> /*before*/, std::index_sequence<Later...> /*later*/,
+                   TypeList<After...> after) {
+  static_assert(
+      std::is_invocable_v<const Body&, Before..., Index, AnIndex<Later>..., After...>,
+      "weft: the kernel must have a const call operator that takes the work tag, if any, one index for "
+      "each dimension of the policy, and a reference for each result of a reduction");
+  constexpr IndexLimits limits =
+      index_limits<Body, TypeList<Before...>, TypeList<AnIndex<Later>..., After...>>();
+  if (*count > 0 && (*begin < limits.least || *begin + *count - 1 > limits.most)) {
+    throw_narrow_index(label, *begin, *count, limits);
+  }
+  if constexpr (sizeof...(Later) > 0) {
+    check_indices<Body>(label, begin + 1, count + 1, TypeList<Before..., Index>{},
+                        std::make_index_sequence<sizeof...(Later) - 1>{}, after);
+  }
+}
+
+// Throws if the body's index parameters would truncate an index. After holds the parameters that follow them.
+template <class Body, class Tag, class After>
+void check_body(std::string_view label, const Range& range) {
+  check_indices<Body>(label, &range.begin, &range.count, TagList<Tag>{}, std::index_sequence<>{}, After{});
+}
+
+template <class Body, class Tag, class After, int Rank, bool Left>
+void check_body(std::string_view label, const Box<Rank, Left>& box) {
+  check_indices<Body>(label, box.begin.data(), box.extent.data(), TagList<Tag>{},
+                      std::make_index_sequence<Rank - 1>{}, After{});
+}
+
+}  // namespace detail
+}  // namespace WEFT_NAMESPACE

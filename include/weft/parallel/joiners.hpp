@@ -1,0 +1,267 @@
+// Turns the results given to parallel_reduce into the one joiner that a back end sees.
+#pragma once
+
+#include <cstring>
+#include <new>
+#include <utility>
+
+#include "weft/parallel/body.hpp"
+#include "weft/parallel/reducers.hpp"
+
+namespace WEFT_NAMESPACE::detail {
+
+// Where a result goes. A place in GPU memory is written by the kernel, and one in host memory afterwards.
+template <class T>
+struct Destination {
+  T* pointer;
+  bool on_device;
+};
+
+template <class Space, class Result>
+auto destination_of(std::string_view label, Result& result) {
+  using Plain = std::remove_const_t<Result>;
+  if constexpr (AnyView<Plain>) {
+    constexpr bool on_device = !on_host<typename Plain::memory_space>;
+    static_assert(!on_device || !on_host<Space>,
+                  "weft: a reduction on the host cannot leave its result in GPU memory");
+    if (result.size() > 0 && (result.data() == nullptr || !result.span_is_contiguous())) {
+      throw_error(Message() << "kernel " << quoted(label) << ": the result View " << quoted(result.label())
+                            << " must be allocated and contiguous");
+    }
+    return Destination<typename Plain::value_type>{result.data(), on_device};
+  } else if constexpr (requires { result.view().data(); }) {
+    const auto view = result.view();
+    auto place = destination_of<Space>(label, view);
+    if constexpr (requires { result.references_scalar(); }) place.on_device &= !result.references_scalar();
+    return place;
+  } else if constexpr (Reducer<Plain>) {
+    return Destination<typename Plain::value_type>{&result.reference(), false};
+  } else if constexpr (std::is_array_v<Plain> || std::is_pointer_v<Plain>) {
+    return Destination<std::remove_reference_t<decltype(*result)>>{result, false};
+  } else {
+    return Destination<Result>{&result, false};
+  }
+}
+
+// A functor's own init, join and final may each take the work tag first.
+#define WEFT_DETAIL_OPTIONAL_MEMBER(name)                                                             \
+  template <class Tag, class F, class... A>                                                           \
+  concept Tagged_##name =                                                                             \
+      !std::is_void_v<Tag> && requires(const F& f, Tag* tag, A... a) { f.name(*tag, a...); };         \
+  template <class Tag, class F, class... A>                                                           \
+  concept Has_##name = Tagged_##name<Tag, F, A...> || requires(const F& f, A... a) { f.name(a...); }; \
+  template <class Tag, class F, class... A>                                                           \
+  WEFT_FORCE_INLINE void call_##name(const F& f, A&&... a) {                                          \
+    if constexpr (Tagged_##name<Tag, F, A...>) {                                                      \
+      f.name(Tag{}, a...);                                                                            \
+    } else {                                                                                          \
+      f.name(a...);                                                                                   \
+    }                                                                                                 \
+  }
+
+WEFT_DETAIL_OPTIONAL_MEMBER(init)
+WEFT_DETAIL_OPTIONAL_MEMBER(join)
+WEFT_DETAIL_OPTIONAL_MEMBER(final)
+
+#undef WEFT_DETAIL_OPTIONAL_MEMBER
+
+struct NoOperations {};
+
+// The operations on one value: those that Source (a reducer or a functor) has, and a sum's for the rest.
+template <class T, class Source, class Tag = void>
+struct Operations {
+  using Value = T;
+
+  Source source;
+
+  WEFT_FORCE_INLINE void init(T& value) const {
+    if constexpr (Has_init<Tag, Source, T&>) {
+      call_init<Tag>(source, value);
+    } else {
+      value = reduction_identity<T>::sum();
+    }
+  }
+  WEFT_FORCE_INLINE void join(T& into, const T& from) const {
+    if constexpr (Has_join<Tag, Source, T&, const T&>) {
+      call_join<Tag>(source, into, from);
+    } else {
+      into += from;
+    }
+  }
+  WEFT_FORCE_INLINE void finalize([[maybe_unused]] T& value) const {
+    if constexpr (Has_final<Tag, Source, T&>) call_final<Tag>(source, value);
+  }
+};
+
+template <class T, class Tag, class Body>
+auto operations_of(const Body& body) {
+  if constexpr (Has_init<Tag, Body, T&> || Has_join<Tag, Body, T&, const T&> || Has_final<Tag, Body, T&>) {
+    return Operations<T, Body, Tag>{body};
+  } else {
+    return Operations<T, NoOperations>{};
+  }
+}
+
+template <std::size_t Position, class T>
+struct Slot {
+  T held;
+};
+
+template <class Positions, class... T>
+struct Slots;
+template <std::size_t... Position, class... T>
+struct Slots<std::index_sequence<Position...>, T...> : Slot<Position, T>... {};
+
+// A tuple that stays trivially copyable.
+template <class... T>
+using Pack = Slots<std::index_sequence_for<T...>, T...>;
+
+template <std::size_t Position, class T>
+WEFT_FORCE_INLINE T& slot(Slot<Position, T>& pack) {
+  return pack.held;
+}
+template <std::size_t Position, class T>
+WEFT_FORCE_INLINE const T& slot(const Slot<Position, T>& pack) {
+  return pack.held;
+}
+
+template <class Positions, class... Ops>
+struct ValuesJoiner;
+
+// Joins one or more results of fixed size, side by side.
+template <std::size_t... P, class... Ops>
+struct ValuesJoiner<std::index_sequence<P...>, Ops...> {
+  using Value = Pack<typename Ops::Value...>;
+  using Parameters = TypeList<typename Ops::Value&...>;
+  static_assert(std::is_trivially_destructible_v<Value>,
+                "weft: a reduction's value must be trivially destructible");
+  static constexpr bool small = sizeof(Value) <= small_value_bytes;
+
+  Pack<Ops...> operations;
+  Pack<Destination<typename Ops::Value>...> destinations;
+
+  template <class Body, class... I>
+  WEFT_FORCE_INLINE static void call(const Body& body, Value* value, const I&... indices) {
+    body(indices..., slot<P>(*value)...);
+  }
+
+  WEFT_FUNCTION static constexpr Index width() { return 1; }
+  WEFT_FORCE_INLINE void init(Value* value) const { (slot<P>(operations).init(slot<P>(*value)), ...); }
+  WEFT_FORCE_INLINE void join(Value* into, const Value* from) const {
+    (slot<P>(operations).join(slot<P>(*into), slot<P>(*from)), ...);
+  }
+  WEFT_FUNCTION void finish(Value* value) const {
+    (slot<P>(operations).finalize(slot<P>(*value)), ...);
+    store(true, value);
+  }
+  bool waits() const { return (!slot<P>(destinations).on_device || ...); }
+  void deliver(const Value* value) const { store(false, value); }
+
+  WEFT_FUNCTION void store(bool on_device, const Value* value) const {
+    ((slot<P>(destinations).on_device == on_device ? void(*slot<P>(destinations).pointer = slot<P>(*value))
+                                                   : void()),
+     ...);
+  }
+};
+
+// Joins an array whose length is known at run time, for a functor with `value_type = T[]` and `value_count`.
+template <class T, class Body, class Tag>
+struct ArrayJoiner {
+  using Value = T;
+  using Parameters = TypeList<T*>;
+  static constexpr bool small = false;
+
+  Body source;
+  Index count;
+  Destination<T> destination;
+
+  template <class Bound, class... I>
+  WEFT_FORCE_INLINE static void call(const Bound& body, T* value, const I&... indices) {
+    body(indices..., value);
+  }
+
+  WEFT_FUNCTION Index width() const { return count; }
+  WEFT_FUNCTION void init(T* value) const {
+    if constexpr (Has_init<Tag, Body, T*>) {
+      call_init<Tag>(source, value);
+    } else {
+      for (Index i = 0; i < count; ++i) value[i] = reduction_identity<T>::sum();
+    }
+  }
+  WEFT_FUNCTION void join(T* into, const T* from) const {
+    if constexpr (Has_join<Tag, Body, T*, const T*>) {
+      call_join<Tag>(source, into, from);
+    } else {
+      for (Index i = 0; i < count; ++i) into[i] += from[i];
+    }
+  }
+  WEFT_FUNCTION void finish(T* value) const {
+    if constexpr (Has_final<Tag, Body, T*>) call_final<Tag>(source, value);
+    if (destination.on_device) store(value);
+  }
+  bool waits() const { return !destination.on_device; }
+  void deliver(const T* value) const { store(value); }
+
+  WEFT_FUNCTION void store(const T* value) const {
+    for (Index i = 0; i < count; ++i) destination.pointer[i] = value[i];
+  }
+};
+
+template <class Body>
+concept ReducesArray = std::is_unbounded_array_v<typename Body::value_type>;
+
+// How many elements a result has room for, or -1 if its type does not tell.
+template <class Result>
+Index capacity_of([[maybe_unused]] const Result& result) {
+  if constexpr (AnyView<Result>) {
+    return static_cast<Index>(result.size());
+  } else {
+    return std::is_bounded_array_v<Result> ? static_cast<Index>(std::extent_v<Result>) : -1;
+  }
+}
+
+// A functor's own operations apply when it has a single result, and that is not a reducer.
+template <class Space, class Tag, class Body, class... Results>
+auto make_joiner(std::string_view label, const Body& body, Results&... results) {
+  if constexpr (ReducesArray<Body>) {
+    static_assert(sizeof...(Results) == 1, "weft: an array reduction has one result");
+    const auto count = static_cast<Index>(body.value_count);
+    const Index capacity = (capacity_of(results), ...);
+    if (count < 0 || (capacity >= 0 && capacity < count)) {
+      throw_error(Message() << "kernel " << quoted(label) << ": a value_count of " << count
+                            << " does not fit a result of " << capacity << " elements");
+    }
+    return ArrayJoiner<std::remove_extent_t<typename Body::value_type>, Body, Tag>{
+        body, count, destination_of<Space>(label, results)...};
+  } else {
+    const auto operations = [&]<class Result>([[maybe_unused]] Result& result) {
+      using T = std::remove_pointer_t<decltype(destination_of<Space>(label, result).pointer)>;
+      static_assert(
+          !std::is_array_v<Result> && !std::is_pointer_v<Result> &&
+              (!AnyView<Result> || ViewOfRank<Result, 0>),
+          "weft: to reduce into an array, give the functor `using value_type = T[]` and a `value_count`");
+      if constexpr (Reducer<std::remove_const_t<Result>>) {
+        return Operations<T, std::remove_const_t<Result>>{result};
+      } else if constexpr (sizeof...(Results) == 1) {
+        return operations_of<T, Tag>(body);
+      } else {
+        return Operations<T, NoOperations>{};
+      }
+    };
+    return ValuesJoiner<std::index_sequence_for<Results...>, decltype(operations(results))...>{
+        {{operations(results)}...}, {{destination_of<Space>(label, results)}...}};
+  }
+}
+
+// The user's body as the `terms` of a reduction.
+template <class Body, class Joiner>
+struct BodyTerms {
+  Body body;
+
+  template <class... I>
+  WEFT_FORCE_INLINE void operator()(typename Joiner::Value* value, const I&... indices) const {
+    Joiner::call(body, value, indices...);
+  }
+};
+
+}  // namespace WEFT_NAMESPACE::detail

@@ -1,0 +1,237 @@
+// RangePolicy and MDRangePolicy: which indices a kernel visits, and where it runs.
+#pragma once
+
+#include <type_traits>
+
+#include "weft/backend/backend.hpp"
+#include "weft/view/traits.hpp"
+
+namespace WEFT_NAMESPACE {
+
+/// Which index of an MDRangePolicy varies fastest. Match the layout of the views: the default is Right on a
+/// CPU and Left on a GPU. It changes the speed, and never a result.
+enum class Iterate { Default, Left, Right };
+
+/// The number of dimensions of an MDRangePolicy, and its direction. `Inner`, the direction within a tile,
+/// wins where both are given.
+template <unsigned N, Iterate Outer = Iterate::Default, Iterate Inner = Iterate::Default>
+  requires(N >= 1 && N <= detail::max_rank)
+struct Rank {
+  static constexpr int rank = N;
+  static constexpr Iterate direction = Inner == Iterate::Default ? Outer : Inner;
+};
+
+namespace detail {
+
+// Deducing an MDRangePolicy's arguments first tries it with none, so a missing Rank cannot be an error in
+// itself.
+struct NoRank {
+  static constexpr int rank = 0;
+  static constexpr Iterate direction = Iterate::Default;
+};
+
+template <class T>
+concept RankType = std::is_same_v<decltype(T::direction), const Iterate>;
+
+template <class T>
+concept WorkTag = std::is_empty_v<T> && !AnySpace<T> && !RankType<T>;
+
+template <class... Properties>
+struct PolicyTraits {
+  static_assert(
+      ((ExecutionSpace<Properties> || RankType<Properties> || WorkTag<Properties>) && ...) &&
+          (0 + ... + int{ExecutionSpace<Properties>}) <= 1 && (0 + ... + int{WorkTag<Properties>}) <= 1,
+      "weft: a policy takes at most one execution space, one Rank and one empty struct as its work tag");
+
+  using execution_space =
+      typename FirstMatch<DefaultExecutionSpace, Candidate<ExecutionSpace<Properties>, Properties>...>::type;
+  using rank_type = typename FirstMatch<NoRank, Candidate<RankType<Properties>, Properties>...>::type;
+  using work_tag = typename FirstMatch<void, Candidate<WorkTag<Properties>, Properties>...>::type;
+};
+
+// A bound of any integer type, so that one braced list can mix them.
+struct Bound {
+  template <IndexLike I>
+  Bound(I bound) : value(static_cast<Index>(bound)) {
+    if constexpr (std::is_unsigned_v<I>) {
+      if (value < 0)
+        throw_error(Message() << "policy: the bound " << bound << " does not fit a signed 64-bit index");
+    }
+  }
+
+  Index value;
+};
+
+// A reversed range is empty, like the loop that it replaces.
+inline Index length_of(Index begin, Index end) {
+  Index length = 0;
+  if (end > begin && __builtin_sub_overflow(end, begin, &length)) {
+    throw_error(Message() << "policy: the range [" << begin << ", " << end << ") has more than 2^63 indices");
+  }
+  return length;
+}
+
+// One bound for each dimension: a braced list, or an array.
+template <int N>
+struct Corner {
+  Corner() = default;
+
+  template <IndexLike... I>
+    requires(sizeof...(I) == N)
+  Corner(I... bounds) : point{Bound(bounds).value...} {}
+
+  template <class Sequence>
+    requires requires(const Sequence& s) { Bound(s[0]); } &&
+             (sizeof(Sequence) == N * sizeof(std::declval<Sequence&>()[0]))
+  Corner(const Sequence& bounds) {
+    for (int d = 0; d < N; ++d) point[d] = Bound(bounds[d]).value;
+  }
+
+  Point<N> point{};
+};
+
+}  // namespace detail
+
+/// The indices from `begin` up to, but not including, `end`. The optional template arguments are an execution
+/// space and a work tag, which is passed to the kernel before the index.
+template <class... Properties>
+class RangePolicy {
+  using Traits = detail::PolicyTraits<Properties...>;
+
+ public:
+  using execution_space = typename Traits::execution_space;
+  using work_tag = typename Traits::work_tag;
+  using index_type = Index;
+  using member_type = Index;
+
+  RangePolicy() = default;
+  RangePolicy(detail::Bound begin, detail::Bound end) : RangePolicy(execution_space{}, begin, end) {}
+  RangePolicy(const execution_space& space, detail::Bound begin, detail::Bound end)
+      : space_(space), begin_(begin.value), end_(end.value) {}
+
+  const execution_space& space() const { return space_; }
+  Index begin() const { return begin_; }
+  Index end() const { return end_; }
+
+ private:
+  execution_space space_;
+  Index begin_ = 0;
+  Index end_ = 0;
+};
+
+template <ExecutionSpace Space, IndexLike Begin, IndexLike End>
+RangePolicy(Space, Begin, End) -> RangePolicy<Space>;
+
+/// The points of a box of 1 to 8 dimensions, from `lower` up to, but not including, `upper`. The template
+/// arguments are a Rank, which braced lists imply, and optionally an execution space and a work tag. `tile`
+/// is a hint for the shape of the blocks in which parallel_for visits the points; a zero leaves that
+/// dimension whole.
+template <class... Properties>
+class MDRangePolicy {
+  using Traits = detail::PolicyTraits<Properties...>;
+
+ public:
+  using execution_space = typename Traits::execution_space;
+  using work_tag = typename Traits::work_tag;
+  using index_type = Index;
+
+  static constexpr int rank = Traits::rank_type::rank;
+  static constexpr Iterate direction = Traits::rank_type::direction != Iterate::Default
+                                           ? Traits::rank_type::direction
+                                       : detail::on_host<execution_space> ? Iterate::Right
+                                                                          : Iterate::Left;
+  using point_type = Array<Index, rank>;
+
+  MDRangePolicy() = default;
+
+  MDRangePolicy(const detail::Corner<rank>& lower, const detail::Corner<rank>& upper,
+                const detail::Corner<rank>& tile = {})
+      : MDRangePolicy(execution_space{}, lower, upper, tile) {}
+
+  /// Throws Error if a tile extent is negative.
+  MDRangePolicy(const execution_space& space, const detail::Corner<rank>& lower,
+                const detail::Corner<rank>& upper, const detail::Corner<rank>& tile = {})
+      : space_(space), lower_(lower.point), upper_(upper.point), tile_(tile.point) {
+    for (const Index extent : tile_) {
+      if (extent >= 0) continue;
+      detail::throw_error(detail::Message()
+                          << "MDRangePolicy: the tile " << detail::Joined{tile_.data(), rank, "×"}
+                          << " has a negative extent");
+    }
+  }
+
+  const execution_space& space() const { return space_; }
+  const point_type& lower() const { return lower_; }
+  const point_type& upper() const { return upper_; }
+  const point_type& tile() const { return tile_; }
+
+ private:
+  execution_space space_;
+  point_type lower_{};
+  point_type upper_{};
+  point_type tile_{};
+};
+
+template <std::size_t N>
+MDRangePolicy(const detail::Bound (&)[N], const detail::Bound (&)[N]) -> MDRangePolicy<Rank<N>>;
+template <std::size_t N>
+MDRangePolicy(const detail::Bound (&)[N], const detail::Bound (&)[N], const detail::Bound (&)[N])
+    -> MDRangePolicy<Rank<N>>;
+template <ExecutionSpace Space, std::size_t N>
+MDRangePolicy(Space, const detail::Bound (&)[N], const detail::Bound (&)[N]) -> MDRangePolicy<Space, Rank<N>>;
+template <ExecutionSpace Space, std::size_t N>
+MDRangePolicy(Space, const detail::Bound (&)[N], const detail::Bound (&)[N], const detail::Bound (&)[N])
+    -> MDRangePolicy<Space, Rank<N>>;
+template <IndexLike L, IndexLike U, std::size_t N>
+MDRangePolicy(Array<L, N>, Array<U, N>) -> MDRangePolicy<Rank<N>>;
+
+namespace detail {
+
+template <class T>
+inline constexpr bool is_policy = false;
+template <class... P>
+inline constexpr bool is_policy<RangePolicy<P...>> = true;
+template <class... P>
+inline constexpr bool is_policy<MDRangePolicy<P...>> = true;
+
+template <class... P>
+Range iterations_of(const RangePolicy<P...>& policy) {
+  return {policy.begin(), length_of(policy.begin(), policy.end())};
+}
+
+template <class... P, class Policy = MDRangePolicy<P...>>
+Box<Policy::rank, Policy::direction == Iterate::Left> iterations_of(const MDRangePolicy<P...>& policy) {
+  static_assert(Policy::rank > 0, "weft: an MDRangePolicy needs a Rank<N>");
+  Box<Policy::rank, Policy::direction == Iterate::Left> box;
+  const bool tiled = policy.tile() != Point<Policy::rank>{};
+  for (int d = 0; d < Policy::rank; ++d) {
+    box.begin[d] = policy.lower()[d];
+    box.extent[d] = length_of(policy.lower()[d], policy.upper()[d]);
+    if (box.extent[d] == 0) return {};
+    if (tiled) box.tile[d] = policy.tile()[d] > 0 ? policy.tile()[d] : box.extent[d];
+  }
+  Index count = 1;
+  for (const Index extent : box.extent) {
+    if (!__builtin_mul_overflow(count, extent, &count)) continue;
+    throw_error(Message() << "MDRangePolicy: a box of " << Joined{box.extent.data(), Policy::rank, "×"}
+                          << " has more than 2^63 points");
+  }
+  return box;
+}
+
+template <class P>
+auto as_policy(const P& policy) {
+  if constexpr (IndexLike<P>) {
+    return RangePolicy<>(0, policy);
+  } else {
+    return policy;
+  }
+}
+
+}  // namespace detail
+
+/// A policy, or a count n, which stands for RangePolicy(0, n).
+template <class T>
+concept ExecutionPolicy = detail::is_policy<T> || IndexLike<T>;
+
+}  // namespace WEFT_NAMESPACE

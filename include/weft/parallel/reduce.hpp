@@ -1,0 +1,40 @@
+// parallel_reduce.
+#pragma once
+
+#include "weft/parallel/joiners.hpp"
+#include "weft/parallel/reduce_stages.hpp"
+
+namespace WEFT_NAMESPACE {
+
+/// Where a reduction can leave its result: a reducer, a view, or a variable or array that can be written.
+template <class T>
+concept ReductionResult =
+    Reducer<std::remove_cvref_t<T>> || AnyView<T> || std::is_pointer_v<std::remove_cvref_t<T>> ||
+    (std::is_lvalue_reference_v<T> && !std::is_const_v<std::remove_reference_t<T>>);
+
+/// Calls `body(indices..., values...)` for each index of the policy, and joins the values into `results`,
+/// which are overwritten. A plain result is a sum. The order of the joins depends only on the policy's
+/// extents and the values' size. It waits for the kernel, unless every result is a view in GPU memory. Throws
+/// Error if the range does not fit the index type that the body takes.
+template <ExecutionPolicy Policy, Functor Body, ReductionResult... Results>
+  requires(sizeof...(Results) > 0)
+void parallel_reduce(std::string_view label, const Policy& policy, const Body& body, Results&&... results) {
+  const auto full = detail::as_policy(policy);
+  using Tag = typename decltype(full)::work_tag;
+  const auto joiner =
+      detail::make_joiner<typename decltype(full)::execution_space, Tag>(label, body, results...);
+  using Joiner = std::remove_const_t<decltype(joiner)>;
+  using Terms = detail::BodyTerms<std::remove_cvref_t<decltype(detail::with_tag<Tag>(body))>, Joiner>;
+  const auto iterations = detail::iterations_of(full);
+  detail::check_body<Body, Tag, typename Joiner::Parameters>(label, iterations);
+  detail::run_reduce(full.space(), label, iterations, Terms{detail::with_tag<Tag>(body)}, joiner);
+}
+
+/// The same without a label.
+template <ExecutionPolicy Policy, Functor Body, ReductionResult... Results>
+  requires(sizeof...(Results) > 0)
+void parallel_reduce(const Policy& policy, const Body& body, Results&&... results) {
+  weft::parallel_reduce("parallel_reduce", policy, body, static_cast<Results&&>(results)...);
+}
+
+}  // namespace WEFT_NAMESPACE

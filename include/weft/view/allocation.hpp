@@ -1,0 +1,146 @@
+// Allocates and initialises the memory of an owning view.
+#pragma once
+
+#include <new>
+#include <string>
+#include <type_traits>
+
+#include "weft/backend/backend.hpp"
+#include "weft/base/complex.hpp"
+#include "weft/view/shape.hpp"
+#include "weft/view/tracker.hpp"
+
+namespace WEFT_NAMESPACE {
+
+/// The type of WithoutInitializing.
+struct WithoutInitializing_t {
+  explicit WithoutInitializing_t() = default;
+};
+
+/// Asks that new elements be left as they are found. Types that need a destructor are still constructed.
+inline constexpr WithoutInitializing_t WithoutInitializing{};
+
+namespace detail {
+
+struct NoInstance {};
+
+template <class Instance = NoInstance>
+struct AllocationOptions {
+  std::string label;
+  bool initialize = true;
+  Instance instance{};
+};
+
+template <class T>
+concept Label = std::is_convertible_v<const T&, std::string_view>;
+
+template <class T>
+concept AllocationOption = Label<T> || std::is_same_v<T, WithoutInitializing_t> || ExecutionSpace<T>;
+
+template <class First, class... Rest>
+auto find_instance(const First& first, const Rest&... rest) {
+  if constexpr (ExecutionSpace<First> || sizeof...(Rest) == 0) {
+    return first;
+  } else {
+    return find_instance(rest...);
+  }
+}
+
+template <class T>
+inline constexpr bool starts_as_zero_bytes = std::is_trivially_default_constructible_v<T> || is_complex<T>;
+
+// Host elements are real objects. Elements in GPU memory are copies of one object's bytes, and never
+// destroyed.
+template <class T, class Memory>
+inline constexpr bool needs_destructor = on_host<Memory> && !std::is_trivially_destructible_v<T>;
+
+template <class T, class Memory>
+void destroy_allocation(Allocation* allocation) {
+  if constexpr (needs_destructor<T, Memory>) {
+    for (std::size_t i = 0; i < allocation->count; ++i) static_cast<T*>(allocation->data)[i].~T();
+  }
+  release(Memory{}, allocation->data);
+  release(Memory{}, allocation->device_label);
+  delete allocation;
+}
+
+// Fills `count` places with the bytes of `value`, doubling the filled part with each copy.
+template <class Space, class T>
+void replicate_bytes(const Space& space, T* data, std::size_t count, const T& value) {
+  if (count > 0) copy_bytes(space, data, &value, sizeof(T));
+  for (std::size_t done = 1; done < count; done *= 2) {
+    copy_bytes(space, data + done, data, (done < count - done ? done : count - done) * sizeof(T));
+  }
+}
+
+template <class T, class Space>
+void initialize_elements(const Space& space, Allocation& allocation, std::size_t count) {
+  T* const data = static_cast<T*>(allocation.data);
+  if constexpr (needs_destructor<T, Space>) {
+    // Not in a kernel, so that views inside the elements count their references.
+    for (; allocation.count < count; ++allocation.count) new (data + allocation.count) T();
+  } else if constexpr (starts_as_zero_bytes<T>) {
+    zero_bytes(space, data, count * sizeof(T));
+  } else if constexpr (on_host<Space>) {
+    launch_range(space, "weft::initialize", {0, static_cast<Index>(count), 4096},
+                 [data](Index i) { new (data + i) T(); });
+  } else {
+    replicate_bytes(space, data, count, T());
+  }
+}
+
+[[noreturn, gnu::cold]] inline void throw_no_room(const std::string& label, const Shape& shape,
+                                                  std::size_t bytes, const char* memory) {
+  throw_error(Message() << "View " << quoted(label) << " of " << shape.extents() << " needs " << bytes
+                        << " bytes, which " << memory << " cannot provide");
+}
+
+// Without an instance, the elements are ready for kernels on every instance. With one, only for that one.
+template <class T, class Space, class Instance>
+Tracker allocate_elements(const AllocationOptions<Instance>& options, const Shape& shape) {
+  using Memory = typename Space::memory_space;
+  auto* const allocation = new Allocation{options.label, destroy_allocation<T, Memory>};
+  Tracker tracker(allocation, on_host<Memory> ? allocation->label.c_str() : nullptr);
+  const auto count = static_cast<std::size_t>(shape.span());
+  if (count > 0) {
+    allocation->data = allocate(Memory{}, count * sizeof(T), alignof(T));
+    if (allocation->data == nullptr) throw_no_room(options.label, shape, count * sizeof(T), Memory::name());
+  }
+
+  const auto space = find_instance(options.instance, Space{});
+  static_assert(can_access<decltype(space), Memory>,
+                "weft: this execution space cannot touch the view's memory");
+  if (count > 0 && (options.initialize || needs_destructor<T, Memory>))
+    initialize_elements<T>(space, *allocation, count);
+
+  if constexpr (!on_host<Memory>) {
+    if constexpr (bounds_check) {
+      const std::size_t bytes = options.label.size() + 1;
+      allocation->device_label = allocate(Memory{}, bytes);
+      if (allocation->device_label == nullptr) throw_no_room(options.label, shape, bytes, Memory::name());
+      copy_bytes(space, allocation->device_label, allocation->label.c_str(), bytes);
+      tracker.set_label_beside_data(static_cast<const char*>(allocation->device_label));
+    }
+    if (std::is_same_v<Instance, NoInstance> && (options.initialize || bounds_check))
+      publish_default_instance(Memory{});
+  }
+  return tracker;
+}
+
+}  // namespace detail
+
+/// Options for a view's constructor, in any order: a label, WithoutInitializing, and the execution-space
+/// instance on which the elements are zeroed.
+template <detail::AllocationOption... Options>
+auto view_alloc(const Options&... options) {
+  const auto instance = detail::find_instance(options..., detail::NoInstance{});
+  detail::AllocationOptions<std::remove_const_t<decltype(instance)>> result{
+      {}, !(std::is_same_v<Options, WithoutInitializing_t> || ...), instance};
+  [[maybe_unused]] const auto take_label = [&]<class Option>([[maybe_unused]] const Option& option) {
+    if constexpr (detail::Label<Option>) result.label = std::string_view(option);
+  };
+  (take_label(options), ...);
+  return result;
+}
+
+}  // namespace WEFT_NAMESPACE

@@ -1,0 +1,80 @@
+// The layouts: each names a way to place elements in memory, and as a value carries a view's extents.
+#pragma once
+
+#include <type_traits>
+
+#include "weft/base/integer.hpp"
+
+namespace WEFT_NAMESPACE {
+namespace detail {
+
+// What LayoutLeft and LayoutRight share.
+template <class Self>
+struct DenseLayout {
+  using array_layout = Self;
+
+  /// The extents. Those beyond the view's rank are ignored.
+  std::size_t dimension[max_rank] = {};
+
+  /// The leading dimension: the distance in elements between neighbouring columns (Left) or rows (Right).
+  /// Zero means no padding.
+  std::size_t stride = 0;
+
+  constexpr DenseLayout() = default;
+
+  template <IndexLike... I>
+    requires(sizeof...(I) >= 1 && sizeof...(I) <= max_rank)
+  WEFT_FUNCTION constexpr explicit DenseLayout(I... extents)
+      : dimension{static_cast<std::size_t>(extents)...} {}
+
+  /// The same extents with the given leading dimension.
+  WEFT_FUNCTION constexpr Self with_leading_dimension(IndexLike auto elements) const {
+    Self padded = static_cast<const Self&>(*this);
+    padded.stride = static_cast<std::size_t>(elements);
+    return padded;
+  }
+
+  friend constexpr bool operator==(const DenseLayout&, const DenseLayout&) = default;
+};
+
+}  // namespace detail
+
+/// The first index is contiguous, as in Fortran.
+struct LayoutLeft : detail::DenseLayout<LayoutLeft> {
+  using DenseLayout::DenseLayout;
+};
+
+/// The last index is contiguous, as in C.
+struct LayoutRight : detail::DenseLayout<LayoutRight> {
+  using DenseLayout::DenseLayout;
+};
+
+/// Each index has a stride of its own, in elements. Strides are never negative.
+struct LayoutStride {
+  using array_layout = LayoutStride;
+
+  std::size_t dimension[detail::max_rank] = {};
+  std::size_t stride[detail::max_rank] = {};
+
+  constexpr LayoutStride() = default;
+
+  /// Takes extent 0, stride 0, extent 1, stride 1, and so on.
+  template <IndexLike... I>
+    requires(sizeof...(I) >= 2 && sizeof...(I) % 2 == 0 && sizeof...(I) <= 2 * detail::max_rank)
+  WEFT_FUNCTION constexpr explicit LayoutStride(I... extents_and_strides) {
+    const std::size_t values[] = {static_cast<std::size_t>(extents_and_strides)...};
+    for (std::size_t r = 0; 2 * r < sizeof...(I); ++r) {
+      dimension[r] = values[2 * r];
+      stride[r] = values[2 * r + 1];
+    }
+  }
+
+  friend constexpr bool operator==(const LayoutStride&, const LayoutStride&) = default;
+};
+
+/// LayoutLeft, LayoutRight or LayoutStride.
+template <class T>
+concept ArrayLayout =
+    std::is_same_v<T, LayoutLeft> || std::is_same_v<T, LayoutRight> || std::is_same_v<T, LayoutStride>;
+
+}  // namespace WEFT_NAMESPACE

@@ -1,0 +1,154 @@
+// Views of a part of a view, and of its transpose.
+#pragma once
+
+#include <utility>
+
+#include "weft/view/view.hpp"
+
+namespace WEFT_NAMESPACE {
+
+/// A half-open range of indices for `subview`. It is std::pair, which works in kernels too.
+using std::make_pair;
+using std::pair;
+
+/// The type of ALL.
+struct ALL_t {
+  WEFT_FUNCTION constexpr ALL_t operator()() const { return {}; }
+};
+
+/// Takes the whole of a dimension in `subview`. `ALL()` means the same.
+inline constexpr ALL_t ALL{};
+
+namespace detail {
+
+template <class T>
+concept IndexPair = IndexLike<decltype(T::first)> && IndexLike<decltype(T::second)>;
+
+template <class T>
+concept Slice = IndexLike<T> || IndexPair<T> || std::is_same_v<T, ALL_t>;
+
+// Whether slicing a LayoutLeft (or LayoutRight) view leaves one. The contiguous dimension must stay. The next
+// one that stays sets the leading dimension, and each further one must directly follow a whole dimension.
+template <bool Left, class... Slices>
+constexpr bool keeps_layout() {
+  constexpr int rank = sizeof...(Slices);
+  constexpr bool stays[] = {!IndexLike<Slices>..., false};
+  constexpr bool whole[] = {std::is_same_v<Slices, ALL_t>..., false};
+  int kept = 0;
+  for (int k = 0; k < rank; ++k) {
+    const int r = Left ? k : rank - 1 - k;
+    if (!stays[r]) continue;
+    if (kept == 0 && k > 0) return false;
+    if (kept >= 2 && !whole[Left ? r - 1 : r + 1]) return false;
+    ++kept;
+  }
+  return true;
+}
+
+// A view like V, with run-time extents and another rank and layout.
+template <class V, int Rank, class Layout>
+struct Reshaped;
+template <class D, class... P, int Rank, class Layout>
+struct Reshaped<View<D, P...>, Rank, Layout> {
+  using Traits = ViewTraits<D, P...>;
+  using type = View<DynamicData<typename Traits::value_type, Rank>, Layout, typename Traits::space,
+                    typename Traits::memory_traits>;
+};
+
+template <class Layout>
+using TransposedLayout =
+    std::conditional_t<std::is_same_v<Layout, LayoutLeft>, LayoutRight,
+                       std::conditional_t<std::is_same_v<Layout, LayoutRight>, LayoutLeft, Layout>>;
+
+template <Slice S>
+WEFT_FORCE_INLINE Interval interval_of([[maybe_unused]] const S& slice, [[maybe_unused]] Index extent) {
+  if constexpr (IndexLike<S>) {
+    return {static_cast<Index>(slice), static_cast<Index>(static_cast<std::uint64_t>(slice) + 1)};
+  } else if constexpr (IndexPair<S>) {
+    return {static_cast<Index>(slice.first), static_cast<Index>(slice.second)};
+  } else {
+    return {0, extent};
+  }
+}
+
+[[noreturn, gnu::cold, gnu::noinline]] WEFT_FUNCTION inline void fail_slice(const char* label,
+                                                                            const Shape& shape, int r,
+                                                                            Interval taken, bool is_index) {
+  Message message;
+  message << "subview: ";
+  if (is_index) {
+    message << "index " << taken.begin;
+  } else {
+    message << "range [" << taken.begin << ", " << taken.end << ")";
+  }
+  fail(message << " does not fit extent " << shape.extent[r] << ", dimension " << r << " of View "
+               << Quoted{label} << " of " << shape.extents());
+}
+
+}  // namespace detail
+
+/// The type that `subview` returns. It keeps LayoutLeft or LayoutRight where it can, and else has
+/// LayoutStride.
+template <AnyView V, detail::Slice... Slices>
+using Subview = typename detail::Reshaped<
+    V, (0 + ... + int{!IndexLike<Slices>}),
+    std::conditional_t<
+        detail::keeps_layout<std::is_same_v<typename V::array_layout, LayoutLeft>, Slices...>(),
+        typename V::array_layout, LayoutStride>>::type;
+
+/// A view of part of `view`, sharing its elements. Each dimension takes an index, which drops it, a half-open
+/// `pair`, or ALL. Throws Error if one lies outside the view; inside a kernel that check needs
+/// WEFT_BOUNDS_CHECK.
+template <AnyView V, detail::Slice... Slices>
+  requires ViewOfRank<V, sizeof...(Slices)>
+WEFT_FORCE_INLINE Subview<V, Slices...> subview(const V& view, Slices... slices) {
+  using Result = Subview<V, Slices...>;
+  const detail::Tracker& tracker = detail::ViewAccess::tracker(view);
+  const auto whole = detail::ViewAccess::geometry(view);
+  detail::Geometry<Result::rank.value> part;
+  Index offset = 0;
+  [[maybe_unused]] int r = 0;
+  [[maybe_unused]] int kept = 0;
+  [[maybe_unused]] const auto take = [&]<class S>(const S& slice) __attribute__((always_inline)) {
+    const detail::Interval taken = detail::interval_of(slice, whole.extent[r]);
+    if (tracker.wants_checks() &&
+        (taken.begin < 0 || taken.end < taken.begin || taken.end > whole.extent[r])) {
+      detail::fail_slice(detail::readable_label<typename V::memory_space>(tracker),
+                         detail::ViewAccess::geometry(view), r, taken, IndexLike<S>);
+    }
+    offset += taken.begin * whole.stride[r];
+    if constexpr (!IndexLike<S>) {
+      part.extent[kept] = taken.size();
+      part.stride[kept++] = whole.stride[r];
+    }
+    ++r;
+  };
+  (take(slices), ...);
+  if (tracker.wants_checks() && view.data() == nullptr) offset = 0;
+  return detail::ViewAccess::derive<Result>(tracker, view.data() + offset, part);
+}
+
+// Functions that Kokkos lacks sit where argument-dependent lookup cannot find them, so that they never
+// compete with a user's own function of the same name.
+namespace detail::qualified_only {
+
+/// A view of the same elements with the dimensions reversed. LayoutLeft and LayoutRight trade places.
+template <AnyView V>
+WEFT_FUNCTION typename Reshaped<V, V::rank.value, TransposedLayout<typename V::array_layout>>::type transpose(
+    const V& view) {
+  constexpr int rank = V::rank.value;
+  const Geometry<rank> forward = ViewAccess::geometry(view);
+  Geometry<rank> reversed;
+  for (int r = 0; r < rank; ++r) {
+    reversed.extent[r] = forward.extent[rank - 1 - r];
+    reversed.stride[r] = forward.stride[rank - 1 - r];
+  }
+  using Result = typename Reshaped<V, rank, TransposedLayout<typename V::array_layout>>::type;
+  return ViewAccess::derive<Result>(ViewAccess::tracker(view), view.data(), reversed);
+}
+
+}  // namespace detail::qualified_only
+
+using namespace detail::qualified_only;  // NOLINT(google-build-using-namespace)
+
+}  // namespace WEFT_NAMESPACE

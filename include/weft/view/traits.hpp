@@ -1,0 +1,71 @@
+// Sorts out a view's optional template arguments: layout, space and memory traits.
+#pragma once
+
+#include <type_traits>
+
+#include "weft/base/spaces.hpp"
+#include "weft/view/extents.hpp"
+#include "weft/view/layouts.hpp"
+
+namespace WEFT_NAMESPACE {
+
+/// Flags for MemoryTraits. An Unmanaged view never owns memory or counts references. RandomAccess and
+/// Restrict are hints that change no result.
+enum MemoryTraitsFlags : unsigned { Unmanaged = 1, RandomAccess = 2, Atomic = 4, Restrict = 8 };
+
+/// A view's optional last template argument, as in `MemoryTraits<Unmanaged | RandomAccess>`.
+template <unsigned Flags = 0>
+struct MemoryTraits {
+  using memory_traits = MemoryTraits;
+  static constexpr bool is_unmanaged = (Flags & Unmanaged) != 0;
+  static constexpr bool is_random_access = (Flags & RandomAccess) != 0;
+  static constexpr bool is_atomic = (Flags & Atomic) != 0;
+  static constexpr bool is_restrict = (Flags & Restrict) != 0;
+};
+
+using MemoryUnmanaged = MemoryTraits<Unmanaged>;
+
+namespace detail {
+
+template <class T>
+concept MemoryTraitsType = std::is_same_v<T, typename T::memory_traits>;
+
+template <bool Matches, class T>
+struct Candidate {};
+
+// The type of the first candidate that matches, or Default.
+template <class Default, class... Candidates>
+struct FirstMatch {
+  using type = Default;
+};
+template <class Default, class T, class... Rest>
+struct FirstMatch<Default, Candidate<true, T>, Rest...> {
+  using type = T;
+};
+template <class Default, class T, class... Rest>
+struct FirstMatch<Default, Candidate<false, T>, Rest...> : FirstMatch<Default, Rest...> {};
+
+template <class DataType, class... Properties>
+struct ViewTraits {
+  static_assert(((ArrayLayout<Properties> || AnySpace<Properties> || MemoryTraitsType<Properties>) && ...) &&
+                    (0 + ... + int{ArrayLayout<Properties>}) <= 1 &&
+                    (0 + ... + int{AnySpace<Properties>}) <= 1 &&
+                    (0 + ... + int{MemoryTraitsType<Properties>}) <= 1,
+                "weft: after its data type, a View takes at most one layout, one space and one MemoryTraits");
+
+  using value_type = typename ParseDataType<DataType>::value_type;
+  using extents = typename ParseDataType<DataType>::extents;
+  static_assert(extents::rank <= max_rank, "weft: a View has at most 8 dimensions");
+  static_assert(!std::is_array_v<value_type>,
+                "weft: run-time extents come before fixed ones, as in double*[3]");
+
+  using space =
+      typename FirstMatch<DefaultExecutionSpace, Candidate<AnySpace<Properties>, Properties>...>::type;
+  using array_layout = typename FirstMatch<typename space::memory_space::array_layout,
+                                           Candidate<ArrayLayout<Properties>, Properties>...>::type;
+  using memory_traits =
+      typename FirstMatch<MemoryTraits<>, Candidate<MemoryTraitsType<Properties>, Properties>...>::type;
+};
+
+}  // namespace detail
+}  // namespace WEFT_NAMESPACE

@@ -1,0 +1,295 @@
+// View: a reference-counted handle to a multi-dimensional array.
+#pragma once
+
+#include <string>
+#include <type_traits>
+
+#include "weft/view/allocation.hpp"
+#include "weft/view/checks.hpp"
+#include "weft/view/traits.hpp"
+
+namespace WEFT_NAMESPACE {
+
+template <class DataType, class... Properties>
+class View;
+
+namespace detail {
+
+template <class T>
+inline constexpr bool is_view = false;
+template <class DataType, class... Properties>
+inline constexpr bool is_view<View<DataType, Properties...>> = true;
+
+// A count that reads both as `View::rank` and as `view.rank()`.
+template <std::size_t N>
+struct Count {
+  static constexpr std::size_t value = N;
+  WEFT_FUNCTION constexpr operator std::size_t() const { return N; }
+  WEFT_FUNCTION constexpr std::size_t operator()() const { return N; }
+};
+
+// An element pointer may gain const, but not change its type.
+template <class From, class To>
+concept PointsTo = std::is_convertible_v<From (*)[], To (*)[]>;
+
+// What the types allow. The extents and strides are checked when the conversion runs.
+template <class From, class To>
+concept TraitsConvert =
+    PointsTo<typename From::value_type, typename To::value_type> &&
+    std::is_same_v<typename From::space::memory_space, typename To::space::memory_space> &&
+    extents_may_match<typename To::extents, typename From::extents>() &&
+    (std::is_same_v<typename From::array_layout, typename To::array_layout> || To::extents::rank <= 1 ||
+     std::is_same_v<typename From::array_layout, LayoutStride> ||
+     std::is_same_v<typename To::array_layout, LayoutStride>);
+
+// The library's way into a view.
+struct ViewAccess {
+  template <class V>
+  WEFT_FORCE_INLINE static const Tracker& tracker(const V& view) {
+    return view.tracker_;
+  }
+
+  template <class V>
+  WEFT_FORCE_INLINE static auto geometry(const V& view) {
+    return view.mapping_.geometry();
+  }
+
+  // Another view of the same allocation. The geometry must suit Result's layout.
+  template <class Result, int Rank>
+  WEFT_FORCE_INLINE static Result derive(const Tracker& tracker, typename Result::pointer_type data,
+                                         const Geometry<Rank>& geometry) {
+    return Result(tracker, data, typename Result::Mapping(geometry));
+  }
+};
+
+}  // namespace detail
+
+/// Any View, of any rank.
+template <class T>
+concept AnyView = detail::is_view<std::remove_cvref_t<T>>;
+
+/// A View with `Rank` dimensions.
+template <class T, std::size_t Rank>
+concept ViewOfRank = AnyView<T> && std::remove_cvref_t<T>::rank.value == Rank;
+
+/// A handle to an array of 0 to 8 dimensions. DataType has a `*` for each run-time extent, then a `[N]` for
+/// each fixed one. A layout, a space and MemoryTraits may follow. Copies share the elements, which are freed
+/// with the last copy; copies made inside a kernel are not counted.
+template <class DataType, class... Properties>
+class View {
+  using Traits = detail::ViewTraits<DataType, Properties...>;
+  using Extents = typename Traits::extents;
+  using Mapping = detail::Mapping<typename Traits::array_layout, Extents>;
+  using Geometry = detail::Geometry<Extents::rank>;
+
+ public:
+  using value_type = typename Traits::value_type;
+  using const_value_type = const value_type;
+  using non_const_value_type = std::remove_const_t<value_type>;
+  using data_type = DataType;
+  using const_data_type = typename detail::ReplaceValue<DataType, const_value_type>::type;
+  using non_const_data_type = typename detail::ReplaceValue<DataType, non_const_value_type>::type;
+  using array_layout = typename Traits::array_layout;
+  using execution_space = typename Traits::space::execution_space;
+  using memory_space = typename Traits::space::memory_space;
+  using memory_traits = typename Traits::memory_traits;
+  using size_type = std::size_t;
+  using pointer_type = value_type*;
+  using reference_type = value_type&;
+
+  using const_type = View<const_data_type, Properties...>;
+  using non_const_type = View<non_const_data_type, Properties...>;
+  /// A view of the same shape and layout in host memory.
+  using HostMirror = View<non_const_data_type, array_layout, HostSpace>;
+  using host_mirror_type = HostMirror;
+
+  static constexpr detail::Count<Extents::rank> rank{};
+  static constexpr detail::Count<Extents::rank_dynamic> rank_dynamic{};
+
+ private:
+  static constexpr bool can_own = !std::is_const_v<value_type> && !memory_traits::is_unmanaged;
+
+  // The run-time extents alone, or all of them.
+  template <class... I>
+  static constexpr bool are_extents =
+      (sizeof...(I) == Extents::rank_dynamic || sizeof...(I) == Extents::rank) &&
+      (!std::is_same_v<array_layout, LayoutStride> || Extents::rank == 0);
+
+ public:
+  /// A view of nothing.
+  View() = default;
+
+  /// Allocates zeroed elements. Throws Error if an extent is negative or the memory cannot be had.
+  template <IndexLike... I>
+    requires can_own && are_extents<I...>
+  explicit View(std::string_view label, I... extents) : View(view_alloc(label), extents...) {}
+
+  /// Allocates with the extents and the strides or leading dimension of `layout`.
+  View(std::string_view label, const array_layout& layout)
+    requires can_own
+      : View(view_alloc(label), layout) {}
+
+  /// Allocates with the options of `view_alloc`.
+  template <class Instance, IndexLike... I>
+    requires can_own && are_extents<I...>
+  explicit View(const detail::AllocationOptions<Instance>& options, I... extents)
+      : View(options, array_layout(extents...)) {}
+
+  template <class Instance>
+    requires can_own
+  View(const detail::AllocationOptions<Instance>& options, const array_layout& layout) {
+    const Geometry geometry = Mapping::geometry_of(layout);
+    detail::check_new_shape<Mapping>(options.label, geometry, sizeof(value_type));
+    mapping_ = Mapping::nearest(geometry);
+    tracker_ = detail::allocate_elements<value_type, execution_space>(options, geometry);
+    data_ = static_cast<pointer_type>(tracker_.allocation()->data);
+  }
+
+  /// Looks at the user's memory, which must lie in `memory_space` and outlive the view.
+  template <detail::PointsTo<value_type> T, IndexLike... I>
+    requires are_extents<I...>
+  WEFT_FUNCTION explicit View(T* data, I... extents) : View(data, array_layout(extents...)) {}
+
+  template <detail::PointsTo<value_type> T>
+  WEFT_FUNCTION View(T* data, const array_layout& layout) : data_(data) {
+    const Geometry geometry = Mapping::geometry_of(layout);
+    WEFT_IF_HOST(if (tracker_.wants_checks())
+                     detail::check_new_shape<Mapping>({}, geometry, sizeof(value_type));)
+    mapping_ = Mapping::nearest(geometry);
+  }
+
+  /// Shares the elements of another view: to add const, to change between fixed and run-time extents, or to
+  /// and from LayoutStride. Throws Error if the extents or strides do not fit this type.
+  template <class D, class... P>
+    requires detail::TraitsConvert<detail::ViewTraits<D, P...>, Traits>
+  WEFT_FUNCTION View(const View<D, P...>& other)
+      : View(other.tracker_, other.data_, Mapping::nearest(other.mapping_.geometry())) {
+    if (other.tracker_.wants_checks() && other.data_ != nullptr &&
+        !detail::same_placement(other.mapping_.geometry(), mapping_.geometry())) {
+      detail::fail_conversion(detail::readable_label<memory_space>(other.tracker_), other.mapping_.geometry(),
+                              mapping_.geometry());
+    }
+  }
+
+  View(const View&) = default;
+  View& operator=(const View&) = default;
+  ~View() = default;
+
+  /// Leaves `other` a view of nothing.
+  WEFT_FUNCTION View(View&& other) noexcept { *this = static_cast<View&&>(other); }
+
+  WEFT_FUNCTION View& operator=(View&& other) noexcept {
+    const pointer_type data = other.data_;
+    const Mapping mapping = other.mapping_;
+    other.data_ = nullptr;
+    other.mapping_ = {};
+    data_ = data;
+    mapping_ = mapping;
+    tracker_ =
+        static_cast<detail::Tracker&&>(other.tracker_);  // last: it may free the memory that holds `other`
+    return *this;
+  }
+
+  /// The element at these indices. Under WEFT_BOUNDS_CHECK a bad index throws Error, or aborts inside a
+  /// kernel.
+  template <IndexLike... I>
+    requires(sizeof...(I) == Extents::rank)
+  WEFT_FORCE_INLINE reference_type operator()(I... indices) const {
+    const Array<Index, Extents::rank> index{static_cast<Index>(indices)...};
+    detail::on_access<memory_space>(tracker_, mapping_, index);
+    return data_[mapping_.offset(index)];
+  }
+
+  template <IndexLike I>
+    requires(Extents::rank == 1)
+  WEFT_FORCE_INLINE reference_type operator[](I index) const {
+    return (*this)(index);
+  }
+
+  /// The extent of dimension r, or 1 beyond the rank.
+  WEFT_FORCE_INLINE constexpr std::size_t extent(IndexLike auto r) const {
+    return in_rank(r) ? static_cast<std::size_t>(mapping_.extent(static_cast<int>(r))) : 1;
+  }
+  WEFT_FORCE_INLINE constexpr int extent_int(IndexLike auto r) const { return static_cast<int>(extent(r)); }
+
+  /// The extent of dimension r if it is fixed, else 0.
+  WEFT_FUNCTION static constexpr std::size_t static_extent(IndexLike auto r) {
+    return in_rank(r) ? static_cast<std::size_t>(Extents::fixed(static_cast<int>(r))) : 1;
+  }
+
+  /// The distance in elements between neighbours along dimension r, or 0 beyond the rank.
+  WEFT_FUNCTION constexpr std::size_t stride(IndexLike auto r) const {
+    return in_rank(r) ? static_cast<std::size_t>(mapping_.geometry().stride[r]) : 0;
+  }
+
+  /// The number of elements.
+  WEFT_FUNCTION constexpr std::size_t size() const {
+    std::size_t count = 1;
+    for (int r = 0; r < Extents::rank; ++r) count *= extent(r);
+    return count;
+  }
+
+  /// The distance from the first element to one past the last, gaps included.
+  WEFT_FUNCTION std::size_t span() const {
+    return static_cast<std::size_t>(detail::Shape(mapping_.geometry()).span());
+  }
+
+  /// Whether the elements fill their span, each in a place of its own.
+  WEFT_FUNCTION bool span_is_contiguous() const { return detail::Shape(mapping_.geometry()).is_contiguous(); }
+
+  /// The extents and strides, from which a view of the same shape can be made.
+  WEFT_FUNCTION constexpr array_layout layout() const { return mapping_.layout(); }
+
+  /// The address of the first element.
+  WEFT_FORCE_INLINE constexpr pointer_type data() const { return data_; }
+
+  /// Whether the view refers to any memory.
+  WEFT_FUNCTION constexpr bool is_allocated() const { return data_ != nullptr; }
+
+  /// The label given at allocation. It is empty over the user's memory.
+  std::string label() const {
+    const char* const text = detail::readable_label<memory_space>(tracker_);
+    return text != nullptr ? text : "";
+  }
+
+  /// How many views keep the elements alive, or 0 if this one does not.
+  int use_count() const {
+    const detail::Allocation* const allocation = tracker_.allocation();
+    return allocation == nullptr
+               ? 0
+               : static_cast<int>(__atomic_load_n(&allocation->references, __ATOMIC_RELAXED));
+  }
+
+ private:
+  template <class, class...>
+  friend class View;
+  friend struct detail::ViewAccess;
+
+  WEFT_FORCE_INLINE View(const detail::Tracker& tracker, pointer_type data, const Mapping& mapping)
+      : data_(data),
+        mapping_(mapping),
+        tracker_(memory_traits::is_unmanaged ? tracker.uncounted() : detail::Tracker(tracker)) {}
+
+  WEFT_FORCE_INLINE static constexpr bool in_rank(IndexLike auto r) {
+    return static_cast<Index>(r) >= 0 && static_cast<Index>(r) < Extents::rank;
+  }
+
+  pointer_type data_ = nullptr;
+  Mapping mapping_;
+  detail::Tracker tracker_;
+};
+
+/// Whether two views look at the same elements in the same way. It does not compare the elements' values.
+template <AnyView A, AnyView B>
+WEFT_FUNCTION bool operator==(const A& a, const B& b) {
+  if constexpr (std::is_same_v<typename A::const_value_type, typename B::const_value_type> &&
+                std::is_same_v<typename A::memory_space, typename B::memory_space> &&
+                A::rank.value == B::rank.value) {
+    return a.data() == b.data() &&
+           detail::same_placement(detail::ViewAccess::geometry(a), detail::ViewAccess::geometry(b));
+  } else {
+    return false;
+  }
+}
+
+}  // namespace WEFT_NAMESPACE
