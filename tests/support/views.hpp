@@ -1,0 +1,44 @@
+// Moves test data between views in any memory and plain vectors.
+#pragma once
+
+#include <cstddef>
+#include <type_traits>
+#include <vector>
+
+#include "weft/core.hpp"
+
+namespace test {
+
+/// The view's elements where host code can read them, once all work has finished. It may be the view itself.
+template <weft::AnyView V>
+typename V::HostMirror to_host(const V& view) {
+  return weft::create_mirror_view_and_copy(weft::HostSpace{}, view);
+}
+
+/// The elements of a rank-1 view, for comparing whole.
+template <weft::ViewOfRank<1> V>
+std::vector<typename V::non_const_value_type> elements(const V& view) {
+  const auto host = to_host(view);
+  std::vector<typename V::non_const_value_type> values;
+  for (std::size_t i = 0; i < host.size(); ++i) values.push_back(host(i));
+  return values;
+}
+
+/// The element of a rank-0 view.
+template <weft::ViewOfRank<0> V>
+typename V::non_const_value_type element(const V& view) {
+  return to_host(view)();
+}
+
+/// A new view that holds these values.
+template <class T, class Space = weft::DefaultExecutionSpace>
+weft::View<T*, typename Space::memory_space> view_of(const std::vector<T>& values) {
+  const weft::View<T*, typename Space::memory_space> view("values", values.size());
+  weft::deep_copy(view, weft::View<const T*, weft::HostSpace>(values.data(), values.size()));
+  return view;
+}
+
+/// Whether the default space's memory is out of the host's reach.
+inline constexpr bool on_gpu = !std::is_same_v<weft::DefaultExecutionSpace::memory_space, weft::HostSpace>;
+
+}  // namespace test
