@@ -44,7 +44,7 @@ class Workspace<HostSpace> {
   }
 
  private:
-  static constexpr std::size_t largest_kept = std::size_t{32} << 20;
+  static constexpr std::size_t largest_kept = std::size_t{40} << 20;  // the largest tile fits
 
   struct alignas(256) Block {
     Block* next;

@@ -1,0 +1,6 @@
+// Dense linear algebra on views of any layout.
+#pragma once
+
+#include "weft/blas/axpy.hpp"
+#include "weft/blas/gemm.hpp"
+#include "weft/blas/gemv.hpp"

@@ -1,0 +1,53 @@
+// The product of a matrix and a vector.
+#pragma once
+
+#include "weft/blas/update.hpp"
+
+namespace WEFT_NAMESPACE {
+namespace detail {
+
+template <class Space, class T, bool Left>
+void run_gemv(const Space& space, const Matrix<const T, Left>& a, const Matrix<const T, true>& x,
+              const Update<T>& update) {
+  if (a.rows == 0) return;
+  if (a.columns == 0 || update.alpha == T{0}) return scale_output(space, "gemv", update);
+  const Index parts = row_depth_parts(space, a);
+  if (parts == 1) return launch_rows(space, "gemv", a, x, 1, update);
+  update_from_parts(space, "gemv", update, parts, [&](const Matrix<T, true>& partial) {
+    launch_rows(space, "gemv", a, x, parts, Update<T>{T{1}, T{0}, partial});
+  });
+}
+
+inline void check_gemv(const Named& a, const Named& x, const Named& y) {
+  check_extents("gemv", a, 1, x, 0);
+  check_extents("gemv", a, 0, y, 0);
+  check_writable("gemv", y);
+  check_input("gemv", a, y);
+  check_input("gemv", x, y);
+}
+
+}  // namespace detail
+
+namespace blas {
+
+/// y = alpha A x + beta y, in order on `space`. y is not read if beta is 0, nor A and x if alpha is. Throws
+/// Error if the extents do not match or y overlaps A or x.
+template <Output<1> Y, MatrixFor<Y> A, InputLike<Y> X, SpaceFor<Y> Space>
+void gemv(const Space& space, typename Y::value_type alpha, const A& a, const X& x,
+          typename Y::value_type beta, const Y& y) {
+  using T = typename Y::value_type;
+  detail::check_gemv(detail::named("A", detail::view_of(a)), detail::named("x", x), detail::named("y", y));
+  detail::along_grain<A>(detail::matrix_of<const T>(a), [&](const auto& matrix) {
+    detail::run_gemv(space, matrix, detail::matrix_of<const T>(x),
+                     detail::Update<T>{alpha, beta, detail::matrix_of<T>(y)});
+  });
+}
+
+/// The same on the default instance of y's execution space.
+template <Output<1> Y, MatrixFor<Y> A, InputLike<Y> X>
+void gemv(typename Y::value_type alpha, const A& a, const X& x, typename Y::value_type beta, const Y& y) {
+  blas::gemv(typename Y::execution_space{}, alpha, a, x, beta, y);
+}
+
+}  // namespace blas
+}  // namespace WEFT_NAMESPACE

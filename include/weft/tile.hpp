@@ -1,0 +1,12 @@
+// The tile interface: matrix products at the hardware's speed, inside kernels that are written once.
+//
+// Beside the contract of backend/backend.hpp, a back end supplies these in weft::detail:
+//
+//   launch_tiles<T>(space, label, Tiles, body)     body(tile); a tile has place, add_product, for_each, store
+//   launch_rows(space, label, a, x, parts, visit)  the same for a result of one column
+//   tile_depth_parts(space, Tiles)                 into how many parts a long sum should be cut
+//   row_depth_parts(space, a)
+#pragma once
+
+#include "weft/core.hpp"
+#include "weft/tile/policy.hpp"

@@ -1,0 +1,11 @@
+// Brings in the GPU's tile kernels, in the builds and files that have them.
+#pragma once
+
+#include "weft/base/config.hpp"
+
+#if defined(WEFT_DETAIL_NVCC)
+#include "weft/tile/cuda/launch.hpp"
+#include "weft/tile/cuda/rows.hpp"
+#elif defined(WEFT_BACKEND_CUDA)
+#include "weft/tile/cuda/no_kernels.hpp"
+#endif

@@ -1,0 +1,53 @@
+// The block sizes and thresholds of the GPU's tile kernels.
+#pragma once
+
+#include "weft/backend/cuda/loops.hpp"
+#include "weft/tile/matrix.hpp"
+
+namespace WEFT_NAMESPACE::detail {
+
+struct CudaShape {
+  int rows;  // a tile, which one thread block computes
+  int columns;
+  int depth;      // of one stage in shared memory
+  int warp_rows;  // one warp's part of the tile
+  int warp_columns;
+  int stages;
+  int atom_depth;
+  int blocks;  // how many should fit on a multiprocessor
+  int speed;   // on a full H100, in percent of the first shape's
+
+  WEFT_FUNCTION constexpr int threads() const {
+    return rows / warp_rows * (columns / warp_columns) * warp_lanes;
+  }
+};
+
+inline constexpr int cuda_shape_count = 3;
+
+// From large to small. Sums are doubles on the tensor cores, so a warp has registers for 2,048 real ones.
+template <class T>
+constexpr CudaShape cuda_shape(int rank) {
+  constexpr int depth = sizeof(Real<T>) == 8 ? 16 : 32;
+  constexpr CudaShape real[] = {{128, 64, depth, 64, 32, 3, 4, 2, 100},
+                                {64, 64, depth, 32, 32, 3, 4, 3, 88},
+                                {32, 32, 32, 16, 16, 3, 4, 3, 50}};
+  constexpr CudaShape complex[] = {{64, 64, depth / 2, 32, 32, 3, 4, 2, 100},
+                                   {64, 32, depth / 2, 32, 16, 3, 4, 3, 90},
+                                   {32, 16, 16, 16, 8, 3, 4, 3, 60}};
+  return is_complex<T> ? complex[rank] : real[rank];
+}
+
+namespace cuda_tuning {
+
+// Blocks walk the result in bands of this many tile rows, so that neighbours share operands in the L2 cache.
+inline constexpr int band_tiles = 8;
+
+// A product with a small result is cut along its depth, into parts at least this deep.
+inline constexpr Index least_part_depth = 256;
+
+// In a matrix-vector product: the threads of a block, and the loads that each keeps in flight.
+inline constexpr int row_threads = 256;
+inline constexpr int row_loads = 4;
+
+}  // namespace cuda_tuning
+}  // namespace WEFT_NAMESPACE::detail

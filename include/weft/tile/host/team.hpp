@@ -1,0 +1,62 @@
+// Runs one tile's product on all threads, which share its panels of B.
+#pragma once
+
+#include <sched.h>
+
+#include "weft/backend/host/workers.hpp"
+#include "weft/tile/host/product.hpp"
+
+namespace WEFT_NAMESPACE::detail {
+
+struct alignas(cache_line_bytes) SharedCount {
+  Index value = 0;
+
+  Index add_one() { return __atomic_fetch_add(&value, 1, __ATOMIC_ACQ_REL); }
+
+  void wait_for(Index least) const {
+    for (Index spins = 0; __atomic_load_n(&value, __ATOMIC_ACQUIRE) < least; ++spins) {
+      if (spins > 20'000) sched_yield();  // there may be more threads than cores
+    }
+  }
+};
+
+// The work is one queue: each step's pieces of B, then its blocks of A. There are two panels and no barrier,
+// so threads go on to the next step while a slow one finishes this. A job waits only for earlier jobs, and
+// none waits for the last step, where a visitor may throw. So any number of threads gets through.
+template <HostExecutionSpace Space, class T>
+void run_as_team(const Space& space, std::string_view label, const HostProduct<T>& product) {
+  using R = Real<T>;
+  const Index blocks = product.row_blocks();
+  const Index pieces = Index{2} * space.concurrency();
+  const Workspace<HostSpace> panels(2 * product.panel_bytes());
+  const Workspace<HostSpace> progress(static_cast<std::size_t>(blocks) * sizeof(SharedCount));
+  SharedCount* const steps_of_block = progress.as<SharedCount>();
+  for (Index block = 0; block < blocks; ++block) steps_of_block[block].value = 0;
+  SharedCount claimed;
+  SharedCount staged[2];
+  SharedCount multiplied[2];
+
+  run_workers(space, label, true, product, [&](const HostProduct<T>& own, int /*rank*/, int /*count*/) {
+    const Workspace<HostSpace> packed(own.block_bytes());
+    for (Index job = 0; (job = claimed.add_one()) < own.steps() * (pieces + blocks);) {
+      const Index step = job / (pieces + blocks);
+      const Index piece = job % (pieces + blocks);
+      const Index side = step % 2;
+      R* const panel = panels.as<R>() + side * static_cast<Index>(own.panel_bytes() / sizeof(R));
+      if (piece < pieces) {
+        multiplied[side].wait_for(step / 2 * blocks);
+        own.stage(step, panel, piece, pieces);
+        staged[side].add_one();
+      } else {
+        const Index block = piece - pieces;
+        staged[side].wait_for((step / 2 + 1) * pieces);
+        steps_of_block[block].wait_for(step);
+        own.multiply(step, panel, block, packed.as<R>());
+        steps_of_block[block].add_one();
+        multiplied[side].add_one();
+      }
+    }
+  });
+}
+
+}  // namespace WEFT_NAMESPACE::detail

@@ -1,0 +1,166 @@
+// A tile on a CPU, and how a result is cut into tiles there.
+#pragma once
+
+#include "weft/tile/host/team.hpp"
+
+namespace WEFT_NAMESPACE::detail {
+
+template <class Isa, class T, class Visit>
+[[gnu::always_inline]] inline void visit_block(const void* visitor, Interval rows, Interval columns,
+                                               T* __restrict sums) {
+  constexpr Index height = Isa::vectors * Isa::vector_bytes / sizeof(T);
+  const Visit visit = *static_cast<const Visit*>(visitor);
+  for (Index j = columns.begin; j < columns.end; ++j, sums += height) {
+    if (rows.size() == height) {
+      visit(rows.begin, height, j, sums);  // a known count vectorises with no remainder
+    } else {
+      visit(rows.begin, rows.size(), j, sums);
+    }
+  }
+}
+
+// A product is held back until the next call, so that the last one can be visited as it is computed.
+template <class T, class Space>
+class HostTile {
+ public:
+  static constexpr bool on_host = true;
+
+  HostTile(const Space& space, std::string_view label, bool as_team, const HostAccumulator<T>& accumulator)
+      : space_(space), label_(label), as_team_(as_team), accumulator_(accumulator) {}
+
+  WEFT_FUNCTION const TilePlace& place() const { return accumulator_.place; }
+
+  template <bool ALeft, bool BLeft>
+  void add_product(const Matrix<const T, ALeft>& a, const Matrix<const T, BLeft>& b) {
+    if (a_.columns > 0) run({});
+    a_ = a.template walked<true>();
+    b_ = b.template walked<true>();
+  }
+
+  template <class Visit>
+  void for_each(const Visit& visit) {
+    visit_columns([&visit](Index first, Index count, Index j, const T* sums) WEFT_DETAIL_INLINED {
+      for (Index r = 0; r < count; ++r) visit(first + r, j, sums[r]);
+    });
+  }
+
+  // Two loops, because `value` may read the result: one alone could not be vectorised.
+  template <bool Left, class Value>
+  void store(const Matrix<T, Left>& result, const Value& value) {
+    visit_columns([result, &value](Index first, Index count, Index j, T* sums) WEFT_DETAIL_INLINED {
+      for (Index r = 0; r < count; ++r) sums[r] = value(first + r, j, T{sums[r]});
+      T* const out = &result(first, j);
+      if (result.row_stride == 1) {
+        __builtin_memcpy(out, sums, static_cast<std::size_t>(count) * sizeof(T));
+      } else {
+        for (Index r = 0; r < count; ++r) out[r * result.row_stride] = sums[r];
+      }
+    });
+  }
+
+ private:
+  template <class Visit>
+  void visit_columns(const Visit& visit) {
+    const auto call = for_instruction_set<Real<T>>([]<class Isa>(Isa) {
+      return &Isa::template run<visit_block<Isa, T, Visit>, const void*, Interval, Interval, T*>;
+    });
+    run({call, &visit});
+  }
+
+  void run(BlockVisitor<T> visit) {
+    if (a_.columns == 0) {
+      a_ = {nullptr, place().rows.size()};
+      b_ = {nullptr, place().columns.size()};
+    }
+    const HostProduct<T> product(accumulator_, a_, b_, visit);
+    if (as_team_) {
+      run_as_team(space_, label_, product);
+    } else {
+      product.run_alone();
+    }
+    accumulator_.empty = visit.call != nullptr;
+    a_.columns = 0;
+  }
+
+  Space space_;
+  std::string_view label_;
+  bool as_team_;
+  HostAccumulator<T> accumulator_;
+  HostOperand<T> a_;
+  HostOperand<T> b_;
+};
+
+struct HostTiling {
+  Index down = 1;  // tiles along each side of a result
+  Index across = 1;
+  Index threads = 1;
+  bool as_team = false;
+};
+
+// Large results go to one team of all threads, a large tile at a time, so that little is packed twice.
+// Otherwise each thread has tiles of its own, as square as can be.
+template <class T>
+HostTiling choose_tiling(const HostKernels<T>& kernels, const Tiles& tiles, Index threads) {
+  const double work = static_cast<double>(tiles.rows * tiles.columns * tiles.batches) *
+                      static_cast<double>(tiles.depth + 8) * reals_in<T> * reals_in<T>;
+  HostTiling tiling;
+  tiling.threads = work < host_tuning::least_parallel_product ? 1 : threads;
+  tiling.as_team = tiling.threads > 1 && tiles.batches < threads && tiles.columns >= 512 &&
+                   tiles.depth >= 128 && tiles.rows >= larger(512, 2 * kernels.rows * threads);
+  const Index edge =
+      tiling.as_team || threads == 1 ? host_tuning::team_tile_edge : host_tuning::solo_tile_edge;
+  tiling.down = ceil_div(tiles.rows, edge);
+  tiling.across = ceil_div(tiles.columns, edge * 8 / larger(sizeof(T), 8));
+  if (tiling.as_team) return tiling;
+  // Until the threads have equal numbers of tiles, or plenty, cut the longer side.
+  const auto count = [&] { return tiling.down * tiling.across * tiles.batches; };
+  while (count() % tiling.threads != 0 && count() < 6 * tiling.threads) {
+    const bool can_cut_rows = tiling.down < ceil_div(tiles.rows, kernels.rows);
+    const bool can_cut_columns = tiling.across < ceil_div(tiles.columns, kernels.columns);
+    if (!can_cut_rows && !can_cut_columns) break;
+    const bool taller = tiles.rows * tiling.across > tiles.columns * tiling.down;
+    ++(can_cut_rows && (taller || !can_cut_columns) ? tiling.down : tiling.across);
+  }
+  return tiling;
+}
+
+template <class T, HostExecutionSpace Space, class Body>
+void launch_tiles(const Space& space, std::string_view label, const Tiles& tiles, const Body& body) {
+  const HostKernels<T>& kernels = host_kernels<T>();
+  const HostTiling tiling = choose_tiling(kernels, tiles, space.concurrency());
+  const Index count = tiling.down * tiling.across * tiles.batches;
+  const Index depth =
+      larger(smaller(tiles.depth * reals_in<T>, kernels.blocks.depth), kernels.blocks.depth / 2);
+  const Index slivers_in_block =
+      larger(kernels.blocks.a_bytes / (depth * kernels.rows * Index{sizeof(T)}), 1);
+
+  Index claimed = 0;
+  const bool side_by_side = tiling.threads > 1 && !tiling.as_team && count > 1;
+  run_workers(space, label, side_by_side, body, [&](const Body& own, int rank, int threads) {
+    for (Index t = rank; t < count; t = threads + __atomic_fetch_add(&claimed, 1, __ATOMIC_RELAXED)) {
+      const TilePlace place{
+          piece_of(tiles.rows, kernels.rows, t % tiling.down, tiling.down),
+          piece_of(tiles.columns, kernels.columns, t / tiling.down % tiling.across, tiling.across),
+          t / (tiling.down * tiling.across)};
+      const Index slivers = ceil_div(place.rows.size(), kernels.rows);
+      const Index row_blocks = smaller(
+          slivers, round_up(ceil_div(slivers, slivers_in_block), tiling.as_team ? tiling.threads : 1));
+      const Workspace<HostSpace> sums(
+          static_cast<std::size_t>(slivers * kernels.rows * round_up(place.columns.size(), kernels.columns)) *
+          sizeof(T));
+      HostTile<T, Space> tile(space, label, tiling.as_team, {kernels, place, row_blocks, sums.as<T>()});
+      own(tile);
+    }
+  });
+}
+
+// Into how many parts to cut the depth of a product whose result alone has too little work for many threads.
+// It ignores the thread count, so that the bits do too.
+template <HostExecutionSpace Space>
+Index tile_depth_parts(const Space& /*space*/, const Tiles& tiles) {
+  if (tiles.rows * tiles.columns > host_tuning::small_result) return 1;
+  return smaller(ceil_power_of_two(tiles.depth / (2 * host_tuning::least_part_depth)),
+                 host_tuning::most_parts);
+}
+
+}  // namespace WEFT_NAMESPACE::detail

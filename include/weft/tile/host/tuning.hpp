@@ -1,0 +1,44 @@
+// The block sizes and thresholds of the CPU's tile kernels.
+#pragma once
+
+#include "weft/tile/host/instruction_sets.hpp"
+#include "weft/tile/matrix.hpp"
+
+namespace WEFT_NAMESPACE::detail {
+
+struct HostBlocks {
+  Index depth;    // real numbers summed in registers before they join the accumulator; it decides the bits
+  Index a_bytes;  // a packed block of A, which stays in the level-2 cache
+};
+
+template <class Isa>
+inline constexpr HostBlocks host_blocks{256, 192 << 10};
+#if defined(__x86_64__)
+template <>
+inline constexpr HostBlocks host_blocks<Avx512>{384, 512 << 10};
+#endif
+
+namespace host_tuning {
+
+// The largest tile of one thread, and of a team of all threads, for 8-byte elements. They bound the
+// workspace.
+inline constexpr Index solo_tile_edge = 1024;
+inline constexpr Index team_tile_edge = 2048;
+
+// Less work than this, in real multiply-adds, runs on one thread.
+inline constexpr Index least_parallel_product = 200'000;
+inline constexpr Index least_parallel_rows = 32'000;
+
+// An operand that spans at most this many bytes is read in place: it is in cache already.
+inline constexpr Index compact_bytes = 160 << 10;
+
+// A product with a small result is cut along its depth, into parts that threads can share.
+inline constexpr Index small_result = Index{128} * 128;
+inline constexpr Index least_part_depth = 1024;
+inline constexpr Index most_parts = 64;
+
+// The sums of a strip of a matrix-vector product stay in the level-1 cache.
+inline constexpr Index strip_bytes = 16 << 10;
+
+}  // namespace host_tuning
+}  // namespace WEFT_NAMESPACE::detail

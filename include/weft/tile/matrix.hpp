@@ -1,0 +1,71 @@
+// The plain form in which the tile kernels see any matrix or vector.
+#pragma once
+
+#include "weft/base/complex.hpp"
+#include "weft/base/integer.hpp"
+
+namespace WEFT_NAMESPACE::detail {
+
+// The strides are free. Left says only that kernels should be compiled to walk down columns.
+template <class T, bool Left>
+struct Matrix {
+  T* data = nullptr;
+  Index rows = 0;
+  Index columns = 0;
+  Index row_stride = 0;
+  Index column_stride = 0;
+  bool conjugated = false;  // left to the kernels: the call operator gives the stored element
+
+  WEFT_FORCE_INLINE T& operator()(Index i, Index j) const { return data[i * row_stride + j * column_stride]; }
+
+  WEFT_FORCE_INLINE Matrix<T, !Left> transposed() const {
+    return {data, columns, rows, column_stride, row_stride, conjugated};
+  }
+
+  WEFT_FORCE_INLINE Matrix rows_in(Interval part) const {
+    return {data + part.begin * row_stride, part.size(), columns, row_stride, column_stride, conjugated};
+  }
+
+  WEFT_FORCE_INLINE Matrix columns_in(Interval part) const { return transposed().rows_in(part).transposed(); }
+
+  template <bool OtherLeft>
+  WEFT_FORCE_INLINE Matrix<T, OtherLeft> walked() const {
+    return {data, rows, columns, row_stride, column_stride, conjugated};
+  }
+
+  // Whether a walk down columns takes the shorter steps.
+  WEFT_FORCE_INLINE bool leans_left() const {
+    return columns == 1 || (rows > 1 && row_stride <= column_stride);
+  }
+};
+
+// One tile of one batch of a result.
+struct TilePlace {
+  Interval rows;
+  Interval columns;
+  Index batch = 0;
+};
+
+// `batches` results of rows × columns, each a sum of about `depth` products.
+struct Tiles {
+  Index rows = 0;
+  Index columns = 0;
+  Index depth = 0;
+  Index batches = 1;
+};
+
+// Piece number `rank` when [0, total) is cut into `count` nearly equal pieces at multiples of `unit`.
+WEFT_FUNCTION constexpr Interval piece_of(Index total, Index unit, Index rank, Index count) {
+  if (count == 1) return {0, total};
+  const Interval units = share_of(ceil_div(total, unit), rank, count);
+  return {smaller(units.begin * unit, total), smaller(units.end * unit, total)};
+}
+
+// A long sum is cut into parts at multiples of this, which keeps each part's first element aligned.
+inline constexpr Index depth_part_unit = 32;
+
+// How many real numbers make up a T.
+template <class T>
+inline constexpr int reals_in = is_complex<T> ? 2 : 1;
+
+}  // namespace WEFT_NAMESPACE::detail

@@ -1,0 +1,88 @@
+// What can stand in a matrix product: a view, or its conjugate.
+#pragma once
+
+#include "weft/tile/matrix.hpp"
+#include "weft/view/subview.hpp"
+
+namespace WEFT_NAMESPACE {
+
+/// What tiles and the BLAS compute with: float, double, their complex forms, or an integer type.
+template <class T>
+concept TileScalar = std::is_same_v<detail::Real<T>, float> || std::is_same_v<detail::Real<T>, double> ||
+                     (std::is_integral_v<T> && !std::is_same_v<T, bool> && !std::is_const_v<T>);
+
+/// A matrix whose elements are read as their complex conjugates. Only products accept it.
+template <ViewOfRank<2> V>
+struct Conjugated {
+  using non_const_value_type = typename V::non_const_value_type;
+  using array_layout = typename V::array_layout;
+  using memory_space = typename V::memory_space;
+
+  V view;
+};
+
+namespace detail {
+
+template <class T>
+inline constexpr bool is_conjugated = false;
+template <class V>
+inline constexpr bool is_conjugated<Conjugated<V>> = true;
+
+namespace qualified_only {
+
+/// The matrix with each element conjugated, as an operand of a product. Nothing is copied.
+template <ViewOfRank<2> V>
+WEFT_FUNCTION Conjugated<V> conjugate(const V& view) {
+  return {view};
+}
+
+/// The conjugate transpose, as an operand of a product. Nothing is copied.
+template <ViewOfRank<2> V>
+WEFT_FUNCTION auto adjoint(const V& view) -> Conjugated<decltype(qualified_only::transpose(view))> {
+  return {qualified_only::transpose(view)};
+}
+
+}  // namespace qualified_only
+}  // namespace detail
+
+/// A rank-2 view of T or const T, or the `conjugate` or `adjoint` of one.
+template <class M, class T>
+concept MatrixOperand =
+    (ViewOfRank<M, 2> || detail::is_conjugated<M>) && std::is_same_v<typename M::non_const_value_type, T>;
+
+namespace detail {
+
+template <AnyView V>
+WEFT_FORCE_INLINE const V& view_of(const V& view) {
+  return view;
+}
+
+template <class V>
+WEFT_FORCE_INLINE const V& view_of(const Conjugated<V>& operand) {
+  return operand.view;
+}
+
+template <class V>
+inline constexpr bool walks_left =
+    V::rank.value == 1 || !std::is_same_v<typename V::array_layout, LayoutRight>;
+
+// Element is T or const T. A vector becomes one column.
+template <class Element, AnyView V>
+WEFT_FORCE_INLINE Matrix<Element, walks_left<V>> matrix_of(const V& view) {
+  const auto shape = ViewAccess::geometry(view);
+  if constexpr (V::rank.value == 1) {
+    return {view.data(), shape.extent[0], 1, shape.stride[0], 0};
+  } else {
+    return {view.data(), shape.extent[0], shape.extent[1], shape.stride[0], shape.stride[1]};
+  }
+}
+
+template <class Element, class V>
+WEFT_FORCE_INLINE Matrix<Element, walks_left<V>> matrix_of(const Conjugated<V>& operand) {
+  auto matrix = matrix_of<Element>(operand.view);
+  matrix.conjugated = true;
+  return matrix;
+}
+
+}  // namespace detail
+}  // namespace WEFT_NAMESPACE

@@ -1,0 +1,35 @@
+// Neighbouring elements that move in one access. A GPU needs 16 bytes per thread to use its whole bandwidth.
+#pragma once
+
+#include "weft/tile/matrix.hpp"
+
+namespace WEFT_NAMESPACE::detail {
+
+template <class T>
+inline constexpr int packet_width = 16 / sizeof(T);
+
+template <class T, int Width>
+struct alignas(Width * sizeof(T)) Packet {
+  T elements[Width];
+
+  WEFT_FORCE_INLINE T& operator[](int w) { return elements[w]; }
+  WEFT_FORCE_INLINE const T& operator[](int w) const { return elements[w]; }
+
+  WEFT_FORCE_INLINE static Packet& at(T* first) { return *reinterpret_cast<Packet*>(first); }
+  WEFT_FORCE_INLINE static const Packet& at(const T* first) {
+    return *reinterpret_cast<const Packet*>(first);
+  }
+};
+
+template <class T, bool Left>
+bool columns_start_at_packets(const Matrix<T, Left>& m) {
+  return m.row_stride == 1 && (m.columns == 1 || m.column_stride % packet_width<T> == 0) &&
+         reinterpret_cast<std::uintptr_t>(m.data) % 16 == 0;
+}
+
+template <class T, bool Left>
+bool columns_are_packets(const Matrix<T, Left>& m) {
+  return columns_start_at_packets(m) && m.rows % packet_width<T> == 0;
+}
+
+}  // namespace WEFT_NAMESPACE::detail

@@ -1,0 +1,6 @@
+// All of weft.
+#pragma once
+
+#include "weft/blas.hpp"
+#include "weft/core.hpp"
+#include "weft/tile.hpp"
