@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Sourced by the run scripts: installs the Debian packages that this machine lacks, and says so first.
+# Sourced by the run scripts: reads their arguments, and installs the Debian packages that they lack.
 
 # Succeeds if CMake finds a package, wherever it came from. The arguments are those of find_package.
 weft_cmake_finds() {
@@ -56,4 +56,27 @@ weft_require_backend() {
       return 1
       ;;
   esac
+}
+
+# Reads a run script's arguments into `backend`, `options` for CMake and the other `words`. $usage explains them.
+# shellcheck disable=SC2034,SC2154 # The caller sets usage, and reads the rest.
+weft_read_arguments() {
+  backend=openmp options=() words=()
+  while (($# > 0)); do
+    case $1 in
+      --backend=*) backend=${1#*=} ;;
+      --backend) backend=${2-}; (($# > 1)) && shift ;;
+      -D?*) options+=("$1") ;;
+      -h | --help) echo "$usage"; exit ;;
+      -*) weft_refuse_argument "$1" ;;
+      *) words+=("$1") ;;
+    esac
+    shift
+  done
+  weft_require_backend "$backend"
+}
+
+weft_refuse_argument() {
+  printf 'Unknown argument "%s".\n%s\n' "$1" "$usage" >&2
+  exit 2
 }

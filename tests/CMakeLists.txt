@@ -17,6 +17,10 @@ if(WEFT_SLOW_TESTS STREQUAL "AUTO")
 endif()
 # Catch2 2 runs hidden tests under any filter that does not exclude them.
 set(filter "~[.]$<$<NOT:${run_slow}>:~[slow]>")
+# An emulator is too slow for large products, and cannot start a child.
+if(CMAKE_CROSSCOMPILING)
+  string(APPEND filter "~[large]~[child]")
+endif()
 
 add_library(weft_test_main STATIC support/main.cpp)
 target_include_directories(weft_test_main PUBLIC .)

@@ -5,20 +5,9 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 source cmake/prerequisites.sh
 
 usage="usage: tests/run.sh [--backend serial|openmp|cuda] [-D<CMake option>=<value>...]"
-backend=openmp
-options=()
-while (($# > 0)); do
-  case $1 in
-    --backend=*) backend=${1#*=} ;;
-    --backend) backend=${2-}; (($# > 1)) && shift ;;
-    -D?*) options+=("$1") ;;
-    -h | --help) echo "$usage"; exit ;;
-    *) printf 'Unknown argument "%s".\n%s\n' "$1" "$usage" >&2; exit 2 ;;
-  esac
-  shift
-done
+weft_read_arguments "$@"
+((${#words[@]} == 0)) || weft_refuse_argument "${words[0]}"
 
-weft_require_backend "$backend"
 weft_require g++ cmake ninja-build catch2
 weft_require git gfortran || echo "Going on without them: the package tests that need them will be skipped."
 

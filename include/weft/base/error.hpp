@@ -32,7 +32,7 @@ struct Quoted {
   std::size_t size = ~std::size_t{0};
 };
 
-inline Quoted quoted(std::string_view label) { return {label.data(), label.size()}; }
+inline Quoted in_quotes(std::string_view label) { return {label.data(), label.size()}; }
 
 // Builds a message without allocating, so that device code can use it too.
 class Message {
@@ -93,7 +93,7 @@ class Message {
 [[noreturn, gnu::cold]] inline void fail_on_host(const Message& message) {
   if (!inside_kernel()) throw_error(message);
   Message kernel;
-  kernel << quoted(*running_kernel);
+  kernel << in_quotes(*running_kernel);
   static_cast<void>(std::fprintf(stderr, "weft: in kernel %s: %s\n", kernel.text(), message.text()));
   std::abort();
 }

@@ -80,7 +80,7 @@ constexpr IndexLimits index_limits() {
 
 [[noreturn, gnu::cold]] inline void throw_narrow_index(std::string_view label, Index begin, Index count,
                                                        IndexLimits limits) {
-  throw_error(Message() << "kernel " << quoted(label) << ": the range [" << begin << ", " << begin + count
+  throw_error(Message() << "kernel " << in_quotes(label) << ": the range [" << begin << ", " << begin + count
                         << ") does not fit the index type that the kernel takes, which holds " << limits.least
                         << " to " << limits.most << "; take a weft::Index");
 }

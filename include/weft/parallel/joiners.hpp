@@ -25,8 +25,8 @@ auto destination_of(std::string_view label, Result& result) {
     static_assert(!on_device || !on_host<Space>,
                   "weft: a reduction on the host cannot leave its result in GPU memory");
     if (result.size() > 0 && (result.data() == nullptr || !result.span_is_contiguous())) {
-      throw_error(Message() << "kernel " << quoted(label) << ": the result View " << quoted(result.label())
-                            << " must be allocated and contiguous");
+      throw_error(Message() << "kernel " << in_quotes(label) << ": the result View "
+                            << in_quotes(result.label()) << " must be allocated and contiguous");
     }
     return Destination<typename Plain::value_type>{result.data(), on_device};
   } else if constexpr (requires { result.view().data(); }) {
@@ -228,7 +228,7 @@ auto make_joiner(std::string_view label, const Body& body, Results&... results) 
     const auto count = static_cast<Index>(body.value_count);
     const Index capacity = (capacity_of(results), ...);
     if (count < 0 || (capacity >= 0 && capacity < count)) {
-      throw_error(Message() << "kernel " << quoted(label) << ": a value_count of " << count
+      throw_error(Message() << "kernel " << in_quotes(label) << ": a value_count of " << count
                             << " does not fit a result of " << capacity << " elements");
     }
     return ArrayJoiner<std::remove_extent_t<typename Body::value_type>, Body, Tag>{

@@ -91,7 +91,7 @@ void initialize_elements(const Space& space, Allocation& allocation, std::size_t
 
 [[noreturn, gnu::cold]] inline void throw_no_room(const std::string& label, const Shape& shape,
                                                   std::size_t bytes, const char* memory) {
-  throw_error(Message() << "View " << quoted(label) << " of " << shape.extents() << " needs " << bytes
+  throw_error(Message() << "View " << in_quotes(label) << " of " << shape.extents() << " needs " << bytes
                         << " bytes, which " << memory << " cannot provide");
 }
 

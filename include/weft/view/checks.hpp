@@ -70,7 +70,8 @@ WEFT_FUNCTION constexpr bool same_placement(const Geometry<Rank>& a, const Geome
 
 [[noreturn, gnu::cold]] inline void fail_shape(std::string_view label, const Shape& shape,
                                                const char* problem) {
-  fail(Message() << "View " << quoted(label) << " of " << shape.extents() << " cannot be made: " << problem);
+  fail(Message() << "View " << in_quotes(label) << " of " << shape.extents()
+                 << " cannot be made: " << problem);
 }
 
 // Refuses a shape that no view of this mapping can have.

@@ -10,7 +10,7 @@ namespace WEFT_NAMESPACE::detail {
 inline Message describe_cuda_failure(cudaError_t status, const char* action, std::string_view label) {
   Message message;
   message << "CUDA failed to " << action;
-  if (!label.empty()) message << " " << quoted(label);
+  if (!label.empty()) message << " " << in_quotes(label);
   if (status == cudaErrorNoDevice || status == cudaErrorInsufficientDriver ||
       status == cudaErrorStubLibrary) {
     message << ": no usable GPU";

@@ -29,7 +29,7 @@ void allow_shared_memory(std::string_view label, std::size_t bytes) {
   check_cuda(cudaFuncGetAttributes(&attributes, Kernel), "load the kernel", label);
   const std::size_t limit = cuda_device().shared_bytes_per_block - attributes.sharedSizeBytes;
   if (bytes > limit) {
-    throw_error(Message() << "kernel " << quoted(label) << " asks for " << bytes
+    throw_error(Message() << "kernel " << in_quotes(label) << " asks for " << bytes
                           << " bytes of scratch for each team, but the limit is " << limit);
   }
   check_cuda(

@@ -46,7 +46,7 @@ void launch_tiles_of(const Cuda& space, std::string_view label, const Tiles& til
   const Index down = ceil_div(tiles.rows, shape.rows);
   const Index across = ceil_div(tiles.columns, shape.columns);
   if (larger(down, cuda_tuning::band_tiles) * across > INT32_MAX) {
-    throw_error(Message() << "kernel " << quoted(label) << ": a result of " << tiles.rows << "×"
+    throw_error(Message() << "kernel " << in_quotes(label) << ": a result of " << tiles.rows << "×"
                           << tiles.columns << " has more than 2^31 tiles");
   }
   launch_teams<shape.threads(), shape.blocks>(

@@ -1,0 +1,11 @@
+// The parts of the benchmark program. Each prints its own tables.
+#pragma once
+
+namespace bench {
+
+void layout_study();
+void blas_beside_vendor();
+void other_shapes_beside_vendor();
+void views_beside_pointers();
+
+}  // namespace bench

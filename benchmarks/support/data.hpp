@@ -1,0 +1,69 @@
+// Random inputs, and the checks that come before any timing.
+#pragma once
+
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <stdexcept>
+#include <string>
+
+#include "weft/core.hpp"
+
+namespace bench {
+
+using weft::Index;
+
+inline constexpr bool on_gpu = !std::is_same_v<weft::DefaultExecutionSpace::memory_space, weft::HostSpace>;
+
+template <class T>
+using RealOf = decltype(weft::real(T{}));
+
+template <class Layout>
+inline constexpr const char* layout_name = std::is_same_v<Layout, weft::LayoutLeft> ? "Left" : "Right";
+
+/// Uniform in (-1, 1), from a hash of the position.
+WEFT_FUNCTION inline double noise(std::uint64_t position) {
+  for (int round = 0; round < 3; ++round) position = (position ^ (position >> 29)) * 0x9e3779b97f4a7c15 + 1;
+  return static_cast<double>(static_cast<std::int64_t>(position)) / 0x1p63;
+}
+
+/// Fills a view, and its padding, with noise.
+template <weft::AnyView V>
+V with_noise(const V& view, Index seed) {
+  using R = RealOf<typename V::value_type>;
+  R* const numbers = reinterpret_cast<R*>(view.data());
+  weft::parallel_for(
+      "noise", view.span() * (sizeof(typename V::value_type) / sizeof(R)), WEFT_LAMBDA(Index i) {
+        numbers[i] = static_cast<R>(noise(static_cast<std::uint64_t>(i + (seed << 40))));
+      });
+  return view;
+}
+
+template <class T>
+WEFT_FUNCTION double size_of(T x) {
+  return static_cast<double>(weft::real(x) < 0 ? -weft::real(x) : weft::real(x)) +
+         static_cast<double>(weft::imag(x) < 0 ? -weft::imag(x) : weft::imag(x));
+}
+
+/// Throws unless two contiguous views of one layout agree in every element.
+template <weft::AnyView V>
+void require_close(const std::string& what, const V& ours, const V& theirs, double tolerance) {
+  const auto* const a = ours.data();
+  const auto* const b = theirs.data();
+  Index wrong = 0;
+  weft::parallel_reduce(
+      "compare", ours.size(),
+      WEFT_LAMBDA(Index i, Index & count) { count += size_of(a[i] - b[i]) <= tolerance ? 0 : 1; }, wrong);
+  if (wrong > 0)
+    throw std::runtime_error(what + ": " + std::to_string(wrong) + " elements differ from the peer's");
+}
+
+/// What two correct sums of `depth` products of noise may differ by: 16 ε of the terms' expected total size.
+template <class T>
+double product_tolerance(Index depth) {
+  const double term = sizeof(T) == sizeof(RealOf<T>) ? 0.25 : 1;
+  const auto terms = static_cast<double>(depth);
+  return 16 * std::numeric_limits<RealOf<T>>::epsilon() * term * std::fmin(terms, 32 * std::sqrt(terms));
+}
+
+}  // namespace bench

@@ -1,0 +1,41 @@
+// The vendor's BLAS on this back end: cuBLAS on a GPU, and OpenBLAS on a CPU.
+#pragma once
+
+#include <string>
+
+#include "weft/core.hpp"
+
+namespace bench {
+
+/// A matrix as the BLAS takes it: by columns, and perhaps transposed.
+template <class T>
+struct VendorMatrix {
+  const T* data;
+  int lead;
+  bool transposed;
+
+  template <weft::ViewOfRank<2> V>
+  VendorMatrix(const V& view)
+      : data(view.data()),
+        lead(static_cast<int>(
+            view.stride(std::is_same_v<typename V::array_layout, weft::LayoutLeft> ? 1 : 0))),
+        transposed(std::is_same_v<typename V::array_layout, weft::LayoutRight>) {}
+};
+
+/// Starts the library, and returns its name, its version and the kernels that it chose.
+std::string start_vendor();
+
+/// c = a b, where c is m × n with no padding, by columns.
+template <class T>
+void vendor_gemm(int m, int n, int k, VendorMatrix<T> a, VendorMatrix<T> b, T* c);
+
+/// y = a x, where a is m × n.
+template <class T>
+void vendor_gemv(int m, int n, VendorMatrix<T> a, const T* x, T* y);
+
+template <class T>
+void vendor_axpy(int n, T alpha, const T* x, T* y);
+
+double vendor_dot(int n, const double* x, const double* y);
+
+}  // namespace bench
