@@ -12,7 +12,8 @@ void launch_range(const Space& space, std::string_view label, const Range& range
   run_workers(space, label, range.count > range.serial_limit, body,
               [range](const Body& own, int rank, int count) {
                 const Interval share = share_of(range.count, rank, count);
-                for (Index i = range.begin + share.begin; i < range.begin + share.end; ++i) own(Index{i});
+                const Index end = range.begin + share.end;
+                for (Index i = range.begin + share.begin; i < end; ++i) own(Index{i});
               });
 }
 

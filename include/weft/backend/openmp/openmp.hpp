@@ -6,7 +6,6 @@
 #ifdef WEFT_HAS_OPENMP
 #include <omp.h>
 
-#include <exception>
 #include <string_view>
 
 #include "weft/base/error.hpp"
@@ -49,24 +48,16 @@ class OpenMP {
 
 namespace detail {
 
-// Calls work(rank, count) on each of the `count` threads that OpenMP grants, and rethrows the first
-// exception. It asks for all threads or for none, because libgomp ends the threads that a smaller team leaves
-// idle.
+// Calls work(rank, count), which must not throw, on each of the `count` threads that OpenMP grants. It asks
+// for all threads or for none, because libgomp ends the threads that a smaller team leaves idle.
 template <class Work>
 void fork_threads(const OpenMP& space, bool worthwhile, const Work& work) {
   // One call site, so that the kernel is compiled once, inlined into this function.
   const auto run = [&](int rank, int count) __attribute__((noinline)) { work(rank, count); };
   const int threads = worthwhile ? space.concurrency() : 1;
   if (threads == 1) return run(0, 1);
-  std::exception_ptr failure;
 #pragma omp parallel num_threads(threads)
-  try {
-    run(omp_get_thread_num(), omp_get_num_threads());
-  } catch (...) {
-#pragma omp critical(weft_failure)
-    if (!failure) failure = std::current_exception();
-  }
-  if (failure) std::rethrow_exception(failure);
+  run(omp_get_thread_num(), omp_get_num_threads());
 }
 
 }  // namespace detail

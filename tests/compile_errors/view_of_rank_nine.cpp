@@ -1,0 +1,4 @@
+// error: at most 8 dimensions
+#include <weft/core.hpp>
+
+weft::View<double*********> a;

@@ -1,0 +1,45 @@
+// deep_copy.
+#include <cmath>
+
+#include "parallel/copy_cases.hpp"
+
+using weft::pair;
+using weft::subview;
+using weft::View;
+
+TEST_CASE("random strided copies and fills match a plain loop and leave the gaps alone") {
+  check_random_copies_between_all_spaces();
+}
+
+TEST_CASE("a copy between layouts transposes the memory") {
+  const Index m = 333;
+  const Index n = 517;
+  const View<Index**, weft::LayoutLeft> left("left", m, n);
+  const View<Index**, weft::LayoutRight> right("right", m, n);
+  weft::parallel_for(
+      weft::MDRangePolicy({0, 0}, {m, n}), WEFT_LAMBDA(Index i, Index j) { left(i, j) = i * n + j; });
+  weft::deep_copy(right, left);
+  std::vector<Index> expected(m * n);
+  std::iota(expected.begin(), expected.end(), 0);
+  CHECK((test::elements(View<Index*>(right.data(), m * n)) == expected));
+}
+
+TEST_CASE("an overlapping copy reads its source first") {
+  const auto v = test::view_of<int>({0, 1, 2, 3, 4, 5, 6, 7, 8, 9});
+  weft::deep_copy(subview(v, pair(1, 10)), subview(v, pair(0, 9)));
+  CHECK(test::elements(v) == std::vector{0, 0, 1, 2, 3, 4, 5, 6, 7, 8});
+}
+
+TEST_CASE("a copy between different shapes is refused with both") {
+  CHECK_THROWS_WITH(weft::deep_copy(View<int**>("to", 4, 3), View<int**, weft::HostSpace>("from", 3, 4)),
+                    R"(deep_copy: target "to" is 4×3 but source "from" is 3×4)");
+  CHECK_THROWS_WITH(weft::deep_copy(View<int>(), 1), ContainsSubstring("refers to no memory"));
+}
+
+TEST_CASE("a rank-0 view is copied to and from a plain value") {
+  const View<double> scalar("scalar");
+  weft::deep_copy(scalar, -0.0);
+  double value = 1;
+  weft::deep_copy(value, scalar);
+  CHECK((value == 0 && std::signbit(value)));
+}

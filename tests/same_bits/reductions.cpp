@@ -1,0 +1,98 @@
+// Reductions give the documented order's bits on every back end and thread count.
+#include <numeric>
+
+#include "same_bits/model.hpp"
+
+using weft::Index;
+
+namespace {
+
+template <class T, class Space>
+T dot_on(const Space& space, const std::vector<T>& left, const std::vector<T>& right) {
+  const auto x = test::view_of<T, Space>(left);
+  const auto y = test::view_of<T, Space>(right);
+  T sum = 0;
+  weft::parallel_reduce(
+      weft::RangePolicy(space, -3, x.extent_int(0) - 3),
+      WEFT_LAMBDA(Index i, T & s) { s += x(i + 3) * y(i + 3); }, sum);
+  return sum;
+}
+
+template <class Terms>
+struct LastBin {
+  using value_type = double[];
+  int value_count;
+  Terms terms;
+
+  WEFT_FUNCTION void operator()(Index i, double* bins) const { bins[value_count - 1] += terms(i); }
+};
+
+using Shape = weft::Array<Index, 3>;
+
+template <weft::Iterate Direction, class Space>
+double box_sum_on(const Space& space, const std::vector<double>& terms, Shape n) {
+  const auto x = test::view_of<double, Space>(terms);
+  double sum = 0;
+  weft::parallel_reduce(
+      weft::MDRangePolicy<Space, weft::Rank<3, Direction>>(space, {0, 0, 0}, n),
+      WEFT_LAMBDA(Index i, Index j, Index k, double& s) { s += x((i * n[1] + j) * n[2] + k); }, sum);
+  return sum;
+}
+
+double model_box_sum(const std::vector<double>& terms, Shape n) {
+  const Index wanted = std::clamp<Index>(n[0] * n[1] * n[2] / 32, 1024, 1 << 17);
+  const auto up = [](Index a, Index b) { return (a + b - 1) / b; };
+  const auto wrapped = [](Index extent, Index room) {
+    return room >= extent ? extent : std::min(extent, std::max<Index>(32, room / 32 * 32));
+  };
+  const Index run = up(n[1], std::clamp<Index>(wanted / (n[0] * n[2]), 1, n[1]));
+  Shape cells{n[0], up(n[1], run), n[2]};
+  cells[2] = wrapped(n[2], wanted / (cells[0] * cells[1]));
+  cells[0] = wrapped(n[0], wanted / (cells[1] * cells[2]));
+  std::vector<double> sums(static_cast<std::size_t>(cells[0] * cells[1] * cells[2]));
+  for (Index e = 0; e < n[0] * n[1] * n[2]; ++e) {
+    const Shape cell{e / n[2] / n[1] % cells[0], e / n[2] % n[1] / run, e % n[2] % cells[2]};
+    sums.data()[(cell[0] * cells[1] + cell[1]) * cells[2] + cell[2]] += terms.data()[e];
+  }
+  return test::model_sum(sums);
+}
+
+}  // namespace
+
+TEMPLATE_TEST_CASE("a dot product over a range has the model's bits", "", float, double) {
+  const Index n = GENERATE(1, 17, 256, 1000, 70'001, 262'145, 1'500'000);
+  const auto x = test::ill_conditioned<TestType>(n, 1);
+  const auto y = test::ill_conditioned<TestType>(n, 2);
+  std::vector<TestType> products(x.size());
+  std::ranges::transform(x, y, products.begin(), std::multiplies<>());
+  const TestType expected = test::model_sum(products);
+  CAPTURE(n);
+  if (n > 1000) CHECK(expected != std::accumulate(products.begin(), products.end(), TestType{0}));
+  test::for_each_space([&](const auto& space) { CHECK(dot_on(space, x, y) == expected); });
+}
+
+TEST_CASE("a sum of large values has the model's bits") {
+  const auto [n, bins, leaf] =
+      GENERATE(table<Index, int, Index>({{50, 9, 1}, {70'001, 9, 32}, {70'001, 1000, 2048}}));
+  const auto terms = test::ill_conditioned<double>(n, 3);
+  const double expected = test::model_sum(terms, 1, leaf);
+  std::vector<double> result(static_cast<std::size_t>(bins));
+  test::for_each_space([&]<class Space>(const Space& space) {
+    const auto x = test::view_of<double, Space>(terms);
+    weft::parallel_reduce(weft::RangePolicy(space, 0, x.size()),
+                          LastBin<decltype(x)>{static_cast<int>(result.size()), x}, result.data());
+    CHECK(result.back() == expected);
+  });
+}
+
+TEST_CASE("a sum over a box has the model's bits in either direction") {
+  const Shape n = GENERATE(Shape{5, 4, 3}, Shape{70, 65, 90}, Shape{100'000, 1, 3}, Shape{3, 1, 100'000},
+                           Shape{2, 50'000, 2}, Shape{700, 2, 500});
+  const auto terms = test::ill_conditioned<double>(n[0] * n[1] * n[2], 4);
+  const double expected = model_box_sum(terms, n);
+  CAPTURE(n[0], n[1], n[2]);
+  test::for_each_space([&](const auto& space) {
+    CHECK(box_sum_on<weft::Iterate::Left>(space, terms, n) == expected);
+    CHECK(box_sum_on<weft::Iterate::Right>(space, terms, n) == expected);
+  });
+}
