@@ -13,3 +13,6 @@ else()
   target_include_directories(weft_benchmarks SYSTEM PRIVATE ${OpenBLAS_INCLUDE_DIRS})
   target_link_libraries(weft_benchmarks PRIVATE ${OpenBLAS_LIBRARIES})
 endif()
+
+# Where a short loop happens to lie can change its speed by a tenth, which would drown what is compared.
+target_compile_options(weft_benchmarks PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-falign-functions=64;-falign-loops=64>")

@@ -1,5 +1,6 @@
 // parallel_for over ranges and boxes.
 #include <algorithm>
+#include <cstring>
 #include <sstream>
 
 #include "support/catch.hpp"
@@ -115,6 +116,17 @@ TEST_CASE("an exception from a host kernel reaches the caller") {
                                        }),
                     "at 77");
   CHECK_THROWS_AS(weft::subview(View<int*>("v", 1), 3), weft::Error);  // this thread has left the kernel
+}
+
+TEST_CASE("a kernel on a host space may call host-only code") {
+  const std::vector<std::string> words{"a", "bc", "def"};
+  const weft::MDRangePolicy<weft::DefaultHostExecutionSpace, weft::Rank<2>> pairs({0, 0}, {3, 3});
+  std::string joined[3][3];
+  weft::parallel_for(pairs, [&](std::size_t i, std::size_t j) { joined[i][j] = words[i] + words[j]; });
+  std::size_t letters = 0;
+  weft::parallel_reduce(
+      pairs, [&](int i, int j, std::size_t& sum) { sum += std::strlen(joined[i][j].c_str()); }, letters);
+  CHECK(letters == 36);
 }
 
 TEST_CASE("the configuration names the back end") {

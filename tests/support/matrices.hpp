@@ -1,9 +1,11 @@
 // Plain matrices for tests, and copies of them placed in views with guarded padding.
 #pragma once
 
+#include <algorithm>
+#include <array>
+#include <bit>
 #include <cmath>
 #include <complex>
-#include <cstring>
 #include <limits>
 #include <random>
 #include <vector>
@@ -37,6 +39,11 @@ T not_a_number() {
 }
 
 template <class T>
+auto bits_of(const T& value) {
+  return std::bit_cast<std::array<char, sizeof(T)>>(value);
+}
+
+template <class T>
 struct Dense {
   Index rows = 0;
   Index columns = 0;
@@ -48,9 +55,7 @@ struct Dense {
   const T& operator()(Index i, Index j) const { return values[static_cast<std::size_t>(i * columns + j)]; }
 
   bool same_bits(const Dense& other) const {
-    return values.size() == other.values.size() &&
-           (values.empty() ||
-            std::memcmp(values.data(), other.values.data(), values.size() * sizeof(T)) == 0);
+    return std::ranges::equal(values, other.values, {}, bits_of<T>, bits_of<T>);
   }
 };
 
@@ -124,9 +129,8 @@ class Placed {
     Dense<T> matrix(rows_, columns_);
     const T gap = not_a_number<T>();
     for_each_place([&](Index i, Index j, std::size_t at) { matrix(i, j) = std::exchange(all[at], gap); });
-    Dense<T> rest(1, static_cast<Index>(all.size()));
-    rest.values = all;
-    if (!rest.same_bits(Dense<T>(1, rest.columns, gap))) FAIL("padding was written");
+    const auto is_gap = [&](const T& value) { return bits_of(value) == bits_of(gap); };
+    if (!std::ranges::all_of(all, is_gap)) FAIL("padding was written");
     return matrix;
   }
 

@@ -28,14 +28,35 @@ struct Tagged {
   }
 };
 
-template <class Tag, class Body>
-decltype(auto) with_tag(const Body& body) {
-  if constexpr (std::is_void_v<Tag>) {
+// Keeps a host kernel out of the device's copy of the functions around it, where nvcc would warn of the call.
+template <class Body>
+struct HostOnly {
+  Body body;
+
+  template <class... Arguments>
+  WEFT_FORCE_INLINE void operator()([[maybe_unused]] Arguments&&... arguments) const {
+    WEFT_IF_HOST(body(static_cast<Arguments&&>(arguments)...);)
+  }
+};
+
+// The user's body as a back end calls it.
+template <class Space, class Tag, class Body>
+decltype(auto) bind_body(const Body& body) {
+  if constexpr (on_host<Space> && !on_host<DefaultExecutionSpace>) {
+    if constexpr (std::is_void_v<Tag>) {
+      return HostOnly<Body>{body};
+    } else {
+      return Tagged<Tag, HostOnly<Body>>{{body}};
+    }
+  } else if constexpr (std::is_void_v<Tag>) {
     return (body);
   } else {
     return Tagged<Tag, Body>{body};
   }
 }
+
+template <class Space, class Tag, class Body>
+using BoundBody = std::remove_cvref_t<decltype(bind_body<Space, Tag>(std::declval<const Body&>()))>;
 
 template <class Tag>
 using TagList = std::conditional_t<std::is_void_v<Tag>, TypeList<>, TypeList<Tag>>;

@@ -20,14 +20,14 @@ template <ExecutionPolicy Policy, Functor Body, ReductionResult... Results>
   requires(sizeof...(Results) > 0)
 void parallel_reduce(std::string_view label, const Policy& policy, const Body& body, Results&&... results) {
   const auto full = detail::as_policy(policy);
+  using Space = typename decltype(full)::execution_space;
   using Tag = typename decltype(full)::work_tag;
-  const auto joiner =
-      detail::make_joiner<typename decltype(full)::execution_space, Tag>(label, body, results...);
+  const auto joiner = detail::make_joiner<Space, Tag>(label, body, results...);
   using Joiner = std::remove_const_t<decltype(joiner)>;
-  using Terms = detail::BodyTerms<std::remove_cvref_t<decltype(detail::with_tag<Tag>(body))>, Joiner>;
+  using Terms = detail::BodyTerms<detail::BoundBody<Space, Tag, Body>, Joiner>;
   const auto iterations = detail::iterations_of(full);
   detail::check_body<Body, Tag, typename Joiner::Parameters>(label, iterations);
-  detail::run_reduce(full.space(), label, iterations, Terms{detail::with_tag<Tag>(body)}, joiner);
+  detail::run_reduce(full.space(), label, iterations, Terms{detail::bind_body<Space, Tag>(body)}, joiner);
 }
 
 /// The same without a label.

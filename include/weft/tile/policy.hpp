@@ -83,7 +83,11 @@ struct TileBody {
     Tile<T, Left, Backend> tile(backend, rows, columns);
     static_assert(std::is_invocable_v<const Body&, decltype(tile)&>,
                   "weft: a tile kernel must have a const call operator that takes any tile by reference");
-    body(tile);
+    if constexpr (Backend::on_host) {
+      WEFT_IF_HOST(body(tile);)
+    } else {
+      body(tile);
+    }
   }
 };
 

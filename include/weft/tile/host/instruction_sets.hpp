@@ -132,9 +132,12 @@ inline InstructionSet& instruction_set() {
   return chosen;
 }
 
-// Returns choose(Isa{}) for the set in use. Integers always take the portable one.
-template <class Real, class Choose>
-auto for_instruction_set(const Choose& choose) {
+// Returns the pointer choose(Isa{}) for the set in use. Integers always take the portable one.
+template <class Real, class Result, class Choose>
+Result* for_instruction_set([[maybe_unused]] const Choose& choose) {
+#ifdef __CUDA_ARCH__
+  return nullptr;  // nvcc's device pass crashes on the vector types, and has no use for them
+#else
   if constexpr (std::is_floating_point_v<Real>) {
 #if defined(__x86_64__)
     if (instruction_set() == InstructionSet::avx512) return choose(Avx512{});
@@ -144,6 +147,7 @@ auto for_instruction_set(const Choose& choose) {
 #endif
   }
   return choose(Portable{});
+#endif
 }
 
 }  // namespace WEFT_NAMESPACE::detail

@@ -35,7 +35,7 @@ constexpr HostKernels<T> make_host_kernels(std::integer_sequence<int, V...> /*ve
 
 template <class T>
 const HostKernels<T>& host_kernels() {
-  return *for_instruction_set<Real<T>>([]<class Isa>(Isa) {
+  return *for_instruction_set<Real<T>, const HostKernels<T>>([]<class Isa>(Isa) {
     static constexpr auto kernels =
         make_host_kernels<Isa, T>(std::make_integer_sequence<int, Isa::vectors>{});
     return &kernels;

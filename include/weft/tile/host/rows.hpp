@@ -141,9 +141,10 @@ void launch_rows(const Space& space, std::string_view label, const Matrix<const 
                  HostOperand<T> x, Index parts, const Visit& visit) {
   HostOperand<T> a = matrix.template walked<true>();
   if (a.rows == 1) a.row_stride = 0;  // so that a lone contiguous row is read as a row
-  const auto multiply = for_instruction_set<Real<T>>([]<class Isa>(Isa) {
-    return &Isa::template run<multiply_strip<Isa, T>, const HostOperand<T>&, const HostOperand<T>&, T*>;
-  });
+  const auto multiply = for_instruction_set<Real<T>, void(const HostOperand<T>&, const HostOperand<T>&, T*)>(
+      []<class Isa>(Isa) {
+        return &Isa::template run<multiply_strip<Isa, T>, const HostOperand<T>&, const HostOperand<T>&, T*>;
+      });
   const bool gathers = a.row_stride != 1 && a.column_stride == 1 && (x.row_stride != 1 || x.data == nullptr);
   const Workspace<HostSpace> gathered(gathers ? static_cast<std::size_t>(a.columns) * sizeof(T) : 0);
   if (gathers) {

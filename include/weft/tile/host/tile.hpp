@@ -61,9 +61,10 @@ class HostTile {
  private:
   template <class Visit>
   void visit_columns(const Visit& visit) {
-    const auto call = for_instruction_set<Real<T>>([]<class Isa>(Isa) {
-      return &Isa::template run<visit_block<Isa, T, Visit>, const void*, Interval, Interval, T*>;
-    });
+    const auto call =
+        for_instruction_set<Real<T>, void(const void*, Interval, Interval, T*)>([]<class Isa>(Isa) {
+          return &Isa::template run<visit_block<Isa, T, Visit>, const void*, Interval, Interval, T*>;
+        });
     run({call, &visit});
   }
 
