@@ -15,5 +15,6 @@ cmake --build --preset "bench-$backend" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL
 
 # These would hold OpenBLAS to older kernels than the processor's best.
 unset OPENBLAS_CORETYPE OPENBLAS_L2_SIZE
+export OMP_PROC_BIND=${OMP_PROC_BIND:-spread}
 "build/bench-$backend/benchmarks/weft_benchmarks" "${words[@]}"
 [[ $backend != openmp ]] || ((${#words[@]} > 0)) || benchmarks/compile_time/run.sh

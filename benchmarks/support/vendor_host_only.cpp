@@ -85,6 +85,11 @@ CBLAS_TRANSPOSE operation(bool transposed) { return transposed ? CblasTrans : Cb
 }  // namespace
 
 std::string start_vendor() {
+  // Threads of its own would spin on the cores that weft's need.
+  if (openblas_get_parallel() == OPENBLAS_THREAD && weft::DefaultExecutionSpace().concurrency() > 1) {
+    throw std::runtime_error(
+        "The benchmarks need OpenBLAS built for OpenMP, such as Debian's libopenblas-openmp-dev.");
+  }
   openblas_set_num_threads(weft::DefaultExecutionSpace().concurrency());
   const std::string configuration = openblas_get_config();
   return configuration.substr(0, configuration.find(' ', configuration.find(' ') + 1)) + ", " +

@@ -164,12 +164,16 @@ TEST_CASE("child: a result of the wrong shape", "[.]") {
   weft::fence();
 }
 
+// A GPU has the labels only under WEFT_BOUNDS_CHECK.
 TEST_CASE("a tile aborts on a matrix of the wrong shape and names it", "[child]") {
   const test::Child operands = test::run_child("child: operands of the wrong shape");
   CHECK(operands.aborted());
-  CHECK_THAT(operands.output,
-             ContainsSubstring(R"(A "a" is 3×4 and B "b" is 5×2, but the policy's result is 3×2)"));
+  CHECK_THAT(operands.output, ContainsSubstring("is 3×4 and B") &&
+                                  ContainsSubstring("is 5×2, but the policy's result is 3×2"));
   const test::Child result = test::run_child("child: a result of the wrong shape");
   CHECK(result.aborted());
-  CHECK_THAT(result.output, ContainsSubstring(R"(store: "c" is 2×2, but the policy's result is 3×2)"));
+  CHECK_THAT(result.output, ContainsSubstring("is 2×2, but the policy's result is 3×2"));
+  if (!test::on_gpu)
+    CHECK_THAT(operands.output + result.output,
+               ContainsSubstring("B \"b\"") && ContainsSubstring("store: \"c\""));
 }

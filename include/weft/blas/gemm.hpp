@@ -19,15 +19,9 @@ struct Gemm {
     const Interval depth = piece_of(a.columns, depth_part_unit, tile.batch(), parts);
     tile.add_product(a.columns_in(depth), b.rows_in(depth));
 
-    const T alpha = update.alpha;
-    const T beta = update.beta;
-    Matrix<T, true> c = update.out;
-    c.data += tile.batch() * c.rows * c.columns;
-    if (beta == T{0}) {
-      tile.store(c, [=](Index /*i*/, Index /*j*/, T sum) -> T { return alpha * sum; });
-    } else {
-      tile.store(c, [=](Index i, Index j, T sum) -> T { return alpha * sum + beta * c(i, j); });
-    }
+    Update<T> own = update;
+    own.out.data += tile.batch() * a.rows * b.columns;
+    tile.store(own.out, [own](Index i, Index j, T sum) { return own.value(i, j, sum); });
   }
 };
 

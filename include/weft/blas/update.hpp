@@ -10,10 +10,10 @@ struct Update {
   T alpha;
   T beta;
   Matrix<T, true> out;
+  bool reads_out = beta != T{0};  // with a beta of zero the output may hold NaN
 
-  // With a beta of zero the output is not read, so it may hold NaN.
   WEFT_FORCE_INLINE T value(Index i, Index j, T sum) const {
-    return beta == T{0} ? alpha * sum : alpha * sum + beta * out(i, j);
+    return alpha * sum + beta * (reads_out ? out(i, j) : T{0});
   }
 
   WEFT_FORCE_INLINE void operator()(Index i, Index j, T sum) const { out(i, j) = value(i, j, sum); }

@@ -22,13 +22,13 @@ struct alignas(Width * sizeof(T)) Packet {
 };
 
 template <class T, bool Left>
-bool columns_start_at_packets(const Matrix<T, Left>& m) {
+WEFT_FORCE_INLINE bool columns_start_at_packets(const Matrix<T, Left>& m) {
   return m.row_stride == 1 && (m.columns == 1 || m.column_stride % packet_width<T> == 0) &&
          reinterpret_cast<std::uintptr_t>(m.data) % 16 == 0;
 }
 
 template <class T, bool Left>
-bool columns_are_packets(const Matrix<T, Left>& m) {
+WEFT_FORCE_INLINE bool columns_are_packets(const Matrix<T, Left>& m) {
   return columns_start_at_packets(m) && m.rows % packet_width<T> == 0;
 }
 

@@ -34,7 +34,7 @@ namespace detail {
 // A function of (i, j, sum), called as (j, i, sum).
 template <class Function>
 struct Swapped {
-  const Function& function;
+  std::conditional_t<std::is_trivially_copyable_v<Function>, Function, const Function&> function;
 
   template <class T>
   WEFT_FORCE_INLINE auto operator()(Index j, Index i, const T& sum) const {

@@ -87,10 +87,23 @@ inline bool overlap(const Footprint& a, const Footprint& b) {
   return offsets.can_equal(b.address() + b.bytes() - 1 - a.address());
 }
 
+// Whether each stride steps over all the dimensions before it, or each over all those after it, as in
+// LayoutLeft and LayoutRight.
+inline bool is_nested(const Shape& shape) {
+  bool left = true;
+  bool right = true;
+  for (int r = 1; r < shape.rank; ++r) {
+    left = left && shape.stride[r] / shape.extent[r - 1] >= shape.stride[r - 1] && shape.stride[0] > 0;
+    right =
+        right && shape.stride[r - 1] / shape.extent[r] >= shape.stride[r] && shape.stride[shape.rank - 1] > 0;
+  }
+  return shape.rank > 1 && (left || right);
+}
+
 // Whether two different indices name one element, as with a stride of 0. Take the first dimension in which
 // they differ: some element of its first slice then lies in one of its later slices.
 inline bool overlaps_itself(const Footprint& array) {
-  if (array.shape.size() == 0) return false;
+  if (array.shape.size() == 0 || is_nested(array.shape)) return false;
   Footprint first = array;
   for (int r = 0; r < array.shape.rank; ++r) {
     Footprint later = first;

@@ -1,58 +1,52 @@
 // Copies blocks of one operand from global to shared memory, without waiting for them.
 #pragma once
 
-#include "weft/tile/matrix.hpp"
+#include "weft/tile/packet.hpp"
 
 namespace WEFT_NAMESPACE::detail {
 
-template <class T>
+template <class Unit>
 inline constexpr bool copies_async =
 #if __CUDA_ARCH__ >= 800
-    sizeof(T) >= 4;
+    sizeof(Unit) >= 4;
 #else
     false;
 #endif
 
-WEFT_DEVICE unsigned shared_address(const void* pointer) {
-  return static_cast<unsigned>(__cvta_generic_to_shared(pointer));
-}
-
-// Copies 16 aligned bytes if `wanted`.
-template <class T>
-WEFT_DEVICE void start_wide_copy(T* to, const T* from, bool wanted) {
-  if constexpr (copies_async<T>) {
-    asm volatile("{ .reg .pred p; setp.ne.b32 p, %2, 0; @p cp.async.cg.shared.global [%0], [%1], 16; }"
-                 :
-                 : "r"(shared_address(to)), "l"(from), "r"(int{wanted})
-                 : "memory");
-  } else if (wanted) {
-    *reinterpret_cast<uint4*>(to) = *reinterpret_cast<const uint4*>(from);
-  }
-}
-
-// Copies one element if `present`, and else writes a zero.
-template <class T>
-WEFT_DEVICE void start_copy(T* to, const T* from, bool present) {
-  if constexpr (copies_async<T>) {
-    asm volatile("cp.async.ca.shared.global [%0], [%1], %2, %3;"
-                 :
-                 : "r"(shared_address(to)), "l"(from), "n"(sizeof(T)), "r"(present ? int{sizeof(T)} : 0)
-                 : "memory");
+// Copies a unit of up to 16 bytes if `present`, and else writes zeros.
+template <class Unit>
+WEFT_DEVICE void start_copy(Unit* to, const Unit* from, bool present) {
+  if constexpr (copies_async<Unit>) {
+    const auto address = static_cast<unsigned>(__cvta_generic_to_shared(to));
+    if constexpr (sizeof(Unit) == 16) {  // only these may bypass the L1 cache
+      asm volatile("{ .reg .pred p; setp.eq.b32 p, %2, 0; cp.async.cg.shared.global [%0], [%1], 16, p; }"
+                   :
+                   : "r"(address), "l"(from), "r"(int{present})
+                   : "memory");
+    } else {
+      asm volatile("{ .reg .pred p; setp.eq.b32 p, %2, 0; cp.async.ca.shared.global [%0], [%1], %3, p; }"
+                   :
+                   : "r"(address), "l"(from), "r"(int{present}), "n"(sizeof(Unit))
+                   : "memory");
+    }
   } else {
-    *to = present ? *from : T{};
+    *to = present ? *from : Unit{};
   }
 }
 
 // Closes a group of copies.
-template <class T>
 WEFT_DEVICE void commit_copies() {
-  if constexpr (copies_async<T>) asm volatile("cp.async.commit_group;" ::: "memory");
+#if __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.commit_group;" ::: "memory");
+#endif
 }
 
 // Waits until all threads' groups have arrived, but for the latest Pending.
-template <class T, int Pending>
+template <int Pending>
 WEFT_DEVICE void wait_for_copies() {
-  if constexpr (copies_async<T>) asm volatile("cp.async.wait_group %0;" ::"n"(Pending) : "memory");
+#if __CUDA_ARCH__ >= 800
+  asm volatile("cp.async.wait_group %0;" ::"n"(Pending) : "memory");
+#endif
   __syncthreads();
 }
 
@@ -70,58 +64,54 @@ struct SharedBlock {
   }
 };
 
-// Walks along the depth of an operand that has at most Outer rows. Depths beyond the end read as zero. Rows
-// beyond the end may hold anything: they meet only sums that nobody visits.
-template <class T, int Outer, int Depth, int Threads, bool Left>
+// Whether an operand can be copied a packet at a time.
+template <class T, bool Left>
+WEFT_DEVICE bool feeds_packets(const Matrix<const T, Left>& operand) {
+  const auto lines = Left ? operand.template walked<true>() : operand.transposed().template walked<true>();
+  return columns_are_packets(lines) && lines.column_stride % packet_width<T> == 0;  // even of absent lines
+}
+
+// Walks along the depth of an operand of at most Outer rows, Width neighbours at a time. What lies beyond its
+// edges reads as zero. It has no branch, so its instructions can sit between the atoms.
+template <class T, int Outer, int Depth, int Threads, bool Left, int Width>
 class Feed {
  public:
   using Block = SharedBlock<T, Outer, Depth, Left>;
 
   WEFT_DEVICE explicit Feed(const Matrix<const T, Left>& operand)
-      : next_(operand.data),
-        stride_along_(Left ? operand.row_stride : operand.column_stride),
-        stride_across_(Left ? operand.column_stride : operand.row_stride),
-        rows_(static_cast<int>(operand.rows)),
-        wide_(stride_along_ == 1 && stride_across_ % width == 0 && (!Left || rows_ % width == 0) &&
-              reinterpret_cast<std::uintptr_t>(next_) % 16 == 0) {}
+      : next_(Left ? &operand(along(), line()) : &operand(line(), along())),
+        pass_stride_(lines * (Left ? operand.column_stride : operand.row_stride)),
+        block_stride_(Depth * operand.column_stride),
+        rows_left_(static_cast<int>(operand.rows) - (Left ? along() : line())) {}
 
-  // Starts to copy the next block, of which `depth` lies inside the operand.
-  WEFT_DEVICE void stage(T* block, int depth) {
-    if (wide_ && depth == Depth) {
-      constexpr int threads_along = Block::along / width;
-      constexpr int lines = Threads / threads_along;
-      const int along = threadIdx.x % threads_along * width;
-      const int line = threadIdx.x / threads_along;
-      const T* from = next_ + along + line * stride_across_;
-      WEFT_UNROLL
-      for (int done = 0; done < Block::across; done += lines, from += lines * stride_across_) {
-        const bool in_block = Block::across % lines == 0 || line + done < Block::across;
-        start_wide_copy(block + (line + done) * Block::pitch + along, from,
-                        in_block && (Left ? along : line + done) < rows_);
+  // Starts one of `parts` shares of the copy of a block, of which `depth` lies inside the operand.
+  WEFT_DEVICE void stage(T* block, int depth, int part, int parts) {
+    const int lines_left = Left ? (rows_left_ > 0 ? depth - line() : 0) : (along() < depth ? rows_left_ : 0);
+    WEFT_UNROLL
+    for (int pass = 0; pass < passes; ++pass) {
+      if (pass * parts / passes != part) continue;
+      if (Block::across % lines == 0 || line() + pass * lines < Block::across) {
+        start_copy(&Unit::at(block + (line() + pass * lines) * Block::pitch + along()), &Unit::at(next_),
+                   pass * lines < lines_left);
       }
-    } else {
-      constexpr int lines = Threads / Block::along;
-      static_assert(lines * Block::along == Threads && Block::across % lines == 0);
-      const int along = threadIdx.x % Block::along;
-      const int line = threadIdx.x / Block::along;
-      const int lines_left = along < (Left ? rows_ : depth) ? (Left ? depth : rows_) - line : 0;
-      const T* from = next_ + along * stride_along_ + line * stride_across_;
-      WEFT_UNROLL_BY(4)
-      for (int done = 0; done < Block::across; done += lines, from += lines * stride_across_) {
-        start_copy(block + (line + done) * Block::pitch + along, from, done < lines_left);
-      }
+      next_ += pass < passes - 1 ? pass_stride_ : block_stride_ - (passes - 1) * pass_stride_;
     }
-    next_ += Depth * (Left ? stride_across_ : stride_along_);
   }
 
  private:
-  static constexpr int width = 16 / sizeof(T);
+  using Unit = Packet<T, Width>;
+  static constexpr int threads_along = Block::along / Width;
+  static constexpr int lines = Threads / threads_along;
+  static constexpr int passes = ceil_div(Block::across, lines);
+  static_assert(lines * threads_along == Threads);
+
+  static WEFT_DEVICE int along() { return threadIdx.x % threads_along * Width; }
+  static WEFT_DEVICE int line() { return threadIdx.x / threads_along; }
 
   const T* next_;
-  Index stride_along_;
-  Index stride_across_;
-  int rows_;
-  bool wide_;
+  Index pass_stride_;
+  Index block_stride_;
+  int rows_left_;
 };
 
 }  // namespace WEFT_NAMESPACE::detail

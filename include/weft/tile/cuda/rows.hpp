@@ -120,7 +120,8 @@ void launch_row_product(const Cuda& space, std::string_view label, const RowProd
   if constexpr (Left) {
     const Index runs = job.a.rows / Width;
     const Index least_along = smaller(ceil_power_of_two(runs), 128 / sizeof(Packet<T, Width>));
-    const Index across = threads_per_row(space, runs * parts, job.part_depth, 1, 512 / least_along);
+    const Index most = ceil_div(runs, least_along) * parts > cuda_device().processors ? 512 : 1024;
+    const Index across = threads_per_row(space, runs * parts, job.part_depth, 1, most / least_along);
     const Index along = larger(least_along, threads / across);
     launch(column_walk_kernel<Width, T, Visit>, ceil_div(runs, along), along, across);
   } else {

@@ -40,69 +40,13 @@ class CudaTile {
 
   WEFT_FUNCTION const TilePlace& place() const { return place_; }
 
-  // While the atoms work on one set of fragments, the next is loaded. So the barrier that opens a stage comes
-  // before the last atoms of the stage before, which hides it.
   template <bool ALeft, bool BLeft>
   WEFT_DEVICE void add_product(const Matrix<const T, ALeft>& a, const Matrix<const T, BLeft>& b) {
-    Feed<T, tile_rows, depth, threads, ALeft> a_feed(a);
-    Feed<T, tile_columns, depth, threads, BLeft> b_feed(b);
-    using ABlock = typename decltype(a_feed)::Block;
-    using BBlock = typename decltype(b_feed)::Block;
-    constexpr int slot_size = ABlock::size + BBlock::size;
-    const auto after = [](int slot) { return slot == (stages - 1) * slot_size ? 0 : slot + slot_size; };
-
-    Index unstaged = a.columns;
-    int write_slot = 0;
-    const auto stage = [&] {
-      if (unstaged > 0) {
-        const int inside = static_cast<int>(smaller(unstaged, depth));
-        a_feed.stage(ring_ + write_slot, inside);
-        b_feed.stage(ring_ + write_slot + ABlock::size, inside);
-      }
-      commit_copies<T>();
-      unstaged -= depth;
-      write_slot = after(write_slot);
-    };
-
-    const AtomOffset a_lane = Atom::a_lane_offset(lane());
-    const AtomOffset b_lane = Atom::b_lane_offset(lane());
-    const T* const a_first = ring_ + ABlock::at(warp_row() + a_lane.outer, a_lane.depth);
-    const T* const b_first = ring_ + ABlock::size + BBlock::at(warp_column() + b_lane.outer, b_lane.depth);
-    int read_slot = 0;
-    Fragments fragments[2];
-    const auto load = [&](Fragments& to, int k) {
-      WEFT_UNROLL
-      for (int e = 0; e < atoms_down * Atom::a_count; ++e) {
-        const AtomOffset at = Atom::a_offset(e % Atom::a_count);
-        to.a[e] = a_first[read_slot + ABlock::at(e / Atom::a_count * 16 + at.outer, k + at.depth)];
-      }
-      WEFT_UNROLL
-      for (int e = 0; e < atoms_across * Atom::b_count; ++e) {
-        const AtomOffset at = Atom::b_offset(e % Atom::b_count);
-        to.b[e] = b_first[read_slot + BBlock::at(e / Atom::b_count * 8 + at.outer, k + at.depth)];
-      }
-    };
-
-#pragma unroll 1
-    for (int s = 0; s < stages - 1; ++s) stage();
-    wait_for_copies<T, stages - 2>();
-    load(fragments[0], 0);
-#pragma unroll 1
-    while (unstaged > -(stages - 1) * depth) {
-      constexpr int turns = depth / Atom::depth;
-      static_assert(turns % 2 == 0);
-      WEFT_UNROLL
-      for (int turn = 0; turn < turns; ++turn) {
-        if (turn == turns - 1) {
-          wait_for_copies<T, stages - 2>();
-          read_slot = after(read_slot);
-        }
-        load(fragments[(turn + 1) % 2], (turn + 1) % turns * Atom::depth);
-        if (turn == 0) stage();
-        multiply(fragments[turn % 2], a.conjugated, b.conjugated);
-      }
+    if (packet_width<T> == 1 || (feeds_packets(a) && feeds_packets(b))) {
+      run_ring<packet_width<T>>(a, b);
+    } else {
+      run_ring<1>(a, b);
     }
-    __syncthreads();  // a next product may overwrite the ring
   }
 
   template <class Visit>
@@ -175,6 +119,70 @@ class CudaTile {
     for (int e = 0; e < sum_count * reals; ++e) {
       sums_[e / (4 * reals) / atoms_across][e / (4 * reals) % atoms_across][e / 4 % reals][e % 4] = 0;
     }
+  }
+
+  // While the atoms work on one set of fragments, the next is loaded. So the barrier that opens a stage comes
+  // before the last atoms of the stage before, which hides it.
+  template <int Width, bool ALeft, bool BLeft>
+  WEFT_DEVICE void run_ring(const Matrix<const T, ALeft>& a, const Matrix<const T, BLeft>& b) {
+    Feed<T, tile_rows, depth, threads, ALeft, Width> a_feed(a);
+    Feed<T, tile_columns, depth, threads, BLeft, Width> b_feed(b);
+    using ABlock = typename decltype(a_feed)::Block;
+    using BBlock = typename decltype(b_feed)::Block;
+    constexpr int slot_size = ABlock::size + BBlock::size;
+    const auto after = [](int slot) { return slot == (stages - 1) * slot_size ? 0 : slot + slot_size; };
+
+    Index unstaged = a.columns;
+    int write_slot = 0;
+    const auto stage = [&](int part, int parts) {
+      const int inside = static_cast<int>(smaller(unstaged, depth));
+      a_feed.stage(ring_ + write_slot, inside, part, parts);
+      b_feed.stage(ring_ + write_slot + ABlock::size, inside, part, parts);
+      if (part < parts - 1) return;
+      commit_copies();
+      unstaged -= depth;
+      write_slot = after(write_slot);
+    };
+
+    const AtomOffset a_lane = Atom::a_lane_offset(lane());
+    const AtomOffset b_lane = Atom::b_lane_offset(lane());
+    const T* const a_first = ring_ + ABlock::at(warp_row() + a_lane.outer, a_lane.depth);
+    const T* const b_first = ring_ + ABlock::size + BBlock::at(warp_column() + b_lane.outer, b_lane.depth);
+    int read_slot = 0;
+    Fragments fragments[2];
+    const auto load = [&](Fragments& to, int k) {
+      WEFT_UNROLL
+      for (int e = 0; e < atoms_down * Atom::a_count; ++e) {
+        const AtomOffset at = Atom::a_offset(e % Atom::a_count);
+        to.a[e] = a_first[read_slot + ABlock::at(e / Atom::a_count * 16 + at.outer, k + at.depth)];
+      }
+      WEFT_UNROLL
+      for (int e = 0; e < atoms_across * Atom::b_count; ++e) {
+        const AtomOffset at = Atom::b_offset(e % Atom::b_count);
+        to.b[e] = b_first[read_slot + BBlock::at(e / Atom::b_count * 8 + at.outer, k + at.depth)];
+      }
+    };
+
+#pragma unroll 1
+    for (int s = 0; s < stages - 1; ++s) stage(0, 1);
+    wait_for_copies<stages - 2>();
+    load(fragments[0], 0);
+#pragma unroll 1
+    while (unstaged > -(stages - 1) * depth) {
+      constexpr int turns = depth / Atom::depth;
+      static_assert(turns % 2 == 0);
+      WEFT_UNROLL
+      for (int turn = 0; turn < turns; ++turn) {
+        if (turn == turns - 1) {
+          wait_for_copies<stages - 2>();
+          read_slot = after(read_slot);
+        }
+        load(fragments[(turn + 1) % 2], (turn + 1) % turns * Atom::depth);
+        if (turn < turns - 1) stage(turn, turns - 1);
+        multiply(fragments[turn % 2], a.conjugated, b.conjugated);
+      }
+    }
+    wait_for_copies<0>();  // a next product may overwrite the ring
   }
 
   // Splits fragments into the atom's operands: real parts, and imaginary parts of either sign.

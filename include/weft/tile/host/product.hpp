@@ -42,10 +42,14 @@ const HostKernels<T>& host_kernels() {
   });
 }
 
-// A visitor with its type forgotten. It gets one register block of finished sums, which it may overwrite.
+// Takes one register block of finished sums.
+template <class T>
+using VisitBlock = void(const void* visitor, Interval rows, Interval columns, const T* sums);
+
+// A visitor with its type forgotten.
 template <class T>
 struct BlockVisitor {
-  void (*call)(const void* visitor, Interval rows, Interval columns, T* sums) = nullptr;
+  VisitBlock<T>* call = nullptr;
   const void* visitor = nullptr;
 };
 

@@ -5,17 +5,26 @@
 
 namespace WEFT_NAMESPACE::detail {
 
+// A copy where that is cheap: the compiler then knows that no store changes it.
+template <class Function>
+using Held = std::conditional_t<std::is_trivially_copyable_v<Function> && sizeof(Function) <= 256, Function,
+                                const Function&>;
+
+template <class T, class Value>
+struct Store {
+  Matrix<T, true> result;
+  Held<Value> value;
+
+  [[gnu::always_inline]] void operator()(Index i, Index j, T sum) const { result(i, j) = value(i, j, sum); }
+};
+
+// Compiled for each instruction set, so that the visitor vectorises as widely as the kernel.
 template <class Isa, class T, class Visit>
-[[gnu::always_inline]] inline void visit_block(const void* visitor, Interval rows, Interval columns,
-                                               T* __restrict sums) {
-  constexpr Index height = Isa::vectors * Isa::vector_bytes / sizeof(T);
-  const Visit visit = *static_cast<const Visit*>(visitor);
-  for (Index j = columns.begin; j < columns.end; ++j, sums += height) {
-    if (rows.size() == height) {
-      visit(rows.begin, height, j, sums);  // a known count vectorises with no remainder
-    } else {
-      visit(rows.begin, rows.size(), j, sums);
-    }
+[[gnu::always_inline]] inline void visit_block(const void* shared, Interval rows, Interval columns,
+                                               const T* __restrict sums) {
+  Held<Visit> visit = *static_cast<const Visit*>(shared);
+  for (Index j = columns.begin; j < columns.end; ++j, sums += Isa::vectors * Isa::vector_bytes / sizeof(T)) {
+    for (Index r = 0; r < rows.size(); ++r) visit(rows.begin + r, j, sums[r]);
   }
 }
 
@@ -39,35 +48,18 @@ class HostTile {
 
   template <class Visit>
   void for_each(const Visit& visit) {
-    visit_columns([&visit](Index first, Index count, Index j, const T* sums) WEFT_DETAIL_INLINED {
-      for (Index r = 0; r < count; ++r) visit(first + r, j, sums[r]);
+    const auto call = for_instruction_set<Real<T>, VisitBlock<T>>([]<class Isa>(Isa) {
+      return &Isa::template run<visit_block<Isa, T, Visit>, const void*, Interval, Interval, const T*>;
     });
-  }
-
-  // Two loops, because `value` may read the result: one alone could not be vectorised.
-  template <bool Left, class Value>
-  void store(const Matrix<T, Left>& result, const Value& value) {
-    visit_columns([result, &value](Index first, Index count, Index j, T* sums) WEFT_DETAIL_INLINED {
-      for (Index r = 0; r < count; ++r) sums[r] = value(first + r, j, T{sums[r]});
-      T* const out = &result(first, j);
-      if (result.row_stride == 1) {
-        __builtin_memcpy(out, sums, static_cast<std::size_t>(count) * sizeof(T));
-      } else {
-        for (Index r = 0; r < count; ++r) out[r * result.row_stride] = sums[r];
-      }
-    });
-  }
-
- private:
-  template <class Visit>
-  void visit_columns(const Visit& visit) {
-    const auto call =
-        for_instruction_set<Real<T>, void(const void*, Interval, Interval, T*)>([]<class Isa>(Isa) {
-          return &Isa::template run<visit_block<Isa, T, Visit>, const void*, Interval, Interval, T*>;
-        });
     run({call, &visit});
   }
 
+  template <bool Left, class Value>
+  void store(const Matrix<T, Left>& result, const Value& value) {
+    for_each(Store<T, Value>{result.template walked<true>(), value});
+  }
+
+ private:
   void run(BlockVisitor<T> visit) {
     if (a_.columns == 0) {
       a_ = {nullptr, place().rows.size()};
