@@ -14,6 +14,13 @@ struct AtomOffset {
   int depth;
 };
 
+// An integer instruction, which leaves the FP64 units to the atoms.
+WEFT_DEVICE double negated_if(bool negate, double x) {
+  return __hiloint2double(__double2hiint(x) ^ (negate ? INT32_MIN : 0), __double2loint(x));
+}
+
+WEFT_DEVICE float negated_if(bool negate, float x) { return negate ? -x : x; }
+
 // Plain multiply-adds, for any type and card.
 template <class Real>
 struct ScalarAtom {

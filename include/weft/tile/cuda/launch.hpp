@@ -56,10 +56,14 @@ void launch_tiles_of(const Cuda& space, std::string_view label, const Tiles& til
 }
 
 // The time of the busiest multiprocessor, in arbitrary units.
-inline Index estimated_time(const CudaShape& shape, const Tiles& tiles) {
+inline double estimated_time(const CudaShape& shape, const Tiles& tiles) {
   const Index count =
       ceil_div(tiles.rows, shape.rows) * ceil_div(tiles.columns, shape.columns) * tiles.batches;
-  return ceil_div(count, cuda_device().processors) * (Index{shape.rows} * shape.columns * 100 / shape.speed);
+  const Index turns = ceil_div(count, cuda_device().processors);
+  const Index depth = tiles.depth + cuda_tuning::tile_overhead_depth / shape.blocks;
+  const Index speed = shape.speed * (turns == 1 ? cuda_tuning::lone_block_speed : 100);
+  return static_cast<double>(turns * shape.rows * shape.columns) * static_cast<double>(depth) /
+         static_cast<double>(speed);
 }
 
 // Takes the shape of this rank unless a smaller one is faster, or the card lacks the shared memory.

@@ -192,8 +192,10 @@ class CudaTile {
       WEFT_UNROLL
       for (int e = 0; e < Count; ++e) {
         re[e] = weft::real(fragments[e]);
-        im[e] = conjugated ? -weft::imag(fragments[e]) : weft::imag(fragments[e]);
-        minus_im[e] = -im[e];
+        if constexpr (reals == 2) {
+          im[e] = negated_if(conjugated, Value{fragments[e].imag()});
+          minus_im[e] = negated_if(!conjugated, Value{fragments[e].imag()});
+        }
       }
     }
 

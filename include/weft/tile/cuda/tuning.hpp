@@ -29,8 +29,8 @@ template <class T>
 constexpr CudaShape cuda_shape(int rank) {
   constexpr int depth = sizeof(Real<T>) == 8 ? 16 : 32;
   constexpr CudaShape real[] = {{128, 64, depth, 64, 32, 3, 4, 2, 100},
-                                {64, 64, depth, 32, 32, 3, 4, 3, 88},
-                                {32, 32, 32, 16, 16, 3, 4, 3, 50}};
+                                {64, 64, depth, 32, 32, 3, 8, 3, 95},
+                                {32, 32, 32, 16, 16, 3, 8, 3, 60}};
   constexpr CudaShape complex[] = {{64, 64, depth / 2, 32, 32, 3, 4, 2, 100},
                                    {64, 32, depth / 2, 32, 16, 3, 4, 3, 90},
                                    {32, 16, 16, 16, 8, 3, 4, 3, 60}};
@@ -38,6 +38,13 @@ constexpr CudaShape cuda_shape(int rank) {
 }
 
 namespace cuda_tuning {
+
+// A block that is alone on its multiprocessor has nothing to hide its stalls behind, and runs at this
+// percentage.
+inline constexpr Index lone_block_speed = 85;
+
+// Filling the ring and storing the sums take as long as this much depth, shared among the resident blocks.
+inline constexpr Index tile_overhead_depth = 128;
 
 // Blocks walk the result in bands of this many tile rows, so that neighbours share operands in the L2 cache.
 inline constexpr int band_tiles = 8;
