@@ -24,6 +24,8 @@ endif()
 
 add_library(weft_test_main STATIC support/main.cpp)
 target_include_directories(weft_test_main PUBLIC .)
+# The headers of both versions may be installed.
+target_compile_definitions(weft_test_main PUBLIC WEFT_CATCH2_MAJOR=${Catch2_VERSION_MAJOR})
 target_link_libraries(weft_test_main PUBLIC Catch2::Catch2 Threads::Threads PRIVATE weft_warnings)
 # Optimising Catch2 2's runner takes longer than all the time that it would save.
 target_compile_options(weft_test_main PRIVATE -O0)

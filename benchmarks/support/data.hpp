@@ -33,7 +33,7 @@ V with_noise(const V& view, Index seed) {
   using R = RealOf<typename V::value_type>;
   R* const numbers = reinterpret_cast<R*>(view.data());
   weft::parallel_for(
-      "noise", view.span() * (sizeof(typename V::value_type) / sizeof(R)), WEFT_LAMBDA(Index i) {
+      "noise", view.span() * (std::is_same_v<typename V::value_type, R> ? 1 : 2), WEFT_LAMBDA(Index i) {
         numbers[i] = static_cast<R>(noise(static_cast<std::uint64_t>(i + (seed << 40))));
       });
   return view;

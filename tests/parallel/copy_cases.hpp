@@ -17,9 +17,9 @@ using weft::Index;
 struct Scattered {
   weft::LayoutStride layout;
   std::size_t offset;
-  std::size_t end;
+  std::size_t end = 1;
 
-  Scattered(const std::size_t (&extent)[4], std::mt19937& random) : offset(random() % 3), end(1) {
+  Scattered(const std::size_t (&extent)[4], std::mt19937& random) : offset(random() % 3) {
     const bool gaps = random() % 2 == 0;
     int order[] = {0, 1, 2, 3};
     std::shuffle(order, order + 4, random);

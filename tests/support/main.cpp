@@ -1,5 +1,5 @@
 // Catch2's ordinary main, shared by every test executable.
-#if __has_include(<catch2/catch_session.hpp>)
+#if WEFT_CATCH2_MAJOR >= 3
 #include <catch2/catch_session.hpp>
 #else
 #define CATCH_CONFIG_RUNNER

@@ -20,6 +20,7 @@ template <weft::ViewOfRank<1> V>
 std::vector<typename V::non_const_value_type> elements(const V& view) {
   const auto host = to_host(view);
   std::vector<typename V::non_const_value_type> values;
+  values.reserve(host.size());
   for (std::size_t i = 0; i < host.size(); ++i) values.push_back(host(i));
   return values;
 }

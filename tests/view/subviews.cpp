@@ -21,8 +21,6 @@ bool same_elements(const A& part, const B& element_of_parent) {
   return same;
 }
 
-}  // namespace
-
 namespace user {
 template <class T>
 int transpose(const T& /*anything*/) {
@@ -30,6 +28,8 @@ int transpose(const T& /*anything*/) {
 }
 inline int transpose_of(const View<int**>& view) { return transpose(view); }
 }  // namespace user
+
+}  // namespace
 
 TEMPLATE_TEST_CASE("random subviews of subviews hold the parent's elements", "", weft::LayoutLeft,
                    weft::LayoutRight) {

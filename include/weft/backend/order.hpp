@@ -61,13 +61,13 @@ template <int Rank>
 struct BoxOrder {
   Point<Rank> extent;
   Point<Rank> cells;
-  Point<Rank> turns;  // how many points a cell takes along each dimension, at most
+  Point<Rank> turns{};  // how many points a cell takes along each dimension, at most
 
   WEFT_FUNCTION static constexpr bool wraps(int d) { return d == 0 || d == Rank - 1; }
 
   // `least` is how few cells a wrapping dimension may have; a wrapped one has a multiple of it.
   BoxOrder(const Point<Rank>& box_extent, Index wanted_cells, Index least)
-      : extent(box_extent), cells(box_extent), turns{} {
+      : extent(box_extent), cells(box_extent) {
     for (int k = 1; k <= Rank; ++k) {
       const int d = k % Rank;  // the middle dimensions shrink first, then the last, then the first
       const Index room = wanted_cells / (cell_count() / cells[d]);

@@ -79,7 +79,7 @@ struct IndexLimits {
 template <class Body, class Before, class After>
 constexpr IndexLimits index_limits() {
   if constexpr (holds<Body, std::int64_t>(Before{}, After{})) {
-    return {};
+    return {INT64_MIN, INT64_MAX};
   } else if constexpr (holds<Body, std::uint64_t>(Before{}, After{})) {
     return {0, INT64_MAX};
   } else if constexpr (holds<Body, std::int32_t>(Before{}, After{})) {

@@ -105,6 +105,7 @@ class ReducerBase {
 
 // A reducer of one value. Its type follows from its argument: Max(largest), or Max(view) for a view of rank
 // 0.
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and statements
 #define WEFT_DETAIL_REDUCER(Name, identity, joining)                                       \
   template <class T, AnySpace Space = HostSpace>                                           \
   struct Name : detail::ReducerBase<Name<T, Space>, T, Space> {                            \
@@ -117,6 +118,7 @@ class ReducerBase {
   Name(T&) -> Name<T>;                                                                     \
   template <ViewOfRank<0> V>                                                               \
   Name(const V&)->Name<typename V::value_type, typename V::memory_space>
+// NOLINTEND(bugprone-macro-parentheses)
 
 /// The sum, by `+=`. A plain variable as the result means the same.
 WEFT_DETAIL_REDUCER(Sum, sum, into += from);

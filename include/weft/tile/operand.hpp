@@ -54,7 +54,7 @@ namespace detail {
 
 template <AnyView V>
 WEFT_FORCE_INLINE const V& view_of(const V& view) {
-  return view;
+  return view;  // NOLINT(bugprone-return-const-ref-from-parameter): used within the caller's expression
 }
 
 template <class V>
@@ -63,8 +63,7 @@ WEFT_FORCE_INLINE const V& view_of(const Conjugated<V>& operand) {
 }
 
 template <class V>
-inline constexpr bool walks_left =
-    V::rank.value == 1 || !std::is_same_v<typename V::array_layout, LayoutRight>;
+inline constexpr bool walks_left = ViewOfRank<V, 1> || !std::is_same_v<typename V::array_layout, LayoutRight>;
 
 // Element is T or const T. A vector becomes one column.
 template <class Element, AnyView V>

@@ -83,7 +83,7 @@ struct TileBody {
     Tile<T, Left, Backend> tile(backend, rows, columns);
     static_assert(std::is_invocable_v<const Body&, decltype(tile)&>,
                   "weft: a tile kernel must have a const call operator that takes any tile by reference");
-    if constexpr (Backend::on_host) {
+    if constexpr (Backend::on_host) {  // NOLINT(bugprone-branch-clone): they differ under nvcc
       WEFT_IF_HOST(body(tile);)
     } else {
       body(tile);

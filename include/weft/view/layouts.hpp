@@ -60,7 +60,7 @@ struct LayoutStride {
 
   /// Takes extent 0, stride 0, extent 1, stride 1, and so on.
   template <IndexLike... I>
-    requires(sizeof...(I) >= 2 && sizeof...(I) % 2 == 0 && sizeof...(I) <= 2 * detail::max_rank)
+    requires(sizeof...(I) >= 2 && sizeof...(I) % 2 == 0 && sizeof...(I) / 2 <= detail::max_rank)
   WEFT_FUNCTION constexpr explicit LayoutStride(I... extents_and_strides) {
     const std::size_t values[] = {static_cast<std::size_t>(extents_and_strides)...};
     for (std::size_t r = 0; 2 * r < sizeof...(I); ++r) {

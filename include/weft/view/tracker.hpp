@@ -58,8 +58,8 @@ class Tracker {
 
   // Null unless this reference counts.
   Allocation* allocation() const {
-    return state_ > on_loan ? reinterpret_cast<Allocation*>(state_)
-                            : nullptr;  // NOLINT(performance-no-int-to-ptr)
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    return state_ > on_loan ? reinterpret_cast<Allocation*>(state_) : nullptr;
   }
 
   // The label, stored in the same memory space as the elements, or null.

@@ -179,7 +179,7 @@ class View {
   WEFT_FUNCTION View(View&& other) noexcept { *this = static_cast<View&&>(other); }
 
   WEFT_FUNCTION View& operator=(View&& other) noexcept {
-    const pointer_type data = other.data_;
+    value_type* const data = other.data_;
     const Mapping mapping = other.mapping_;
     other.data_ = nullptr;
     other.mapping_ = {};

@@ -1,8 +1,8 @@
 // The CUDA execution space: a stream, and the memory that its reductions work in.
 #pragma once
 
-#include <memory>
 #include <mutex>
+#include <utility>
 
 #include "weft/backend/cuda/pool.hpp"
 #include "weft/backend/order.hpp"
@@ -69,6 +69,36 @@ class CudaStream {
   void* mailbox_ = nullptr;
 };
 
+// A counted pointer to a stream. std::shared_ptr would bring <ostream> into every program.
+class SharedStream {
+ public:
+  SharedStream() = default;
+  SharedStream(cudaStream_t stream, bool owned) : shared_(new Shared{{stream, owned}}) {}
+
+  SharedStream(const SharedStream& other) noexcept : shared_(other.shared_) {
+    if (shared_ != nullptr) ++shared_->references;
+  }
+
+  SharedStream& operator=(SharedStream other) noexcept {
+    std::swap(shared_, other.shared_);
+    return *this;
+  }
+
+  ~SharedStream() {
+    if (shared_ != nullptr && --shared_->references == 0) delete shared_;
+  }
+
+  CudaStream& get() const { return shared_ != nullptr ? shared_->stream : CudaStream::default_stream(); }
+
+ private:
+  struct Shared {
+    CudaStream stream;
+    std::atomic<long> references = 1;
+  };
+
+  Shared* shared_ = nullptr;
+};
+
 inline CudaStream& stream_of(const Cuda& space);
 
 }  // namespace detail
@@ -86,8 +116,7 @@ class Cuda {
 
   /// An instance on the user's stream, which must outlive it. The last copy waits for the stream as it dies.
   explicit Cuda(cudaStream_t stream) {
-    if (stream != nullptr && stream != cudaStreamLegacy)
-      stream_ = std::make_shared<detail::CudaStream>(stream, false);
+    if (stream != nullptr && stream != cudaStreamLegacy) stream_ = detail::SharedStream(stream, false);
   }
 
   static constexpr const char* name() { return "Cuda"; }
@@ -99,7 +128,7 @@ class Cuda {
     cudaStream_t stream = nullptr;
     detail::check_cuda(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "create a stream");
     Cuda instance;
-    instance.stream_ = std::make_shared<detail::CudaStream>(stream, true);
+    instance.stream_ = detail::SharedStream(stream, true);
     return instance;
   }
 
@@ -121,12 +150,12 @@ class Cuda {
  private:
   friend detail::CudaStream& detail::stream_of(const Cuda& space);
 
-  std::shared_ptr<detail::CudaStream> stream_;
+  detail::SharedStream stream_;
 };
 
 inline detail::CudaStream& detail::stream_of(const Cuda& space) {
   cuda_device();
-  return space.stream_ ? *space.stream_ : CudaStream::default_stream();
+  return space.stream_.get();
 }
 
 }  // namespace WEFT_NAMESPACE

@@ -21,7 +21,7 @@ struct CudaGrid {
 template <class... Arguments>
 void launch_kernel(const Cuda& space, std::string_view label, void (*kernel)(Arguments...),
                    const CudaGrid& grid, const std::type_identity_t<Arguments>&... arguments) {
-  const void* addresses[] = {std::addressof(arguments)...};
+  const void* addresses[] = {__builtin_addressof(arguments)...};
   check_cuda(cudaLaunchKernel(reinterpret_cast<const void*>(kernel), grid.blocks, grid.threads,
                               const_cast<void**>(addresses), grid.shared_bytes, space.cuda_stream()),
              "launch the kernel", label);

@@ -72,7 +72,7 @@ void launch_reduce(const Space& space, std::string_view label, const Range& rang
 
   const Workspace<HostSpace> workspace(static_cast<std::size_t>(groups + 1 + (unit == 1 ? leaf_count : 0)) *
                                        sizeof(Value));
-  Value* const of_group = workspace.as<Value>();
+  auto* const of_group = workspace.as<Value>();
   Value* const shared_leaves = of_group + groups;
   int threads = 1;
 

@@ -30,7 +30,7 @@ void run_as_team(const Space& space, std::string_view label, const HostProduct<T
   const Index pieces = Index{2} * space.concurrency();
   const Workspace<HostSpace> panels(2 * product.panel_bytes());
   const Workspace<HostSpace> progress(static_cast<std::size_t>(blocks) * sizeof(SharedCount));
-  SharedCount* const steps_of_block = progress.as<SharedCount>();
+  auto* const steps_of_block = progress.as<SharedCount>();
   for (Index block = 0; block < blocks; ++block) steps_of_block[block].value = 0;
   SharedCount claimed;
   SharedCount staged[2];
