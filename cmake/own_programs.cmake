@@ -33,12 +33,19 @@ function(weft_add_program target)
 endfunction()
 
 # Has ctest run a target with the remaining arguments. A cuda build skips it where there is no GPU.
+# With PRINTS <digest>, the MD5 digest of its output must be that.
 function(weft_add_run name target)
+  cmake_parse_arguments(PARSE_ARGV 2 run "" PRINTS "")
+  set(command "$<TARGET_FILE:${target}>" ${run_UNPARSED_ARGUMENTS})
+  if(run_PRINTS)
+    set(command "${CMAKE_COMMAND}" "-DPROGRAM=$<TARGET_FILE:${target}>" -DDIGEST=${run_PRINTS}
+                -P "${PROJECT_SOURCE_DIR}/cmake/expect_output.cmake")
+  endif()
   if(WEFT_BACKEND STREQUAL "cuda")
-    add_test(NAME ${name} COMMAND run_with_gpu "$<TARGET_FILE:${target}>" ${ARGN})
+    add_test(NAME ${name} COMMAND run_with_gpu ${command})
     set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)
     add_dependencies(${target} run_with_gpu)
   else()
-    add_test(NAME ${name} COMMAND ${target} ${ARGN})
+    add_test(NAME ${name} COMMAND ${CMAKE_CROSSCOMPILING_EMULATOR} ${command})
   endif()
 endfunction()

@@ -19,6 +19,7 @@ weft_has() {
     g++) command -v "${CXX:-c++}" ;;
     ninja-build) command -v ninja ;;
     catch2) weft_cmake_finds Catch2 ;;
+    libeigen3-dev) weft_cmake_finds Eigen3 ;;
     libbenchmark-dev) weft_cmake_finds benchmark ;;
     libopenblas*-dev) weft_cmake_finds OpenBLAS ;;
     *) command -v "$1" ;;

@@ -1,6 +1,8 @@
-// All of weft.
+// All of weft but weft/sort.hpp and weft/cccl.hpp, which bring in Thrust.
 #pragma once
 
 #include "weft/blas.hpp"
 #include "weft/core.hpp"
+#include "weft/interop.hpp"
+#include "weft/random.hpp"
 #include "weft/tile.hpp"

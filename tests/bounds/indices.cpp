@@ -24,6 +24,13 @@ TEST_CASE("a bad index outside a kernel throws with label and indices and extent
   CHECK_THROWS_WITH(weft::subview(a, weft::ALL, 1)(2), R"(index (2) is out of bounds for View "a" of 2)");
 }
 
+TEST_CASE("an OffsetView's bad index is given as the user wrote it") {
+  const weft::OffsetView<int**, weft::HostSpace> u("u", {-2, 3}, {1, 4});
+  CHECK_NOTHROW(u(-2, 4));
+  CHECK_THROWS_WITH(u(-3, 1), R"(index (-3, 1) is out of bounds for OffsetView "u" of [-2, 4)×[1, 5))");
+  CHECK_THROWS_WITH(u(0, 0), ContainsSubstring("index (0, 0)"));
+}
+
 TEST_CASE("good indices pass in a kernel") {
   const View<int**> a("a", 2, 3);
   weft::parallel_for(2, WEFT_LAMBDA(int i) { weft::subview(a, i, weft::ALL)(2) = i + 1; });

@@ -23,7 +23,11 @@ bool works(const weft::View<const double*>& shared_ones, int seed, Index n) {
   weft::parallel_reduce(square, WEFT_LAMBDA(Index i, Index j, double& sum) { sum += c(i, j); }, total);
   Index on_default_instance = 0;
   weft::parallel_reduce(3000, WEFT_LAMBDA(Index, Index & sum) { sum += seed; }, on_default_instance);
-  return total == static_cast<double>(n * n * n * seed * seed) && on_default_instance == Index{3000} * seed;
+  Index scanned = 0;
+  weft::parallel_scan(
+      weft::RangePolicy(space, 0, 100 * n), WEFT_LAMBDA(Index, Index & sum, bool) { sum += seed; }, scanned);
+  return scanned == 100 * n * seed && total == static_cast<double>(n * n * n * seed * seed) &&
+         on_default_instance == Index{3000} * seed;
 }
 
 weft::View<double*> make_ones() { return test::view_of(std::vector<double>(600, 1)); }
@@ -44,6 +48,23 @@ TEST_CASE("host threads launch kernels at once and share a view") {
   }
   CHECK(right[0] + right[1] + right[2] == 60);
   CHECK(ones.use_count() == 1);
+}
+
+TEST_CASE("atomics hold between the user's own threads") {
+  const weft::View<double, weft::HostSpace> real("real");
+  const weft::View<weft::complex<double>, weft::HostSpace> locked("locked");
+  const auto add = [=] {
+    weft::parallel_for(weft::TeamPolicy<weft::Serial>(5000, weft::AUTO), [=](const auto& /*member*/) {
+      weft::atomic_add(&real(), 1);
+      weft::atomic_add(&locked(), {1, -1});
+    });
+  };
+  {
+    const std::jthread one(add);
+    const std::jthread other(add);
+  }
+  CHECK(real() == 10'000);
+  CHECK(locked() == weft::complex<double>(10'000, -10'000));
 }
 
 #ifdef WEFT_HAS_OPENMP

@@ -11,7 +11,11 @@
 //   launch_range(space, label, Range, body)              body(i)
 //   launch_box(space, label, Box, body)                  body(i, j, ...)
 //   launch_reduce(space, label, Range, terms, joiner)    small values, in the order of order.hpp
-//   launch_teams(space, label, Teams, body)              body(team)
+//   launch_scan(space, label, Range, terms, joiner, wants_total)
+//   launch_teams(space, label, Teams, body)              body(team), where HostTeam shows what a team has
+//   team_limits(space)
+//
+// Atomics belong to a side, not a space: update_on_host and update_on_device, with their loads and fences.
 //
 // A CPU back end gets all of them from host/ by supplying fork_threads(space, worthwhile, work).
 //
@@ -22,17 +26,22 @@
 
 #include <string>
 
+#include "weft/backend/host/atomics.hpp"
 #include "weft/backend/host/cells.hpp"
 #include "weft/backend/host/copy.hpp"
 #include "weft/backend/host/loops.hpp"
 #include "weft/backend/host/reduce.hpp"
+#include "weft/backend/host/scan.hpp"
 #include "weft/backend/host/teams.hpp"
+#include "weft/backend/profile.hpp"
 
 #ifdef WEFT_BACKEND_CUDA
 #include "weft/backend/cuda/memory.hpp"
 #ifdef WEFT_DETAIL_NVCC
+#include "weft/backend/cuda/atomics.hpp"
 #include "weft/backend/cuda/loops.hpp"
 #include "weft/backend/cuda/reduce.hpp"
+#include "weft/backend/cuda/scan.hpp"
 #include "weft/backend/cuda/teams.hpp"
 #else
 #include "weft/backend/cuda/no_kernels.hpp"

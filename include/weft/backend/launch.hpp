@@ -41,12 +41,35 @@ struct Box {
   Index serial_limit = 1;
 };
 
-// `league_size` teams of `team_size` members, each team with its own fast scratch memory.
+inline constexpr int most_team_threads = 1024;
+
+// `slots` teams, each of `team_size` members with `lanes` vector lanes, and with scratch at two levels.
 struct Teams {
-  Index league_size = 0;
+  Index slots = 0;
   int team_size = 1;
-  std::size_t scratch_bytes = 0;
+  int lanes = 1;
+  std::size_t scratch_bytes[2] = {};
 };
+
+struct TeamLimits {
+  Index automatic_threads;
+  Index most_lanes;
+  Index scratch_bytes[2];
+  Index resident_threads;  // zero on a CPU
+};
+
+// Who shares a loop or a value: the members, one member's lanes, or all lanes of all members.
+enum class TeamLevel { members, lanes, all };
+
+template <class Value>
+struct Scanned {
+  Value before;
+  Value total;
+};
+
+// Names the team handle of an execution space as `type`.
+template <class Space>
+struct TeamOf;
 
 // Calls f(leading..., point[0], point[1], ...).
 template <class F, std::size_t Rank, std::size_t... D, class... Leading>

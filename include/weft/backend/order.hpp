@@ -106,6 +106,21 @@ BoxOrder<Rank> large_value_order(const Point<Rank>& extent, Index count, std::si
   return {extent, large_value_order(count, value_bytes).groups(), 1};
 }
 
+// A scan's leaf is this many neighbouring terms, each made from the identity. Leaves join in a balanced tree.
+// A leaf's prefix is the identity, joined from the left with the largest aligned blocks of leaves before it.
+// Within a leaf, each prefix is the last one joined with its term.
+inline constexpr std::size_t largest_scan_value_bytes = 128;
+
+template <class Value>
+inline constexpr int scan_leaf_terms =
+    static_cast<int>(smaller(16, largest_scan_value_bytes / ceil_power_of_two(sizeof(Value))));
+
+template <class Joiner, class Value>
+WEFT_FORCE_INLINE Value joined(const Joiner& joiner, Value earlier, const Value& later) {
+  joiner.join(&earlier, &later);
+  return earlier;
+}
+
 // Room for values that are not constructed until a reduction starts them.
 template <class Value, int Count>
 struct Uninitialized {

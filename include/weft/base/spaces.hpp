@@ -12,6 +12,9 @@ struct LayoutRight;
 
 class Serial;
 
+template <class Space>
+class ScratchSpace;
+
 /// The execution space of host memory: OpenMP where it exists, else Serial.
 #ifdef WEFT_HAS_OPENMP
 class OpenMP;
@@ -58,6 +61,9 @@ template <class T>
 concept AnySpace = ExecutionSpace<T> || MemorySpace<T>;
 
 namespace detail {
+
+template <class T>
+concept ViewSpace = AnySpace<T> || std::is_same_v<T, ScratchSpace<typename T::execution_space>>;
 
 template <class Space>
 inline constexpr bool on_host = std::is_same_v<typename Space::memory_space, HostSpace>;

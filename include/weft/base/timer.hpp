@@ -6,6 +6,15 @@
 #include "weft/base/config.hpp"
 
 namespace WEFT_NAMESPACE {
+namespace detail {
+
+inline std::int64_t steady_nanoseconds() {
+  std::timespec time{};
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return std::int64_t{time.tv_sec} * 1'000'000'000 + time.tv_nsec;
+}
+
+}  // namespace detail
 
 /// Measures wall-clock time on a steady clock. It does not wait for kernels: call `fence` first.
 class Timer {
@@ -13,18 +22,12 @@ class Timer {
   Timer() { reset(); }
 
   /// Starts again from zero.
-  void reset() { start_ = now(); }
+  void reset() { start_ = detail::steady_nanoseconds(); }
 
   /// The time since construction or the last reset.
-  double seconds() const { return 1e-9 * static_cast<double>(now() - start_); }
+  double seconds() const { return 1e-9 * static_cast<double>(detail::steady_nanoseconds() - start_); }
 
  private:
-  static std::int64_t now() {
-    std::timespec time{};
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return std::int64_t{time.tv_sec} * 1'000'000'000 + time.tv_nsec;
-  }
-
   std::int64_t start_ = 0;
 };
 

@@ -28,14 +28,6 @@ concept SpaceFor = ExecutionSpace<Space> && detail::can_access<Space, typename O
 
 namespace detail {
 
-// Threads write the output while others still read the input, so the two must not share an element.
-inline void check_input(const char* operation, const Named& input, const Named& output) {
-  check_readable(operation, input);
-  if (overlap(input.place, output.place)) {
-    throw_error(Message() << operation << ": " << output << " is written, but overlaps " << input);
-  }
-}
-
 inline void check_extents(const char* operation, const Named& a, int a_dimension, const Named& b,
                           int b_dimension) {
   if (a.place.shape.extent[a_dimension] != b.place.shape.extent[b_dimension]) throw_mismatch(operation, a, b);

@@ -62,6 +62,7 @@ template <class Y, InputLike<Y> X, SpaceFor<Y> Space>
 void axpy(const Space& space, typename Y::value_type alpha, const X& x, const Y& y) {
   using T = typename Y::value_type;
   detail::check_axpy(detail::named("x", x), detail::named("y", y));
+  const detail::ProfiledLaunch profiled(space, "axpy");
   const auto from = detail::matrix_of<const T>(x).template walked<true>();
   const auto to = detail::matrix_of<T>(y).template walked<true>();
   if (to.leans_left()) {

@@ -60,6 +60,7 @@ void gemm(const Space& space, typename C::value_type alpha, const A& a, const B&
   using T = typename C::value_type;
   detail::check_gemm(detail::named("A", detail::view_of(a)), detail::named("B", detail::view_of(b)),
                      detail::named("C", c));
+  const detail::ProfiledLaunch profiled(space, "gemm");
   detail::along_grain<A>(detail::matrix_of<const T>(a), [&](const auto& left) {
     detail::along_grain<B>(detail::matrix_of<const T>(b), [&](const auto& right) {
       detail::along_grain<C>(detail::matrix_of<T>(c), [&]<bool Left>(const detail::Matrix<T, Left>& out) {

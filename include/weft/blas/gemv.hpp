@@ -37,6 +37,7 @@ void gemv(const Space& space, typename Y::value_type alpha, const A& a, const X&
           typename Y::value_type beta, const Y& y) {
   using T = typename Y::value_type;
   detail::check_gemv(detail::named("A", detail::view_of(a)), detail::named("x", x), detail::named("y", y));
+  const detail::ProfiledLaunch profiled(space, "gemv");
   detail::along_grain<A>(detail::matrix_of<const T>(a), [&](const auto& matrix) {
     detail::run_gemv(space, matrix, detail::matrix_of<const T>(x),
                      detail::Update<T>{alpha, beta, detail::matrix_of<T>(y)});

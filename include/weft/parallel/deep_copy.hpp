@@ -53,6 +53,14 @@ inline void check_writable(const char* operation, const Named& view) {
   }
 }
 
+// Threads write the output while others still read the input, so the two must not share an element.
+inline void check_input(const char* operation, const Named& input, const Named& output) {
+  check_readable(operation, input);
+  if (overlap(input.place, output.place)) {
+    throw_error(Message() << operation << ": " << output << " is written, but overlaps " << input);
+  }
+}
+
 inline void check_copy(const Named& to, const Named& from) {
   for (int r = 0; r < to.place.shape.rank; ++r) {
     if (to.place.shape.extent[r] != from.place.shape.extent[r]) throw_mismatch("deep_copy", to, from);
@@ -91,6 +99,7 @@ void deep_copy(const Space& space, const To& to, const From& from) {
   using T = typename To::value_type;
   detail::check_copy(detail::named("target", to), detail::named("source", from));
   if (to.size() == 0) return;
+  const detail::ProfiledLaunch profiled(space, "deep_copy");
   const auto target = detail::strided<T>(to);
   const auto source = detail::strided<const T>(from);
   if constexpr (detail::on_host<To> == detail::on_host<From>) {
@@ -111,6 +120,7 @@ void deep_copy(const Space& space, const To& to, const typename To::value_type& 
   using T = typename To::value_type;
   detail::check_writable("deep_copy", detail::named("target", to));
   if (to.size() == 0) return;
+  const detail::ProfiledLaunch profiled(space, "deep_copy");
   detail::run_where_accessible<To>(
       space, [&](const auto& on) { detail::fill_elements(on, detail::strided<T>(to), value); });
 }

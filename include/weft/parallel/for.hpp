@@ -26,6 +26,7 @@ void parallel_for(std::string_view label, const Policy& policy, const Body& body
   using Tag = typename decltype(full)::work_tag;
   const auto iterations = detail::iterations_of(full);
   detail::check_body<Body, Tag, detail::TypeList<>>(label, iterations);
+  const detail::ProfiledLaunch profiled(full.space(), label);
   detail::run_for(full.space(), label, iterations,
                   detail::bind_body<typename decltype(full)::execution_space, Tag>(body));
 }

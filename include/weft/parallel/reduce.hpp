@@ -27,6 +27,7 @@ void parallel_reduce(std::string_view label, const Policy& policy, const Body& b
   using Terms = detail::BodyTerms<detail::BoundBody<Space, Tag, Body>, Joiner>;
   const auto iterations = detail::iterations_of(full);
   detail::check_body<Body, Tag, typename Joiner::Parameters>(label, iterations);
+  const detail::ProfiledLaunch profiled(full.space(), label);
   detail::run_reduce(full.space(), label, iterations, Terms{detail::bind_body<Space, Tag>(body)}, joiner);
 }
 

@@ -103,6 +103,7 @@ void parallel_for(std::string_view label, const TilePolicy<T, Properties...>& po
   const Index columns = policy.columns();
   if (rows * columns * policy.batches() == 0) return;
   const detail::Tiles tiles{left ? rows : columns, left ? columns : rows, policy.depth(), policy.batches()};
+  const detail::ProfiledLaunch profiled(policy.space(), label);
   detail::launch_tiles<T>(policy.space(), label, tiles, detail::TileBody<T, left, Body>{body, rows, columns});
 }
 

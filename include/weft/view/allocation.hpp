@@ -59,6 +59,7 @@ void destroy_allocation(Allocation* allocation) {
   if constexpr (needs_destructor<T, Memory>) {
     for (std::size_t i = 0; i < allocation->count; ++i) static_cast<T*>(allocation->data)[i].~T();
   }
+  profile_memory<Memory>(-allocation->bytes);
   release(Memory{}, allocation->data);
   release(Memory{}, allocation->device_label);
   delete allocation;
@@ -105,6 +106,8 @@ Tracker allocate_elements(const AllocationOptions<Instance>& options, const Shap
   if (count > 0) {
     allocation->data = allocate(Memory{}, count * sizeof(T), alignof(T));
     if (allocation->data == nullptr) throw_no_room(options.label, shape, count * sizeof(T), Memory::name());
+    allocation->bytes = static_cast<Index>(count * sizeof(T));
+    profile_memory<Memory>(allocation->bytes);
   }
 
   const auto space = find_instance(options.instance, Space{});

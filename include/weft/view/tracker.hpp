@@ -11,6 +11,7 @@ struct Allocation {
   std::string label;
   void (*destroy)(Allocation*) = nullptr;
   void* data = nullptr;
+  Index bytes = 0;
   std::size_t count = 0;
   void* device_label = nullptr;  // for a kernel's bounds checks
   long references = 1;

@@ -9,8 +9,8 @@
 
 namespace WEFT_NAMESPACE {
 
-/// Flags for MemoryTraits. An Unmanaged view never owns memory or counts references. RandomAccess and
-/// Restrict are hints that change no result.
+/// Flags for MemoryTraits. An Unmanaged view never owns memory or counts references. The elements of an
+/// Atomic one are read and updated atomically. RandomAccess and Restrict are hints that change no result.
 enum MemoryTraitsFlags : unsigned { Unmanaged = 1, RandomAccess = 2, Atomic = 4, Restrict = 8 };
 
 /// A view's optional last template argument, as in `MemoryTraits<Unmanaged | RandomAccess>`.
@@ -47,9 +47,9 @@ struct FirstMatch<Default, Candidate<false, T>, Rest...> : FirstMatch<Default, R
 
 template <class DataType, class... Properties>
 struct ViewTraits {
-  static_assert(((ArrayLayout<Properties> || AnySpace<Properties> || MemoryTraitsType<Properties>) && ...) &&
+  static_assert(((ArrayLayout<Properties> || ViewSpace<Properties> || MemoryTraitsType<Properties>) && ...) &&
                     (0 + ... + int{ArrayLayout<Properties>}) <= 1 &&
-                    (0 + ... + int{AnySpace<Properties>}) <= 1 &&
+                    (0 + ... + int{ViewSpace<Properties>}) <= 1 &&
                     (0 + ... + int{MemoryTraitsType<Properties>}) <= 1,
                 "weft: after its data type, a View takes at most one layout, one space and one MemoryTraits");
 
@@ -60,7 +60,7 @@ struct ViewTraits {
                 "weft: run-time extents come before fixed ones, as in double*[3]");
 
   using space =
-      typename FirstMatch<DefaultExecutionSpace, Candidate<AnySpace<Properties>, Properties>...>::type;
+      typename FirstMatch<DefaultExecutionSpace, Candidate<ViewSpace<Properties>, Properties>...>::type;
   using array_layout = typename FirstMatch<typename space::memory_space::array_layout,
                                            Candidate<ArrayLayout<Properties>, Properties>...>::type;
   using memory_traits =

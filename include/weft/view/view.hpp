@@ -5,7 +5,9 @@
 #include <type_traits>
 
 #include "weft/view/allocation.hpp"
+#include "weft/view/atomics.hpp"
 #include "weft/view/checks.hpp"
+#include "weft/view/scratch.hpp"
 #include "weft/view/traits.hpp"
 
 namespace WEFT_NAMESPACE {
@@ -95,7 +97,8 @@ class View {
   using memory_traits = typename Traits::memory_traits;
   using size_type = std::size_t;
   using pointer_type = value_type*;
-  using reference_type = value_type&;
+  using reference_type =
+      std::conditional_t<memory_traits::is_atomic, detail::AtomicReference<value_type>, value_type&>;
 
   using const_type = View<const_data_type, Properties...>;
   using non_const_type = View<non_const_data_type, Properties...>;
@@ -156,6 +159,22 @@ class View {
     WEFT_IF_HOST(if (tracker_.wants_checks())
                      detail::check_new_shape<Mapping>({}, geometry, sizeof(value_type));)
     mapping_ = Mapping::nearest(geometry);
+  }
+
+  /// Takes its elements, which are not initialised, from a team's scratch.
+  template <class Space, IndexLike... I>
+    requires are_extents<I...> && detail::can_access<Space, memory_space>
+  WEFT_FORCE_INLINE explicit View(const ScratchSpace<Space>& scratch, I... extents)
+      : View(static_cast<pointer_type>(scratch.get_shmem(bytes_for(extents...), alignof(value_type))),
+             extents...) {}
+
+  /// How much scratch such a view needs. The sizes of several add up, and each view is then aligned.
+  template <IndexLike... I>
+    requires are_extents<I...>
+  WEFT_FUNCTION static constexpr std::size_t shmem_size(I... extents) {
+    const Index padding = detail::larger(Index{alignof(value_type)} - detail::scratch_alignment, 0);
+    return static_cast<std::size_t>(detail::round_up(bytes_for(extents...), detail::scratch_alignment) +
+                                    padding);
   }
 
   /// Shares the elements of another view: to add const, to change between fixed and run-time extents, or to
@@ -269,6 +288,14 @@ class View {
       : data_(data),
         mapping_(mapping),
         tracker_(memory_traits::is_unmanaged ? tracker.uncounted() : detail::Tracker(tracker)) {}
+
+  template <IndexLike... I>
+  WEFT_FORCE_INLINE static constexpr Index bytes_for(I... extents) {
+    const Geometry geometry = Mapping::geometry_of(array_layout(extents...));
+    Index bytes = sizeof(value_type);
+    for (int r = 0; r < Extents::rank; ++r) bytes *= geometry.extent[r];
+    return bytes;
+  }
 
   WEFT_FORCE_INLINE static constexpr bool in_rank(IndexLike auto r) {
     return static_cast<Index>(r) >= 0 && static_cast<Index>(r) < Extents::rank;

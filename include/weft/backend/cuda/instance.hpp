@@ -109,6 +109,7 @@ class Cuda {
  public:
   using execution_space = Cuda;
   using memory_space = CudaSpace;
+  using scratch_memory_space = ScratchSpace<Cuda>;
   using array_layout = LayoutLeft;
 
   /// The default instance, on CUDA's legacy default stream.
@@ -131,6 +132,30 @@ class Cuda {
     instance.stream_ = detail::SharedStream(stream, true);
     return instance;
   }
+
+  /// How many GPUs the process can see.
+  static int device_count() {
+    int count = 0;
+    detail::check_cuda(cudaGetDeviceCount(&count), "count the GPUs");
+    return count;
+  }
+
+  /// Chooses the one GPU that weft uses. Otherwise it takes the one that is current at its first use. Throws
+  /// Error if there is no such GPU, or weft already uses another.
+  static void select_device(int id) {
+    if (id < 0 || id >= device_count()) {
+      detail::throw_error(detail::Message() << "select_device: there is no GPU " << id << " among the "
+                                            << device_count() << " visible");
+    }
+    if (!detail::cuda_started) detail::check_cuda(cudaSetDevice(id), "select the GPU");
+    if (cuda_device() != id) {
+      detail::throw_error(detail::Message() << "select_device: GPU " << id
+                                            << " was asked for, but weft already uses GPU " << cuda_device());
+    }
+  }
+
+  /// The GPU that weft uses.
+  static int cuda_device() { return detail::cuda_device().id; }
 
   /// How many threads the GPU holds at once.
   int concurrency() const {
@@ -158,4 +183,16 @@ inline detail::CudaStream& detail::stream_of(const Cuda& space) {
   return space.stream_.get();
 }
 
+namespace detail {
+
+// Some shared memory is kept back for the teams' reductions.
+inline TeamLimits team_limits(const Cuda& space) {
+  const CudaDevice& device = cuda_device();
+  return {.automatic_threads = 128,
+          .most_lanes = Index{32},
+          .scratch_bytes = {static_cast<Index>(device.shared_bytes_per_block) - 4096, Index{1} << 30},
+          .resident_threads = space.concurrency()};
+}
+
+}  // namespace detail
 }  // namespace WEFT_NAMESPACE

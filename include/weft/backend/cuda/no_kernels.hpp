@@ -27,4 +27,14 @@ void launch_reduce(const Cuda& /*space*/, const Arguments&... /*arguments*/) {
   refuse_launch<Arguments...>();
 }
 
+template <class... Arguments>
+void launch_scan(const Cuda& /*space*/, const Arguments&... /*arguments*/) {
+  refuse_launch<Arguments...>();
+}
+
+template <class... Arguments>
+void launch_teams(const Cuda& /*space*/, const Arguments&... /*arguments*/) {
+  refuse_launch<Arguments...>();
+}
+
 }  // namespace WEFT_NAMESPACE::detail

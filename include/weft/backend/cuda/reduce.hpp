@@ -67,7 +67,7 @@ __global__ void __launch_bounds__(small_value_lanes)
       if (thread + 3 * lanes < groups) joiner.join(&odd, of_group + thread + 3 * lanes);
       joiner.join(&value, &odd);
     }
-    fold_block(joiner, value, min(groups, lanes));
+    fold_block(joiner, value, ::min(groups, lanes));
   }
   if (thread != 0) return;
   joiner.finish(&value);

@@ -1,52 +1,162 @@
-// Runs team launches on the GPU: a team is a thread block, and its scratch is shared memory.
+// Runs team launches on the GPU: a team is a thread block, with vector lanes along x and members along y.
 #pragma once
 
-#include <atomic>
-
-#include "weft/backend/cuda/loops.hpp"
+#include "weft/backend/cuda/blocks.hpp"
+#include "weft/backend/cuda/memory.hpp"
+#include "weft/backend/cuda/warp.hpp"
+#include "weft/backend/order.hpp"
 
 namespace WEFT_NAMESPACE::detail {
 
-struct CudaTeam {
-  Index league_rank;
-  void* scratch;
+// Host code sees these functions too, inside users' kernels, but never runs them.
+#ifdef __CUDA_ARCH__
+#define WEFT_DETAIL_ON_DEVICE(...) {__VA_ARGS__}
+#else
+#define WEFT_DETAIL_ON_DEVICE(...) \
+  {                                \
+    std::abort();                  \
+  }
+#endif
+
+class CudaTeam {
+ public:
+  WEFT_DEVICE CudaTeam(char* near, char* far) : near_(near), far_(far) {}
+
+  WEFT_FORCE_INLINE static Index slot() WEFT_DETAIL_ON_DEVICE(return blockIdx.x;)
+      WEFT_FORCE_INLINE static int rank() WEFT_DETAIL_ON_DEVICE(return threadIdx.y;)
+          WEFT_FORCE_INLINE static int size() WEFT_DETAIL_ON_DEVICE(return blockDim.y;)
+              WEFT_FORCE_INLINE static int lane() WEFT_DETAIL_ON_DEVICE(return threadIdx.x;)
+                  WEFT_FORCE_INLINE static int lanes() WEFT_DETAIL_ON_DEVICE(return blockDim.x;)
+                      WEFT_FORCE_INLINE static Index slots() WEFT_DETAIL_ON_DEVICE(return gridDim.x;)
+                          WEFT_FORCE_INLINE char* scratch(int level) const {
+    return level == 0 ? near_ : far_;
+  }
+
+  WEFT_FORCE_INLINE static void barrier() WEFT_DETAIL_ON_DEVICE(__syncthreads();)
+
+      // A member's lanes act as one thread outside its vector loops, so they must see each other's writes.
+      WEFT_FORCE_INLINE static void join_lanes()
+          WEFT_DETAIL_ON_DEVICE(if (lanes() > 1) __syncwarp(own_lanes());)
+
+              template <class Visit>
+              WEFT_FORCE_INLINE static void for_own_teams(Index league_size, const Visit& visit) {
+    for (Index team = slot(); team < league_size; team += slots()) visit(team, team == slot());
+  }
+
+  template <TeamLevel Level, class Visit>
+  WEFT_FORCE_INLINE static void for_own_share(Interval range, const Visit& visit) {
+    for (Index i = range.begin + place<Level>(); i < range.end; i += count<Level>()) visit(i);
+  }
+
+  template <TeamLevel Level>
+  WEFT_FORCE_INLINE static int place() {
+    return Level == TeamLevel::lanes ? lane() : Level == TeamLevel::members ? rank() : thread();
+  }
+
+  template <TeamLevel Level>
+  WEFT_FORCE_INLINE static int count() {
+    return (Level == TeamLevel::members ? 1 : lanes()) * (Level == TeamLevel::lanes ? 1 : size());
+  }
+
+ template <TeamLevel Level, class Joiner, class Value>
+ WEFT_FORCE_INLINE static Scanned<Value> scan([[maybe_unused]] const Joiner& joiner,
+                                              [[maybe_unused]] const Value& value)
+     WEFT_DETAIL_ON_DEVICE(return scan_block<Level>(joiner, value);)
+
+         template <TeamLevel Level, class Value>
+         WEFT_FORCE_INLINE static void broadcast([[maybe_unused]] Value& value, [[maybe_unused]] int source)
+             WEFT_DETAIL_ON_DEVICE(broadcast_block<Level>(value, source);)
+
+                 private : WEFT_FORCE_INLINE static int thread() {
+    return rank() * lanes() + lane();
+  }
+
+  // `count` lanes of this warp from `first` on.
+  static WEFT_DEVICE unsigned lane_mask(int first, int count) {
+    return whole_warp >> (warp_lanes - count) << first;
+  }
+  static WEFT_DEVICE unsigned own_lanes() { return lane_mask((thread() - lane()) % warp_lanes, lanes()); }
+
+  template <class Value, int Count>
+  static WEFT_DEVICE Value* shared_values() {
+    __shared__ Uninitialized<Value, Count> storage;
+    return storage.data();
+  }
+
+  // First within each run of threads that share a warp, and then across the warps. The last may be partial.
+  template <TeamLevel Level, class Joiner, class Value>
+  static WEFT_DEVICE Scanned<Value> scan_block(const Joiner& joiner, Value value) {
+    constexpr bool in_member = Level == TeamLevel::lanes;
+    const int step = Level == TeamLevel::members ? lanes() : 1;
+    const int position = in_member ? lane() : thread() % warp_lanes;
+    const int length = in_member ? lanes() : ::min(warp_lanes, lanes() * size() - (thread() - position));
+    const unsigned mask = in_member ? own_lanes() : lane_mask(0, length);
+    for (int distance = step; distance < length; distance *= 2) {
+      const Value earlier = shuffle_up(value, distance, mask);
+      if (position >= distance) value = joined(joiner, earlier, value);
+    }
+    Scanned<Value> result{shuffle_up(value, step, mask),
+                          shuffle(value, thread() - position + length - step, mask)};
+    if (position < step) joiner.init(&result.before);
+    if constexpr (!in_member) {
+      Value* const of_warp = shared_values<Value, warp_lanes>();
+      if (position == 0) of_warp[thread() / warp_lanes] = result.total;
+      __syncthreads();
+      result.total = of_warp[0];
+      for (int warp = 1; warp * warp_lanes < lanes() * size(); ++warp) {
+        if (warp == thread() / warp_lanes) result.before = joined(joiner, result.total, result.before);
+        joiner.join(&result.total, of_warp + warp);
+      }
+      __syncthreads();
+    }
+    return result;
+  }
+
+  template <TeamLevel Level, class Value>
+  static WEFT_DEVICE void broadcast_block(Value& value, int source) {
+    if constexpr (Level == TeamLevel::lanes) {
+      value = shuffle(value, thread() - lane() + source, own_lanes());
+    } else {
+      Value* const shared = shared_values<Value, 1>();
+      if (rank() == source && lane() == 0) *shared = value;
+      __syncthreads();
+      value = *shared;
+      __syncthreads();
+    }
+  }
+
+  char* near_;
+  char* far_;
 };
 
-// The bounds tell the compiler how many registers a thread may use.
-template <int MostThreads, int LeastBlocks, class Body>
-__global__ void __launch_bounds__(MostThreads, LeastBlocks)
-    team_kernel(Index first, const __grid_constant__ Body body) {
-  extern __shared__ __align__(128) unsigned char team_scratch[];
-  body(CudaTeam{first + blockIdx.x, team_scratch});
-}
+#undef WEFT_DETAIL_ON_DEVICE
 
-// A kernel may use more than 48 KiB of shared memory only after it has asked to.
-template <auto Kernel>
-void allow_shared_memory(std::string_view label, std::size_t bytes) {
-  static std::atomic<std::size_t> allowed = 0;
-  if (bytes <= allowed.load(std::memory_order_acquire)) return;
-  cudaFuncAttributes attributes{};
-  check_cuda(cudaFuncGetAttributes(&attributes, Kernel), "load the kernel", label);
-  const std::size_t limit = cuda_device().shared_bytes_per_block - attributes.sharedSizeBytes;
-  if (bytes > limit) {
-    throw_error(Message() << "kernel " << in_quotes(label) << " asks for " << bytes
-                          << " bytes of scratch for each team, but the limit is " << limit);
+template <>
+struct TeamOf<Cuda> {
+  using type = CudaTeam;
+};
+
+template <class Body>
+struct TeamBlock {
+  Body body;
+  char* far;
+  std::size_t far_bytes;
+
+  WEFT_DEVICE void operator()(const CudaBlock& block) const {
+    body(CudaTeam(static_cast<char*>(block.scratch), far + blockIdx.x * far_bytes));
   }
-  check_cuda(
-      cudaFuncSetAttribute(Kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(limit)),
-      "give shared memory to the kernel", label);
-  allowed.store(limit, std::memory_order_release);
-}
+};
 
-template <int MostThreads, int LeastBlocks, class Body>
+// The kernel is compiled twice: small teams may use all the registers that they want, and any size can start.
+template <class Body>
 void launch_teams(const Cuda& space, std::string_view label, const Teams& teams, const Body& body) {
-  constexpr auto kernel = team_kernel<MostThreads, LeastBlocks, Body>;
-  cuda_device();
-  allow_shared_memory<kernel>(label, teams.scratch_bytes);
-  for (Index done = 0; done < teams.league_size; done += most_blocks_x) {
-    const auto blocks = static_cast<unsigned>(smaller(teams.league_size - done, most_blocks_x));
-    launch_kernel(space, label, kernel, {blocks, static_cast<unsigned>(teams.team_size), teams.scratch_bytes},
-                  done, body);
+  const Workspace<CudaSpace> far(teams.scratch_bytes[1] * static_cast<std::size_t>(teams.slots));
+  const TeamBlock<Body> block{body, far.as<char>(), teams.scratch_bytes[1]};
+  const dim3 threads(static_cast<unsigned>(teams.lanes), static_cast<unsigned>(teams.team_size));
+  if (teams.lanes * teams.team_size <= 256) {
+    launch_blocks<256, 1>(space, label, teams.slots, threads, teams.scratch_bytes[0], block);
+  } else {
+    launch_blocks<most_team_threads, 1>(space, label, teams.slots, threads, teams.scratch_bytes[0], block);
   }
 }
 

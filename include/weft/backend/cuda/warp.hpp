@@ -27,4 +27,16 @@ WEFT_DEVICE Value shuffle_down(const Value& value, int distance) {
   return move_by_words(value, [=](unsigned word) { return __shfl_down_sync(whole_warp, word, distance); });
 }
 
+// The value held `distance` lanes lower, among the lanes of `mask`.
+template <class Value>
+WEFT_DEVICE Value shuffle_up(const Value& value, int distance, unsigned mask = whole_warp) {
+  return move_by_words(value, [=](unsigned word) { return __shfl_up_sync(mask, word, distance); });
+}
+
+// The value held by a lane, counted modulo 32.
+template <class Value>
+WEFT_DEVICE Value shuffle(const Value& value, int lane, unsigned mask = whole_warp) {
+  return move_by_words(value, [=](unsigned word) { return __shfl_sync(mask, word, lane); });
+}
+
 }  // namespace WEFT_NAMESPACE::detail

@@ -20,14 +20,12 @@ template <int Count, class Joiner, class Value>
   if constexpr (Count > 1) {
     constexpr int ways = Count >= 8 ? 8 : Count;
     constexpr int left = Count / ways;
-    const auto joined = [&](Value a, const Value& b) {
-      joiner.join(&a, &b);
-      return a;
-    };
     for (int i = 0; i < left; ++i) {
-      const auto two = [&](int w) { return joined(values[i + w * left], values[i + (w + ways / 2) * left]); };
-      const auto four = [&](int w) { return joined(two(w), two(w + ways / 4)); };
-      values[i] = ways == 8 ? joined(four(0), four(1)) : ways == 4 ? four(0) : two(0);
+      const auto two = [&](int w) {
+        return joined(joiner, values[i + w * left], values[i + (w + ways / 2) * left]);
+      };
+      const auto four = [&](int w) { return joined(joiner, two(w), two(w + ways / 4)); };
+      values[i] = ways == 8 ? joined(joiner, four(0), four(1)) : ways == 4 ? four(0) : two(0);
     }
     fold_values<left>(joiner, values);
   }

@@ -1,29 +1,131 @@
 // Runs team launches on the CPU back ends.
 #pragma once
 
+#include "weft/backend/host/fibers.hpp"
+#include "weft/backend/host/shared_count.hpp"
 #include "weft/backend/host/workers.hpp"
-#include "weft/backend/host/workspace.hpp"
 #include "weft/backend/launch.hpp"
 
 namespace WEFT_NAMESPACE::detail {
 
-// A team of one member.
-struct HostTeam {
-  Index league_rank;
-  void* scratch;
+// A member has one vector lane: the compiler vectorises its loops.
+class HostTeam {
+ public:
+  HostTeam(Index slot, const Teams& teams, int rank, Fibers* fibers, char* scratch)
+      : slot_(slot),
+        slots_(teams.slots),
+        rank_(rank),
+        size_(teams.team_size),
+        fibers_(fibers),
+        scratch_{scratch, scratch + teams.scratch_bytes[0]} {}
+
+  WEFT_FORCE_INLINE Index slot() const { return slot_; }
+  WEFT_FORCE_INLINE int rank() const { return rank_; }
+  WEFT_FORCE_INLINE int size() const { return size_; }
+  WEFT_FORCE_INLINE static int lane() { return 0; }
+  WEFT_FORCE_INLINE static int lanes() { return 1; }
+  WEFT_FORCE_INLINE char* scratch(int level) const { return scratch_[level]; }
+
+  WEFT_FORCE_INLINE void barrier() const { WEFT_IF_HOST(if (fibers_ != nullptr) fibers_->barrier();) }
+  WEFT_FORCE_INLINE static void join_lanes() {}
+
+  template <class Visit>
+  WEFT_FORCE_INLINE void for_own_teams(Index league_size, const Visit& visit) const {
+    const Interval own = share_of(league_size, slot_, slots_);
+    for (Index team = own.begin; team < own.end; ++team) visit(team, team == own.begin);
+  }
+
+  template <TeamLevel Level, class Visit>
+  WEFT_FORCE_INLINE void for_own_share(Interval range, const Visit& visit) const {
+    Interval own{0, range.size()};
+    if (count<Level>() > 1) own = share_of(range.size(), rank_, size_);
+    for (Index i = range.begin + own.begin; i < range.begin + own.end; ++i) visit(i);
+  }
+
+  template <TeamLevel Level>
+  WEFT_FORCE_INLINE int place() const {
+    return Level == TeamLevel::lanes ? 0 : rank_;
+  }
+
+  template <TeamLevel Level>
+  WEFT_FORCE_INLINE int count() const {
+    return Level == TeamLevel::lanes ? 1 : size_;
+  }
+
+  // Members arrive in order of rank, so one running total serves them all.
+  template <TeamLevel Level, class Joiner, class Value>
+  WEFT_FORCE_INLINE Scanned<Value> scan(const Joiner& joiner, const Value& value) const {
+    Scanned<Value> result;
+    joiner.init(&result.before);
+    result.total = value;
+    if (count<Level>() == 1) return result;
+    if (rank_ == 0) fibers_->board = &result.total;
+    auto* const running = static_cast<Value*>(fibers_->board);
+    if (rank_ > 0) {
+      result.before = *running;
+      joiner.join(running, &value);
+    }
+    barrier();
+    if (rank_ > 0) result.total = *running;
+    barrier();
+    return result;
+  }
+
+  template <TeamLevel Level, class Value>
+  WEFT_FORCE_INLINE void broadcast(Value& value, int source) const {
+    if (count<Level>() == 1) return;
+    if (rank_ == source) fibers_->board = &value;
+    barrier();
+    if (rank_ != source) value = *static_cast<const Value*>(fibers_->board);
+    barrier();
+  }
+
+ private:
+  Index slot_;
+  Index slots_;
+  int rank_;
+  int size_;
+  Fibers* fibers_;
+  char* scratch_[2];
 };
 
-// Threads claim teams one at a time, so that a slow core or a short edge tile holds nobody up.
+template <HostExecutionSpace Space>
+struct TeamOf<Space> {
+  using type = HostTeam;
+};
+
+// A team of one is a plain call. The slots do not depend on the thread count, so neither does a reduction.
+template <HostExecutionSpace Space>
+TeamLimits team_limits(const Space& /*space*/) {
+  return {.automatic_threads = 1,
+          .most_lanes = 1,
+          .scratch_bytes = {Index{1} << 30, Index{1} << 30},
+          .resident_threads = 0};
+}
+
+// Threads claim slots one at a time, so that a slow core or a costly team holds nobody up.
 template <HostExecutionSpace Space, class Body>
 void launch_teams(const Space& space, std::string_view label, const Teams& teams, const Body& body) {
-  Index claimed = 0;
-  run_workers(space, label, teams.league_size > 1, body, [&](const Body& own, int rank, int count) {
-    if (rank >= teams.league_size) return;
-    const Workspace<HostSpace> scratch(teams.scratch_bytes);
-    for (Index team = rank; team < teams.league_size;
-         team = count + __atomic_fetch_add(&claimed, 1, __ATOMIC_RELAXED)) {
-      own(HostTeam{team, scratch.as<void>()});
-    }
+  SharedCount claimed;
+  const auto work = [&](const Body& own, int rank, int count, const auto& run_team) {
+    const Workspace<HostSpace> scratch(teams.scratch_bytes[0] + teams.scratch_bytes[1]);
+    for (Index slot = rank; slot < teams.slots; slot = count + claimed.add_one())
+      run_team(own, slot, scratch.as<char>());
+  };
+  if (teams.team_size == 1) {
+    run_workers(space, label, teams.slots > 1, body, [&](const Body& own, int rank, int count) {
+      work(own, rank, count, [&](const Body& same, Index slot, char* scratch) {
+        same(HostTeam(slot, {teams.slots, 1, 1, {teams.scratch_bytes[0]}}, 0, nullptr, scratch));
+      });
+    });
+    return;
+  }
+  run_workers(space, label, teams.slots > 1, body, [&](const Body& own, int rank, int count) {
+    if (rank >= teams.slots) return;
+    Fibers fibers(teams.team_size);
+    work(own, rank, count, [&](const Body& same, Index slot, char* scratch) {
+      fibers.run([&](int member) { same(HostTeam(slot, teams, member, &fibers, scratch)); });
+    });
   });
 }
 

@@ -18,6 +18,7 @@ class OpenMP {
  public:
   using execution_space = OpenMP;
   using memory_space = HostSpace;
+  using scratch_memory_space = ScratchSpace<OpenMP>;
   using array_layout = LayoutRight;
 
   /// Uses as many threads as OpenMP would: OMP_NUM_THREADS, or one per core.

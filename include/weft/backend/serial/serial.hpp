@@ -12,6 +12,7 @@ class Serial {
  public:
   using execution_space = Serial;
   using memory_space = HostSpace;
+  using scratch_memory_space = ScratchSpace<Serial>;
   using array_layout = LayoutRight;
 
   static constexpr const char* name() { return "Serial"; }

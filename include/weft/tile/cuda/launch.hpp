@@ -1,7 +1,7 @@
 // Chooses a tile shape for a result on the GPU, and launches a thread block for each tile.
 #pragma once
 
-#include "weft/backend/cuda/teams.hpp"
+#include "weft/backend/cuda/blocks.hpp"
 #include "weft/tile/cuda/tile.hpp"
 
 namespace WEFT_NAMESPACE::detail {
@@ -20,19 +20,19 @@ struct CudaTileKernel {
   unsigned down;  // tiles along each side
   unsigned across;
 
-  WEFT_DEVICE void operator()(const CudaTeam& team) const {
+  WEFT_DEVICE void operator()(const CudaBlock& block) const {
     constexpr unsigned band_tiles = cuda_tuning::band_tiles;
     constexpr Index height = Choice::shape.rows;
     constexpr Index width = Choice::shape.columns;
-    const Index batch = team.league_rank < down * across ? 0 : team.league_rank / (down * across);
-    const auto in_batch = static_cast<unsigned>(team.league_rank - batch * (down * across));
+    const Index batch = block.rank < down * across ? 0 : block.rank / (down * across);
+    const auto in_batch = static_cast<unsigned>(block.rank - batch * (down * across));
     const unsigned band_top = in_batch / (band_tiles * across) * band_tiles;
     const unsigned in_band = in_batch - band_top * across;
-    const unsigned band_height = min(band_tiles, down - band_top);
+    const unsigned band_height = ::min(band_tiles, down - band_top);
     const Index i = (band_top + in_band % band_height) * height;
     const Index j = in_band / band_height * width;
     CudaTile<T, Choice> tile({{i, smaller(i + height, rows)}, {j, smaller(j + width, columns)}, batch},
-                             team.scratch);
+                             block.scratch);
     body(tile);
   }
 };
@@ -49,8 +49,8 @@ void launch_tiles_of(const Cuda& space, std::string_view label, const Tiles& til
     throw_error(Message() << "kernel " << in_quotes(label) << ": a result of " << tiles.rows << "×"
                           << tiles.columns << " has more than 2^31 tiles");
   }
-  launch_teams<shape.threads(), shape.blocks>(
-      space, label, Teams{down * across * tiles.batches, shape.threads(), ring_bytes<T, Choice>},
+  launch_blocks<shape.threads(), shape.blocks>(
+      space, label, down * across * tiles.batches, shape.threads(), ring_bytes<T, Choice>,
       CudaTileKernel<T, Choice, Body>{body, tiles.rows, tiles.columns, static_cast<unsigned>(down),
                                       static_cast<unsigned>(across)});
 }

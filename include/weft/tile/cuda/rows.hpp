@@ -90,7 +90,7 @@ __global__ void __launch_bounds__(1024)
         WEFT_UNROLL
         for (int w = 0; w < Width; ++w) sum += job.oriented(factors.a[w]) * factors.x[w];
       });
-  for (int half = min(blockDim.x, warp_lanes) / 2; half > 0; half /= 2) sum += shuffle_down(sum, half);
+  for (int half = ::min(blockDim.x, warp_lanes) / 2; half > 0; half /= 2) sum += shuffle_down(sum, half);
   if (blockDim.x > warp_lanes) {
     T* const of_warp = reinterpret_cast<T*>(row_scratch) + threadIdx.y * (blockDim.x / warp_lanes);
     if (threadIdx.x % warp_lanes == 0) of_warp[threadIdx.x / warp_lanes] = sum;

@@ -1,24 +1,11 @@
 // Runs one tile's product on all threads, which share its panels of B.
 #pragma once
 
-#include <sched.h>
-
+#include "weft/backend/host/shared_count.hpp"
 #include "weft/backend/host/workers.hpp"
 #include "weft/tile/host/product.hpp"
 
 namespace WEFT_NAMESPACE::detail {
-
-struct alignas(cache_line_bytes) SharedCount {
-  Index value = 0;
-
-  Index add_one() { return __atomic_fetch_add(&value, 1, __ATOMIC_ACQ_REL); }
-
-  void wait_for(Index least) const {
-    for (Index spins = 0; __atomic_load_n(&value, __ATOMIC_ACQUIRE) < least; ++spins) {
-      if (spins > 20'000) sched_yield();  // there may be more threads than cores
-    }
-  }
-};
 
 // The work is one queue: each step's pieces of B, then its blocks of A. There are two panels and no barrier,
 // so threads go on to the next step while a slow one finishes this. A job waits only for earlier jobs, and

@@ -1,0 +1,121 @@
+// parallel_scan.
+#pragma once
+
+#include "weft/parallel/reduce.hpp"
+
+namespace WEFT_NAMESPACE {
+namespace detail {
+
+// The value type of a scan's body: the parameter before `final`.
+template <class Call>
+struct ScanParameter {};
+template <class R, class C, class I, class T, class F>
+struct ScanParameter<R (C::*)(I, T&, F) const> {
+  using type = T;
+};
+template <class R, class C, class Tag, class I, class T, class F>
+struct ScanParameter<R (C::*)(Tag, I, T&, F) const> {
+  using type = T;
+};
+
+template <class Body>
+auto scan_value_of() {
+  if constexpr (requires { typename Body::value_type; }) {
+    return std::type_identity<typename Body::value_type>{};
+  } else if constexpr (requires { typename ScanParameter<decltype(&Body::operator())>::type; }) {
+    return ScanParameter<decltype(&Body::operator())>{};
+  } else {
+    static_assert(never<Body>,
+                  "weft: a scan's kernel takes (index, value&, bool final); if it is generic or overloaded, "
+                  "give it a value_type or pass a total");
+  }
+}
+
+template <class Body>
+using ScanValue = typename decltype(scan_value_of<Body>())::type;
+
+template <class Ops>
+struct ScanJoiner {
+  using Value = typename Ops::Value;
+  static_assert(sizeof(Value) <= largest_scan_value_bytes && std::is_trivially_destructible_v<Value>,
+                "weft: a scan's value must be trivially destructible, and at most 128 bytes");
+
+  Ops operations;
+  Destination<Value> destination;
+
+  WEFT_FORCE_INLINE void init(Value* value) const { operations.init(*value); }
+  WEFT_FORCE_INLINE void join(Value* into, const Value* from) const { operations.join(*into, *from); }
+  Value* place() const { return destination.pointer; }
+  bool waits() const { return !destination.on_device; }
+  void deliver(const Value* value) const { *destination.pointer = *value; }
+};
+
+template <class Body>
+struct ScanTerms {
+  Body body;
+
+  template <class Value>
+  WEFT_FORCE_INLINE void operator()(Value* value, Index i, bool final) const {
+    body(i, *value, final);
+  }
+};
+
+template <class... P, class Body, class Ops>
+void run_scan(std::string_view label, const RangePolicy<P...>& policy, const Body& body,
+              const Ops& operations, Destination<typename Ops::Value> total) {
+  using Space = typename RangePolicy<P...>::execution_space;
+  using Tag = typename RangePolicy<P...>::work_tag;
+  const Range range = iterations_of(policy);
+  check_body<Body, Tag, TypeList<typename Ops::Value&, bool>>(label, range);
+  const ProfiledLaunch profiled(policy.space(), label);
+  launch_scan(policy.space(), label, range,
+              ScanTerms<BoundBody<Space, Tag, Body>>{bind_body<Space, Tag>(body)},
+              ScanJoiner<Ops>{operations, total}, total.pointer != nullptr);
+}
+
+template <class T>
+inline constexpr bool is_range_policy = false;
+template <class... P>
+inline constexpr bool is_range_policy<RangePolicy<P...>> = true;
+
+}  // namespace detail
+
+/// A RangePolicy, or a count.
+template <class T>
+concept ScanPolicy = detail::is_range_policy<T> || IndexLike<T>;
+
+/// Calls `body(i, value, final)`, which adds term i to `value`. When `final` is true, `value` arrives holding
+/// the join of all earlier terms: store it before adding for an exclusive scan, and after for an inclusive
+/// one. Each index also gets one call without `final`, which must write nothing else. The join need not
+/// commute.
+template <ScanPolicy Policy, Functor Body>
+void parallel_scan(std::string_view label, const Policy& policy, const Body& body) {
+  const auto full = detail::as_policy(policy);
+  using Tag = typename decltype(full)::work_tag;
+  detail::run_scan(label, full, body, detail::operations_of<detail::ScanValue<Body>, Tag>(body), {});
+}
+
+/// The same, leaving the value after the last index in `total`: a variable, a rank-0 view, or a reducer,
+/// whose operation the scan then uses. It waits for the kernel, unless that is in GPU memory.
+template <ScanPolicy Policy, Functor Body, ReductionResult Total>
+void parallel_scan(std::string_view label, const Policy& policy, const Body& body, Total&& total) {
+  const auto full = detail::as_policy(policy);
+  using Tag = typename decltype(full)::work_tag;
+  const auto place = detail::destination_of<typename decltype(full)::execution_space>(label, total);
+  using T = std::remove_pointer_t<decltype(place.pointer)>;
+  static_assert(!AnyView<Total> || ViewOfRank<Total, 0>, "weft: a scan's total is one value");
+  if constexpr (Reducer<std::remove_cvref_t<Total>>) {
+    detail::run_scan(label, full, body, detail::Operations<T, std::remove_cvref_t<Total>>{total}, place);
+  } else {
+    detail::run_scan(label, full, body, detail::operations_of<T, Tag>(body), place);
+  }
+}
+
+/// The same without a label.
+template <ScanPolicy Policy, Functor Body, ReductionResult... Total>
+  requires(sizeof...(Total) <= 1)
+void parallel_scan(const Policy& policy, const Body& body, Total&&... total) {
+  weft::parallel_scan("parallel_scan", policy, body, static_cast<Total&&>(total)...);
+}
+
+}  // namespace WEFT_NAMESPACE

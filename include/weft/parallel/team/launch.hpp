@@ -1,0 +1,147 @@
+// parallel_for and parallel_reduce over a TeamPolicy.
+#pragma once
+
+#include "weft/parallel/for.hpp"
+#include "weft/parallel/team/nested.hpp"
+#include "weft/parallel/team/policy.hpp"
+
+namespace WEFT_NAMESPACE {
+namespace detail {
+
+// The teams of a league take turns in a launch's slots, which own the scratch and the partial results.
+template <class Space>
+struct League {
+  Index size;
+  ScratchSizes scratch[2];
+
+  template <class Team, class Visit>
+  WEFT_FORCE_INLINE void for_each_team(const Team& team, const Visit& visit) const {
+    team.for_own_teams(size, [&](Index rank, bool first) {
+      if (!first) team.barrier();  // some members may still be using the scratch
+      visit(TeamMember<Space>(team, rank, size, scratch));
+    });
+  }
+};
+
+template <class Space, class Body>
+struct TeamFor {
+  League<Space> league;
+  Body body;
+
+  template <class Team>
+  WEFT_FORCE_INLINE void operator()(const Team& team) const {
+    league.for_each_team(team, body);
+  }
+};
+
+// A member's lanes all run its code, so only the first one's value counts.
+template <class Space, class Terms, class Joiner>
+struct TeamReduce {
+  using Value = typename Joiner::Value;
+
+  League<Space> league;
+  Terms terms;
+  Joiner joiner;
+  Value* partials;
+
+  template <class Team>
+  WEFT_FORCE_INLINE void operator()(const Team& team) const {
+    Value* const home =
+        partials + ((team.slot() * team.size() + team.rank()) * team.lanes() + team.lane()) * joiner.width();
+    Value kept;
+    Value* const value = Joiner::small ? &kept : home;
+    joiner.init(value);
+    league.for_each_team(team, [&](const TeamMember<Space>& member) { terms(value, member); });
+    if (team.lane() > 0) joiner.init(value);
+    if constexpr (Joiner::small) *home = kept;
+  }
+};
+
+// `value_bytes` is what each lane needs for a reduction.
+template <class... P>
+Teams teams_of(std::string_view label, const TeamPolicy<P...>& policy, std::size_t value_bytes) {
+  const TeamLimits limits = team_limits(policy.space());
+  Teams teams{policy.league_size(), policy.team_size(),
+              static_cast<int>(smaller(policy.vector_length(), limits.most_lanes))};
+  for (int level = 0; level < 2; ++level) {
+    teams.scratch_bytes[level] = policy.scratch_size(level);
+    if (teams.scratch_bytes[level] <= policy.scratch_size_max(level)) continue;
+    throw_error(Message() << "kernel " << in_quotes(label) << " asks for " << teams.scratch_bytes[level]
+                          << " bytes of level-" << level << " scratch for each team, but the limit is "
+                          << limits.scratch_bytes[level]);
+  }
+  // A CPU shares out a fixed number of slots. A GPU has one for each team, unless slots need memory.
+  const Index threads = Index{teams.team_size} * teams.lanes;
+  const bool on_gpu = limits.resident_threads > 0;
+  const auto bytes =
+      static_cast<Index>(value_bytes) * threads + static_cast<Index>(on_gpu ? teams.scratch_bytes[1] : 0);
+  teams.slots = smaller(teams.slots, !on_gpu     ? 1024
+                                     : bytes > 0 ? 2 * limits.resident_threads / larger(threads, 64)
+                                                 : INT32_MAX);
+  if (bytes > 0) teams.slots = smaller(teams.slots, larger((Index{1} << 30) / bytes, 1));
+  return teams;
+}
+
+template <class... P>
+League<typename TeamPolicy<P...>::execution_space> league_of(const TeamPolicy<P...>& policy) {
+  return {policy.league_size(), {scratch_of(policy, 0), scratch_of(policy, 1)}};
+}
+
+template <class Body, class Member, class... Before, class... After>
+constexpr void check_team_body(TypeList<Before...> /*before*/, TypeList<After...> /*after*/) {
+  static_assert(std::is_invocable_v<const Body&, Before..., const Member&, After...>,
+                "weft: a team's kernel must have a const call operator that takes the work tag, if any, the "
+                "policy's member_type, and a reference for each result of a reduction");
+}
+
+}  // namespace detail
+
+/// Calls `body(member)` for each member of each team. Throws Error if the scratch does not fit.
+template <class... P, Functor Body>
+void parallel_for(std::string_view label, const TeamPolicy<P...>& policy, const Body& body) {
+  using Space = typename TeamPolicy<P...>::execution_space;
+  using Tag = typename TeamPolicy<P...>::work_tag;
+  detail::check_team_body<Body, TeamMember<Space>>(detail::TagList<Tag>{}, detail::TypeList<>{});
+  const detail::Teams teams = detail::teams_of(label, policy, 0);
+  const detail::ProfiledLaunch profiled(policy.space(), label);
+  detail::launch_teams(policy.space(), label, teams,
+                       detail::TeamFor<Space, detail::BoundBody<Space, Tag, Body>>{
+                           detail::league_of(policy), detail::bind_body<Space, Tag>(body)});
+}
+
+/// Calls `body(member, values...)` for each member of each team, and joins all members' values into
+/// `results`.
+template <class... P, Functor Body, ReductionResult... Results>
+  requires(sizeof...(Results) > 0)
+void parallel_reduce(std::string_view label, const TeamPolicy<P...>& policy, const Body& body,
+                     Results&&... results) {
+  using Space = typename TeamPolicy<P...>::execution_space;
+  using Tag = typename TeamPolicy<P...>::work_tag;
+  const auto joiner = detail::make_joiner<Space, Tag>(label, body, results...);
+  using Joiner = std::remove_const_t<decltype(joiner)>;
+  using Terms = detail::BodyTerms<detail::BoundBody<Space, Tag, Body>, Joiner>;
+  detail::check_team_body<Body, TeamMember<Space>>(detail::TagList<Tag>{}, typename Joiner::Parameters{});
+  const detail::Teams teams = detail::teams_of(label, policy, detail::value_bytes(joiner));
+  const detail::ProfiledLaunch profiled(policy.space(), label);
+  const Index count = teams.slots * teams.team_size * teams.lanes;
+  const detail::Partials<Space, Joiner> partials(joiner, count);
+  detail::launch_teams(
+      policy.space(), label, teams,
+      detail::TeamReduce<Space, Terms, Joiner>{
+          detail::league_of(policy), {detail::bind_body<Space, Tag>(body)}, joiner, partials.data()});
+  detail::join_partials(policy.space(), label, joiner, partials.data(), count);
+}
+
+/// The same without a label.
+template <class... P, Functor Body>
+void parallel_for(const TeamPolicy<P...>& policy, const Body& body) {
+  weft::parallel_for("parallel_for", policy, body);
+}
+
+template <class... P, Functor Body, ReductionResult... Results>
+  requires(sizeof...(Results) > 0)
+void parallel_reduce(const TeamPolicy<P...>& policy, const Body& body, Results&&... results) {
+  weft::parallel_reduce("parallel_reduce", policy, body, static_cast<Results&&>(results)...);
+}
+
+}  // namespace WEFT_NAMESPACE

@@ -1,0 +1,125 @@
+// The handle through which a kernel knows its place in a team, and works with the other members.
+#pragma once
+
+#include "weft/parallel/joiners.hpp"
+
+namespace WEFT_NAMESPACE {
+namespace detail {
+
+// The scratch of one level: the team's, followed by each member's.
+struct ScratchSizes {
+  Index per_team = 0;
+  Index per_thread = 0;
+
+  WEFT_FUNCTION Index total(int team_size) const { return per_team + team_size * per_thread; }
+};
+
+// A joiner for results that a kernel holds: variables to sum into, or reducers.
+template <class Result>
+WEFT_FORCE_INLINE auto operations_in_kernel([[maybe_unused]] const Result& result) {
+  if constexpr (Reducer<Result>) {
+    return Operations<typename Result::value_type, Result>{result};
+  } else {
+    return Operations<Result, NoOperations>{};
+  }
+}
+
+template <class Result>
+WEFT_FORCE_INLINE auto& variable_of(Result& result) {
+  if constexpr (Reducer<std::remove_const_t<Result>>) {
+    return result.reference();
+  } else {
+    return result;
+  }
+}
+
+template <class... Results>
+WEFT_FORCE_INLINE auto joiner_in_kernel(Results&... results) {
+  return ValuesJoiner<std::index_sequence_for<Results...>, decltype(operations_in_kernel(results))...>{
+      {{operations_in_kernel(results)}...}, {{{&variable_of(results), false}}...}};
+}
+
+[[noreturn, gnu::cold, gnu::noinline]] WEFT_FUNCTION inline void fail_team_argument(const char* what,
+                                                                                    int value, int end) {
+  fail(Message() << what << " " << value << " is not in [0, " << end << ")");
+}
+
+}  // namespace detail
+
+/// What a TeamPolicy passes to its kernel. Every member of the team must make the same `team_` calls that
+/// exchange values or wait, in the same order.
+template <ExecutionSpace Space>
+class TeamMember {
+  using Team = typename detail::TeamOf<Space>::type;
+
+ public:
+  using execution_space = Space;
+  using scratch_memory_space = ScratchSpace<Space>;
+
+  WEFT_FORCE_INLINE TeamMember(const Team& team, Index league_rank, Index league_size,
+                               const detail::ScratchSizes (&sizes)[2])
+      : team_(team), league_rank_(league_rank), league_size_(league_size) {
+    WEFT_UNROLL
+    for (int level = 0; level < 2; ++level) {
+      of_team_[level] = {team.scratch(level), sizes[level].per_team};
+      of_thread_[level] = {team.scratch(level) + sizes[level].total(team.rank()), sizes[level].per_thread};
+    }
+  }
+
+  WEFT_FORCE_INLINE Index league_rank() const { return league_rank_; }
+  WEFT_FORCE_INLINE Index league_size() const { return league_size_; }
+  WEFT_FORCE_INLINE int team_rank() const { return team_.rank(); }
+  WEFT_FORCE_INLINE int team_size() const { return team_.size(); }
+
+  /// Scratch that the team shares, or that this member has alone. Level 0 is small and fast, and 1 is large.
+  WEFT_FORCE_INLINE const scratch_memory_space& team_scratch(int level) const {
+    return of_team_[checked("scratch level", level, 2)];
+  }
+  WEFT_FORCE_INLINE const scratch_memory_space& thread_scratch(int level) const {
+    return of_thread_[checked("scratch level", level, 2)];
+  }
+  WEFT_FORCE_INLINE const scratch_memory_space& team_shmem() const { return of_team_[0]; }
+
+  /// Waits for all members. Each then sees what the others wrote before.
+  WEFT_FORCE_INLINE void team_barrier() const { team_.barrier(); }
+
+  /// Gives every member the `value` of member `source`.
+  template <std::copyable T>
+  WEFT_FORCE_INLINE void team_broadcast(T& value, int source) const {
+    team_.template broadcast<detail::TeamLevel::members>(
+        value, checked("team_broadcast: member", source, team_size()));
+  }
+
+  /// Joins the values that the members' reducers refer to, and gives each the result.
+  template <Reducer R>
+  WEFT_FORCE_INLINE void team_reduce(const R& reducer) const {
+    const auto joiner = detail::joiner_in_kernel(reducer);
+    const typename decltype(joiner)::Value own{{reducer.reference()}};
+    const auto total = team_.template scan<detail::TeamLevel::members>(joiner, own).total;
+    joiner.store(false, &total);
+  }
+
+  /// The sum of the values of the members before this one.
+  template <std::copyable T>
+  WEFT_FORCE_INLINE T team_scan(T value) const {
+    const auto joiner = detail::joiner_in_kernel(value);
+    const typename decltype(joiner)::Value own{{value}};
+    return detail::slot<0>(team_.template scan<detail::TeamLevel::members>(joiner, own).before);
+  }
+
+  WEFT_FORCE_INLINE friend const Team& backend_of(const TeamMember& member) { return member.team_; }
+
+ private:
+  WEFT_FORCE_INLINE static int checked(const char* what, int value, int end) {
+    if (value < 0 || value >= end) detail::fail_team_argument(what, value, end);
+    return value;
+  }
+
+  Team team_;
+  Index league_rank_;
+  Index league_size_;
+  scratch_memory_space of_team_[2];
+  scratch_memory_space of_thread_[2];
+};
+
+}  // namespace WEFT_NAMESPACE

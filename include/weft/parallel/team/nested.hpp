@@ -1,0 +1,132 @@
+// The loops inside a team's kernel, and `single`.
+#pragma once
+
+#include "weft/parallel/scan.hpp"
+#include "weft/parallel/team/member.hpp"
+
+namespace WEFT_NAMESPACE {
+namespace detail {
+
+template <TeamLevel Level, class Team>
+struct NestedRange {
+  Team team;
+  Interval indices;
+};
+
+template <TeamLevel Level, class Team>
+struct Single {
+  Team team;
+};
+
+template <TeamLevel Level, class Space>
+WEFT_FORCE_INLINE NestedRange<Level, typename TeamOf<Space>::type> nested_range(
+    const TeamMember<Space>& member, Index begin, Index end) {
+  return {backend_of(member), {begin, larger(begin, end)}};
+}
+
+}  // namespace detail
+
+#define WEFT_DETAIL_NESTED_RANGE(Name, level)                                                \
+  template <ExecutionSpace Space, IndexLike Begin, IndexLike End>                            \
+  WEFT_FORCE_INLINE auto Name(const TeamMember<Space>& member, Begin begin, End end) {       \
+    return detail::nested_range<detail::TeamLevel::level>(member, static_cast<Index>(begin), \
+                                                          static_cast<Index>(end));          \
+  }                                                                                          \
+  template <ExecutionSpace Space, IndexLike Count>                                           \
+  WEFT_FORCE_INLINE auto Name(const TeamMember<Space>& member, Count count) {                \
+    return Name(member, 0, count);                                                           \
+  }
+
+/// A count, or [begin, end), shared out among the team's members.
+WEFT_DETAIL_NESTED_RANGE(TeamThreadRange, members)
+/// The same among one member's vector lanes.
+WEFT_DETAIL_NESTED_RANGE(ThreadVectorRange, lanes)
+/// The same among all lanes of all members.
+WEFT_DETAIL_NESTED_RANGE(TeamVectorRange, all)
+
+#undef WEFT_DETAIL_NESTED_RANGE
+
+/// Calls `body(i)` once for each index. Members do not wait for each other at the end.
+template <detail::TeamLevel Level, class Team, std::invocable<Index> Body>
+WEFT_FORCE_INLINE void parallel_for(const detail::NestedRange<Level, Team>& range, const Body& body) {
+  range.team.join_lanes();
+  range.team.template for_own_share<Level>(range.indices, body);
+  range.team.join_lanes();
+}
+
+/// Calls `body(i, values...)` once for each index, and gives the results to all who share the range. A result
+/// is a variable, for a sum, or a reducer.
+template <detail::TeamLevel Level, class Team, class Body, ReductionResult... Results>
+  requires(sizeof...(Results) > 0)
+WEFT_FORCE_INLINE void parallel_reduce(const detail::NestedRange<Level, Team>& range, const Body& body,
+                                       Results&&... results) {
+  const auto joiner = detail::joiner_in_kernel(results...);
+  typename decltype(joiner)::Value value;
+  joiner.init(&value);
+  weft::parallel_for(range, [&](Index i) { joiner.call(body, &value, i); });
+  value = range.team.template scan<Level>(joiner, value).total;
+  joiner.finish(&value);
+  joiner.store(false, &value);
+}
+
+/// A scan as over a RangePolicy, with its total in a variable, for a sum, or in a reducer.
+template <detail::TeamLevel Level, class Team, class Body, ReductionResult Total>
+WEFT_FORCE_INLINE void parallel_scan(const detail::NestedRange<Level, Team>& range, const Body& body,
+                                     Total&& total) {
+  const auto joiner = detail::joiner_in_kernel(total);
+  typename decltype(joiner)::Value carried;
+  joiner.init(&carried);
+  const int count = range.team.template count<Level>();
+  range.team.join_lanes();
+  for (Index first = range.indices.begin; first < range.indices.end; first += count) {
+    if (count == 1) {
+      body(Index{first}, detail::slot<0>(carried), true);
+      continue;
+    }
+    const Index i = first + range.team.template place<Level>();
+    auto value = carried;
+    joiner.init(&value);
+    if (i < range.indices.end) body(i, detail::slot<0>(value), false);
+    const auto scanned = range.team.template scan<Level>(joiner, value);
+    value = detail::joined(joiner, carried, scanned.before);
+    if (i < range.indices.end) body(i, detail::slot<0>(value), true);
+    joiner.join(&carried, &scanned.total);
+  }
+  range.team.join_lanes();
+  joiner.store(false, &carried);
+}
+
+template <detail::TeamLevel Level, class Team, class Body>
+WEFT_FORCE_INLINE void parallel_scan(const detail::NestedRange<Level, Team>& range, const Body& body) {
+  detail::ScanValue<Body> total;
+  weft::parallel_scan(range, body, total);
+}
+
+/// For `single`: once in the team.
+template <ExecutionSpace Space>
+WEFT_FORCE_INLINE auto PerTeam(const TeamMember<Space>& member) {
+  return detail::Single<detail::TeamLevel::all, typename detail::TeamOf<Space>::type>{backend_of(member)};
+}
+
+/// For `single`: once in each member, whatever its vector length.
+template <ExecutionSpace Space>
+WEFT_FORCE_INLINE auto PerThread(const TeamMember<Space>& member) {
+  return detail::Single<detail::TeamLevel::lanes, typename detail::TeamOf<Space>::type>{backend_of(member)};
+}
+
+/// Calls `body()` once. Other members do not wait for it.
+template <detail::TeamLevel Level, class Team, std::invocable<> Body>
+WEFT_FORCE_INLINE void single(const detail::Single<Level, Team>& once, const Body& body) {
+  once.team.join_lanes();
+  if (once.team.template place<Level>() == 0) body();
+  once.team.join_lanes();
+}
+
+/// Calls `body(value)` once, and gives the value to all the others.
+template <detail::TeamLevel Level, class Team, std::copyable T, std::invocable<T&> Body>
+WEFT_FORCE_INLINE void single(const detail::Single<Level, Team>& once, const Body& body, T& value) {
+  weft::single(once, [&] { body(value); });
+  once.team.template broadcast<Level>(value, 0);
+}
+
+}  // namespace WEFT_NAMESPACE

@@ -1,0 +1,5 @@
+// Sorting and binning. Every result is the same on every back end.
+#pragma once
+
+#include "weft/sort/bins.hpp"
+#include "weft/sort/sort.hpp"

@@ -1,0 +1,81 @@
+// Views to and from other libraries' types, users' streams, and the choice of GPU.
+#include "weft/interop.hpp"
+
+#include <array>
+
+#include "support/catch.hpp"
+#include "support/views.hpp"
+
+#ifdef WEFT_BACKEND_CUDA
+#include <thrust/device_vector.h>
+#include <thrust/reverse.h>
+
+#include "weft/cccl.hpp"
+#endif
+
+using weft::View;
+
+TEST_CASE("standard containers and spans share their elements with views") {
+  std::vector<int> values{1, 2, 3, 4};
+  weft::as_view(values)(1) = 20;
+  weft::as_view(std::span(values).last(2))(0) = 30;
+  weft::as_span(weft::subview(weft::as_view(values), weft::pair(3, 4)))[0] = 40;
+  CHECK(values == std::vector{1, 20, 30, 40});
+  const std::array<float, 2> fixed{5, 6};
+  static_assert(std::is_same_v<decltype(weft::as_view(fixed)), View<const float*, weft::HostSpace>>);
+  CHECK(weft::as_view(fixed)(1) == 6);
+  CHECK_THROWS_WITH(weft::as_span(weft::subview(View<int**, weft::HostSpace>("a", 2, 3), weft::ALL, 0)),
+                    R"(as_span: View "a" has gaps, with a stride of 3)");
+}
+
+TEST_CASE("vectors are copied to the default space and back") {
+  const auto v = weft::from_vector(std::vector{1, 2, 3, 4});
+  weft::parallel_for(4, WEFT_LAMBDA(int i) { v(i) *= 2; });
+  CHECK(weft::to_vector(View<const int*, weft::LayoutStride>(v.data(), weft::LayoutStride(2, 3))) ==
+        std::vector{2, 8});
+  CHECK(weft::to_vector(weft::from_vector(std::vector{true, false})) == std::vector{true, false});
+  CHECK(weft::to_vector(weft::from_vector(std::vector<double>{})).empty());
+}
+
+#ifdef WEFT_BACKEND_CUDA
+TEST_CASE("a block of a view is an mdspan in a kernel and comes back") {
+  const View<int**> a("a", 5, 4);
+  const auto block = weft::subview(a, weft::pair(1, 4), weft::pair(2, 4));
+  const auto span = weft::as_mdspan(block);
+  weft::parallel_for(3, WEFT_LAMBDA(int i) { span(i, 1) = i + 1; });
+  CHECK(test::elements(weft::subview(a, weft::ALL, 3)) == std::vector{0, 1, 2, 3, 0});
+  CHECK(weft::as_view<weft::CudaSpace>(span) == block);
+}
+
+TEST_CASE("Thrust's vectors and algorithms work with views") {
+  thrust::device_vector<int> theirs(4, 1);
+  const auto v = weft::as_view(theirs);
+  weft::parallel_for(4, WEFT_LAMBDA(int i) { v(i) += i; });
+  thrust::reverse(weft::thrust_begin(v), weft::thrust_end(v));
+  CHECK(test::elements(v) == std::vector{4, 3, 2, 1});
+  CHECK(int{theirs[0]} == 4);
+}
+
+TEST_CASE("kernels on the user's stream are ordered with the user's own calls") {
+  cudaStream_t stream = nullptr;
+  REQUIRE(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking) == cudaSuccess);
+  {
+    const weft::Cuda space(stream);
+    CHECK(space.cuda_stream() == stream);
+    const View<char*> v("v", 1 << 24);
+    REQUIRE(cudaMemsetAsync(v.data(), 2, v.size(), stream) == cudaSuccess);
+    int sum = 0;
+    weft::parallel_reduce(
+        weft::RangePolicy(space, 0, v.size()), WEFT_LAMBDA(int i, int& s) { s += v(i); }, sum);
+    CHECK(sum == 1 << 25);
+  }
+  CHECK(cudaStreamDestroy(stream) == cudaSuccess);
+}
+
+TEST_CASE("only a GPU that exists can be chosen") {
+  weft::Cuda::select_device(0);
+  CHECK(weft::Cuda::cuda_device() == 0);
+  CHECK_THROWS_WITH(weft::Cuda::select_device(weft::Cuda::device_count()),
+                    ContainsSubstring("there is no GPU"));
+}
+#endif
