@@ -71,7 +71,8 @@ class Profile {
     }
     Message peaks;
     peaks << "Peak memory in views: " << host_.peak << " bytes on the host";
-    if (!on_host<DefaultExecutionSpace>) peaks << ", " << device_.peak << " bytes on the GPU";
+    if (!std::is_same_v<DefaultExecutionSpace, DefaultHostExecutionSpace>)
+      peaks << ", " << device_.peak << " bytes on the GPU";
     std::fprintf(stderr, "%s\n", peaks.text());
   }
 
