@@ -1,12 +1,14 @@
-// Runs the sections named as arguments, or the main ones.
+// Runs the sections named as arguments, or the main ones, and writes results.json in the working folder.
 #include <algorithm>
-#include <cstdio>
+#include <fstream>
 #include <iostream>
+#include <sstream>
 #include <string_view>
 #include <vector>
 
 #include "sections.hpp"
 #include "support/data.hpp"
+#include "support/results.hpp"
 #include "support/vendor.hpp"
 #include "weft/tile/host/instruction_sets.hpp"
 
@@ -21,25 +23,31 @@ struct Section {
 constexpr Section sections[] = {{"layout", bench::layout_study, true},
                                 {"blas", bench::blas_beside_vendor, true},
                                 {"views", bench::views_beside_pointers, true},
-                                {"shapes", bench::other_shapes_beside_vendor, false}};
+                                {"shapes", bench::other_shapes_beside_vendor, false},
+                                {"loops", bench::loops_beside_hand_written, false}};
 
 }  // namespace
 
 int main(int argc, char** argv) try {
   const std::vector<std::string_view> wanted(argv + 1, argv + argc);
   for (const std::string_view name : wanted) {
-    if (std::ranges::count(sections, name, &Section::name) > 0) continue;
+    if (name == "all" || std::ranges::count(sections, name, &Section::name) > 0) continue;
     std::cerr << "There is no section \"" << name << "\". The sections are:";
     for (const Section& section : sections) std::cerr << ' ' << section.name;
-    std::cerr << '\n';
+    std::cerr << " all\n";
     return 2;
   }
-  weft::print_configuration(std::cout);
-  if (!bench::on_gpu) std::cout << "Tile kernels: " << name_of(weft::detail::instruction_set()) << '\n';
-  std::cout << "Vendor: " << bench::start_vendor()
-            << "\nA ratio is the peer's time over weft's: above 1, weft is faster.\n";
+  std::ostringstream configuration;
+  weft::print_configuration(configuration);
+  if (!bench::on_gpu) configuration << "Tile kernels: " << name_of(weft::detail::instruction_set()) << '\n';
+  configuration << "Vendor: " << bench::start_vendor() << '\n';
+  std::cout << configuration.str() << "A ratio is the peer's time over weft's: above 1, weft is faster.\n";
   for (const Section& section : sections) {
-    if (wanted.empty() ? section.is_main : std::ranges::count(wanted, section.name) > 0) section.run();
+    const auto names_it = [&](std::string_view name) { return name == section.name || name == "all"; };
+    if (wanted.empty() ? section.is_main : std::ranges::any_of(wanted, names_it)) section.run();
+  }
+  if (!(std::ofstream("results.json") << bench::results_as_json(configuration.str()) << std::flush)) {
+    throw std::runtime_error("results.json could not be written");
   }
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

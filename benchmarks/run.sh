@@ -16,5 +16,6 @@ cmake --build --preset "bench-$backend" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL
 # These would hold OpenBLAS to older kernels than the processor's best.
 unset OPENBLAS_CORETYPE OPENBLAS_L2_SIZE
 export OMP_PROC_BIND=${OMP_PROC_BIND:-spread}
-"build/bench-$backend/benchmarks/weft_benchmarks" "${words[@]}"
+(cd "build/bench-$backend" && benchmarks/weft_benchmarks "${words[@]}")
+echo "The ratios are also in build/bench-$backend/results.json."
 [[ $backend != openmp ]] || ((${#words[@]} > 0)) || benchmarks/compile_time/run.sh

@@ -7,5 +7,6 @@ void layout_study();
 void blas_beside_vendor();
 void other_shapes_beside_vendor();
 void views_beside_pointers();
+void loops_beside_hand_written();
 
 }  // namespace bench

@@ -55,16 +55,6 @@ void raw_row_norms(double* out, const double* in, Index rows, Index columns, Ind
       });
 }
 
-// `raw` writes through the pointer that it is given.
-template <class V, class Ours, class Raw>
-void view_row(const std::string& name, Index numbers, const V& out, const Ours& ours, const Raw& raw) {
-  const V theirs("theirs", out.layout());
-  ours();
-  raw(theirs.data());
-  require_close(name, out, theirs, 1e-14);
-  compare(name, bytes(8.0 * static_cast<double>(numbers)), ours, [&] { raw(out.data()); });
-}
-
 }  // namespace
 
 // On a CPU the data fit in cache, where extra instructions would show.
@@ -75,20 +65,20 @@ void views_beside_pointers() {
   const auto x = with_noise(Vector("x", n), 1);
   const auto y = with_noise(Vector("y", n), 2);
   const Vector out("out", n);
-  view_row(
-      "triad", 3 * n, out, [&] { triad(out, x, y); },
+  output_row(
+      "triad", doubles(3 * n), out, [&] { triad(out, x, y); },
       [&](double* to) { raw_triad(to, x.data(), y.data(), n); });
 
   const auto grid = with_noise(Matrix("grid", edge, edge), 3);
   const Matrix smoothed("smoothed", edge, edge);
-  view_row(
-      "4-point stencil", 2 * n, smoothed, [&] { smooth(smoothed, grid); },
+  output_row(
+      "4-point stencil", doubles(2 * n), smoothed, [&] { smooth(smoothed, grid); },
       [&](double* to) { raw_smooth(to, grid.data(), edge, lead_of(grid)); });
 
   const auto rows = with_noise(Matrix("rows", n, 4), 4);
   const Index columns = rows.extent_int(1);
-  view_row(
-      "row norms, a subview in each iteration", 5 * n, out, [&] { row_norms(out, rows, columns); },
+  output_row(
+      "row norms, a subview in each iteration", doubles(5 * n), out, [&] { row_norms(out, rows, columns); },
       [&](double* to) { raw_row_norms(to, rows.data(), n, columns, lead_of(rows)); });
 }
 

@@ -2,12 +2,11 @@
 #pragma once
 
 #include <cmath>
-#include <cstdint>
 #include <limits>
 #include <stdexcept>
 #include <string>
 
-#include "weft/core.hpp"
+#include "weft/random.hpp"
 
 namespace bench {
 
@@ -21,21 +20,14 @@ using RealOf = decltype(weft::real(T{}));
 template <class Layout>
 inline constexpr const char* layout_name = std::is_same_v<Layout, weft::LayoutLeft> ? "Left" : "Right";
 
-/// Uniform in (-1, 1), from a hash of the position.
-WEFT_FUNCTION inline double noise(std::uint64_t position) {
-  for (int round = 0; round < 3; ++round) position = (position ^ (position >> 29)) * 0x9e3779b97f4a7c15 + 1;
-  return static_cast<double>(static_cast<std::int64_t>(position)) / 0x1p63;
-}
-
-/// Fills a view, and its padding, with noise.
+/// Fills a view, and its padding, with noise: uniform in [-1, 1).
 template <weft::AnyView V>
 V with_noise(const V& view, Index seed) {
   using R = RealOf<typename V::value_type>;
   R* const numbers = reinterpret_cast<R*>(view.data());
   weft::parallel_for(
-      "noise", view.span() * (std::is_same_v<typename V::value_type, R> ? 1 : 2), WEFT_LAMBDA(Index i) {
-        numbers[i] = static_cast<R>(noise(static_cast<std::uint64_t>(i + (seed << 40))));
-      });
+      "noise", view.span() * (std::is_same_v<typename V::value_type, R> ? 1 : 2),
+      WEFT_LAMBDA(Index i) { numbers[i] = static_cast<R>(2 * weft::Random(seed, i).uniform() - 1); });
   return view;
 }
 
