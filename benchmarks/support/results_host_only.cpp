@@ -30,7 +30,7 @@ void record(const Row& row) { rows.push_back(row); }
 
 std::string results_as_json(const std::string& configuration) {
   std::ostringstream out;
-  out << "{\"version\": 1, \"configuration\": " << json_string(configuration) << ", \"rows\": [";
+  out << R"({"version": 1, "configuration": )" << json_string(configuration) << ", \"rows\": [";
   for (const Row& row : rows) {
     out << (&row == rows.data() ? "" : ",") << "\n  {\"name\": " << json_string(row.name)
         << ", \"seconds\": " << row.seconds << ", \"peer_seconds\": " << row.peer_seconds

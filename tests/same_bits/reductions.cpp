@@ -60,7 +60,7 @@ double model_box_sum(const std::vector<double>& terms, Shape n) {
 }  // namespace
 
 TEMPLATE_TEST_CASE("a dot product over a range has the model's bits", "", float, double) {
-  const Index n = GENERATE(1, 17, 256, 1000, 70'001, 262'145, 1'500'000);
+  const Index n = GENERATE(1, 17, 256, 1000, 70'001, 262'145, 2'500'000);
   const auto x = test::ill_conditioned<TestType>(n, 1);
   const auto y = test::ill_conditioned<TestType>(n, 2);
   std::vector<TestType> products(x.size());

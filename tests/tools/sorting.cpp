@@ -1,4 +1,4 @@
-// Sorting and binning, against std::stable_sort.
+// Sorting and binning, against std::sort with ties broken by place.
 #include <numeric>
 #include <random>
 
@@ -25,7 +25,7 @@ std::vector<int> random_keys(int count, unsigned range) {
 std::vector<Index> stable_order(const std::vector<int>& keys) {
   std::vector<Index> order(keys.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, {}, [&](Index i) { return keys.data()[i]; });
+  std::ranges::sort(order, {}, [&](Index i) { return std::pair(keys.data()[i], i); });
   return order;
 }
 
@@ -34,7 +34,8 @@ std::vector<Index> stable_order(const std::vector<int>& keys) {
 TEST_CASE("sort is stable under a user's order at any size and thread count") {
   const auto keys = random_keys(GENERATE(0, 1, 100, 2049, 50'001), 1000);
   auto expected = keys;
-  std::ranges::stable_sort(expected, ByLastDigitFalling{});
+  std::ranges::transform(keys, expected.begin(), [](int key) { return -(key % 10); });
+  std::ranges::transform(stable_order(expected), expected.begin(), [&](Index i) { return keys.data()[i]; });
   const auto v = test::view_of(keys);
   weft::sort(v, ByLastDigitFalling{});
   CHECK((test::elements(v) == expected));

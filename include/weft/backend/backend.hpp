@@ -14,6 +14,7 @@
 //   launch_scan(space, label, Range, terms, joiner, wants_total)
 //   launch_teams(space, label, Teams, body)              body(team), where HostTeam shows what a team has
 //   team_limits(space)
+//   launch_transposition(space, label, to, from, Transposition)   optional; false leaves it to launch_box
 //
 // Atomics belong to a side, not a space: update_on_host and update_on_device, with their loads and fences.
 //
@@ -43,6 +44,7 @@
 #include "weft/backend/cuda/reduce.hpp"
 #include "weft/backend/cuda/scan.hpp"
 #include "weft/backend/cuda/teams.hpp"
+#include "weft/backend/cuda/transpose.hpp"
 #else
 #include "weft/backend/cuda/no_kernels.hpp"
 #endif

@@ -43,7 +43,7 @@ struct AccumulateCell {
     }
     joiner.init(value);
     Point<Rank> point = first;
-    WEFT_UNROLL_BY(4)
+    WEFT_UNROLL_BY(8)
     for (Index done = 0; done < count; ++done) {
       call_at(terms, point, std::make_index_sequence<Rank>{}, value);
       bool carry = true;

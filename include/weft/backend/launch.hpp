@@ -41,6 +41,14 @@ struct Box {
   Index serial_limit = 1;
 };
 
+// A copy from rows that are `from_pitch` apart to columns that are `to_pitch` apart.
+struct Transposition {
+  Index rows;
+  Index columns;
+  Index to_pitch;
+  Index from_pitch;
+};
+
 inline constexpr int most_team_threads = 1024;
 
 // `slots` teams, each of `team_size` members with `lanes` vector lanes, and with scratch at two levels.

@@ -41,6 +41,14 @@ struct CopyElement {
 
 template <int Rank, class Space, class T, class Source>
 void launch_copy(const Space& space, const CopyPlan& plan, T* to, const Source& from) {
+  if constexpr (requires { launch_transposition(space, "", to, from, Transposition{}); }) {
+    const auto& loop = plan.loop;
+    if (plan.rank == 2 && loop[0].to == 1 && loop[1].from == 1 &&
+        launch_transposition(space, "weft::deep_copy", to, from,
+                             Transposition{loop[0].extent, loop[1].extent, loop[1].to, loop[0].from})) {
+      return;
+    }
+  }
   Box<Rank, true> box;
   CopyElement<Rank, T, Source> copy{to, from, {}};
   for (int k = 0; k < Rank; ++k) {

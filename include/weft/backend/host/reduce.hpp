@@ -41,7 +41,18 @@ template <class Terms, class Joiner, class Value>
     terms(&value, first + lane);
     leaves[lane] = value;
   }
-  for (Index row = small_value_lanes; row < count; row += small_value_lanes) {
+  // Several rows at once save loads and stores of the leaves, and keep more of memory in flight.
+  constexpr Index together = Index{4} * small_value_lanes;
+  Index row = small_value_lanes;
+  for (; row + together <= count; row += together) {
+    for (Index lane = lanes.begin; lane < lanes.end; ++lane) {
+      Value value = leaves[lane];
+      for (Index ahead = 0; ahead < together; ahead += small_value_lanes)
+        terms(&value, first + row + ahead + lane);
+      leaves[lane] = value;
+    }
+  }
+  for (; row < count; row += small_value_lanes) {
     const Index end = smaller(lanes.end, count - row);
     for (Index lane = lanes.begin; lane < end; ++lane) {
       Value value = leaves[lane];

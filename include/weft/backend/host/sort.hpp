@@ -24,19 +24,31 @@ Index taken_from_left(const T* left, Index left_count, const T* right, Index rig
   return low;
 }
 
+// A merge sort of one run. std::stable_sort would allocate again, and clang warns of the way it does.
+template <class T, class Less>
+void sort_run(T* data, T* spare, Index count, const Less& less) {
+  if (count <= 16) {
+    for (Index i = 1; i < count; ++i)
+      std::rotate(std::upper_bound(data, data + i, data[i], less), data + i, data + i + 1);
+    return;
+  }
+  const Index half = count / 2;
+  sort_run(data, spare, half, less);
+  sort_run(data + half, spare + half, count - half, less);
+  std::copy(spare, std::merge(data, data + half, data + half, data + count, spare, less), data);
+}
+
 template <HostExecutionSpace Space, class T, class Less>
 void sort_stably(const Space& space, std::string_view label, T* data, Index count, const Less& less) {
   constexpr Index shortest_run = 2048;
   const Index length = larger(ceil_div(count, space.concurrency()), shortest_run);
   const Range runs{0, ceil_div(count, length)};
-  launch_range(space, label, runs, [=](Index run) {
-    std::stable_sort(data + run * length, data + smaller((run + 1) * length, count), less);
-  });
-  if (runs.count <= 1) return;
-
   const auto spare = std::make_unique_for_overwrite<T[]>(static_cast<std::size_t>(count));
   T* from = data;
   T* to = spare.get();
+  launch_range(space, label, runs, [=](Index run) {
+    sort_run(from + run * length, to + run * length, smaller(length, count - run * length), less);
+  });
   for (Index width = length; width < count; width *= 2, std::swap(from, to)) {
     launch_range(space, label, runs, [=](Index run) {
       const Index first = run * length / (2 * width) * (2 * width);

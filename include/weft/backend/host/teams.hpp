@@ -17,14 +17,15 @@ class HostTeam {
         rank_(rank),
         size_(teams.team_size),
         fibers_(fibers),
-        scratch_{scratch, scratch + teams.scratch_bytes[0]} {}
+        near_(scratch),
+        far_(scratch + teams.scratch_bytes[0]) {}
 
   WEFT_FORCE_INLINE Index slot() const { return slot_; }
   WEFT_FORCE_INLINE int rank() const { return rank_; }
   WEFT_FORCE_INLINE int size() const { return size_; }
   WEFT_FORCE_INLINE static int lane() { return 0; }
   WEFT_FORCE_INLINE static int lanes() { return 1; }
-  WEFT_FORCE_INLINE char* scratch(int level) const { return scratch_[level]; }
+  WEFT_FORCE_INLINE char* scratch(int level) const { return level == 0 ? near_ : far_; }
 
   WEFT_FORCE_INLINE void barrier() const { WEFT_IF_HOST(if (fibers_ != nullptr) fibers_->barrier();) }
   WEFT_FORCE_INLINE static void join_lanes() {}
@@ -86,7 +87,8 @@ class HostTeam {
   int rank_;
   int size_;
   Fibers* fibers_;
-  char* scratch_[2];
+  char* near_;
+  char* far_;
 };
 
 template <HostExecutionSpace Space>
