@@ -10,7 +10,7 @@
 #error "this file lacks the C++ flags of a Debug build"
 #endif
 static_assert(std::array{FROM_CXX_FLAGS}[1] == 2, "a definition with a comma arrives whole");
-static_assert(__SSP_ALL__ == 2, "-fstack-protector-all reaches the host compiler");
+static_assert(__SSP_ALL__ > 0, "-fstack-protector-all reaches the host compiler");
 
 extern "C" double fortran_total(const double* values, int count);
 

@@ -93,7 +93,7 @@ class HostProduct {
   }
 
   std::size_t block_bytes() const {
-    return bytes_of(round_up(tile_.rows_of(0).size(), kernels_.rows) * reals * deepest_);
+    return bytes_of(round_up(tile_.rows_of(0).size(), kernels_.rows) * reals * larger(deepest_, 1));
   }
 
   // Packs one of `pieces` parts of this step's panel of B.
