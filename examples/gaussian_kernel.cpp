@@ -1,7 +1,6 @@
 // A kernel of one's own on the tile interface: the Gaussian similarity of every pair of points.
 //
-// |x - y|² is |x|² + |y|² - 2 x·y, so the work is a matrix product, and the rest happens as its sums are
-// stored.
+// |x - y|² is |x|² + |y|² - 2 x·y, so the work is a matrix product, finished as its sums are stored.
 #include <cstdio>
 #include <weft/weft.hpp>
 

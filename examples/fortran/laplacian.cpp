@@ -2,8 +2,7 @@
 #include <cstdio>
 #include <weft/core.hpp>
 
-// u is u(0:m+1, 0:n+1), and out is out(m, n). No exception may cross into Fortran, so this returns 1 on an
-// error.
+// u is u(0:m+1, 0:n+1), and out is out(m, n). No exception may cross into Fortran: an error returns 1.
 extern "C" int laplacian(int m, int n, const double* u, double* out) try {
   using weft::HostSpace;
   using weft::LayoutLeft;

@@ -1,5 +1,4 @@
-// Views to and from the standard containers, mdspan and Thrust's vectors. It includes neither of the last
-// two.
+// Views to and from the standard containers, mdspan and Thrust's vectors. It includes no CUDA library.
 #pragma once
 
 #include <span>

@@ -8,8 +8,8 @@
 #include "support/catch.hpp"
 #include "support/views.hpp"
 
-namespace {  // NOLINT(misc-anonymous-namespace-in-header,cert-dcl59-cpp): each kind of file needs its own
-             // copy
+// A CUDA file and a host-only file each need their own copy.
+namespace {
 
 using weft::Index;
 

@@ -27,8 +27,7 @@ struct Power {
   WEFT_FUNCTION double operator()(Index i) const { return weft::pow(double{x(i)}, power); }
 };
 
-// The product of two standardised draws that differ in one of seed, stream, step, its high half, and
-// position.
+// The product of two standardised draws that differ in seed, stream, step, step's top or position.
 struct Neighbours {
   int differing;
 

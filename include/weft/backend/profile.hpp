@@ -90,8 +90,7 @@ void profile_memory(Index bytes) {
 // A library call counts once, under its own name, whatever it launches.
 WEFT_SHARED_SYMBOL inline constinit thread_local bool inside_profiled_launch = false;
 
-// Spans one public call that launches kernels. A profiled call waits before and after, so that its time is
-// its own.
+// Spans one public call that launches kernels. Under WEFT_PROFILE it waits before and after.
 template <class Space>
 class ProfiledLaunch {
  public:

@@ -9,8 +9,7 @@
 
 namespace WEFT_NAMESPACE {
 
-/// What atomics work on: numbers, complex numbers and plain structs. Those of 4 or 8 aligned bytes need no
-/// lock.
+/// What atomics work on: numbers, complex numbers and plain structs. Large ones take a lock.
 template <class T>
 concept AtomicValue =
     std::is_trivially_copyable_v<T> && std::is_default_constructible_v<T> && !std::is_const_v<T>;
@@ -57,8 +56,7 @@ WEFT_FORCE_INLINE bool same_for_exchange(const T& a, const T& b) {
   }
 // NOLINTEND(bugprone-macro-parentheses)
 
-/// Each applies its operation to `*place` and `value`. A minimum or a maximum keeps the old value against a
-/// NaN.
+/// Each applies its operation to `*place` and `value`. A minimum or a maximum ignores a NaN operand.
 WEFT_DETAIL_ATOMIC(add, add, old + value)
 WEFT_DETAIL_ATOMIC(mul, other, old* value)
 WEFT_DETAIL_ATOMIC(div, other, old / value)

@@ -16,8 +16,7 @@ inline constexpr int scan_threads = 256;
 inline constexpr int scan_level_bits = 5;  // one lane for each member of a group
 inline constexpr int scan_levels = 7;
 
-// Each 32 bits of a value travel with a flag in one atomic word, so a reader needs one round trip and no
-// fence.
+// Each 32 bits of a value travel with a flag in one atomic word, so a reader needs no fence.
 template <class Value>
 struct PublishedValue {
   static constexpr int count = (sizeof(Value) + 3) / 4;
@@ -119,8 +118,7 @@ WEFT_DEVICE Value exchange_tiles(const Joiner& joiner, const ScanBoard<Value>& b
   return prefix;
 }
 
-// Neighbouring threads call the body on neighbouring indices. Shared memory turns that into a leaf per
-// thread.
+// Neighbouring threads call the body on neighbouring indices. Shared memory then gives each a leaf.
 template <class Terms, class Joiner, class Value = typename Joiner::Value>
 __global__ void __launch_bounds__(scan_threads)
     scan_kernel(Index begin, Index count, const __grid_constant__ Terms terms,

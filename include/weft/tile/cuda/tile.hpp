@@ -1,5 +1,4 @@
-// A tile on the GPU: a ring of blocks in shared memory feeds a matrix instruction, and the sums stay in
-// registers.
+// A tile on the GPU: a ring of blocks in shared memory feeds an atom, and the sums stay in registers.
 #pragma once
 
 #include "weft/tile/cuda/atoms.hpp"

@@ -39,8 +39,7 @@ constexpr CudaShape cuda_shape(int rank) {
 
 namespace cuda_tuning {
 
-// A block that is alone on its multiprocessor has nothing to hide its stalls behind, and runs at this
-// percentage.
+// In percent. A block that is alone on its multiprocessor has nothing to hide its stalls behind.
 inline constexpr Index lone_block_speed = 85;
 
 // Filling the ring and storing the sums take as long as this much depth, shared among the resident blocks.

@@ -1,4 +1,4 @@
-// One tile's matrix product on a CPU, as steps along the depth: stage a panel of B, then multiply blocks of
+// One tile's product on a CPU, in steps along the depth: stage a panel of B, then multiply blocks of
 // A.
 #pragma once
 

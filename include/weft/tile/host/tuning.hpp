@@ -20,7 +20,7 @@ inline constexpr HostBlocks host_blocks<Avx512>{384, 512 << 10};
 
 namespace host_tuning {
 
-// The largest tile of one thread, and of a team of all threads, for 8-byte elements. They bound the
+// The largest tile of one thread, and of all together, for 8-byte elements. They bound the
 // workspace.
 inline constexpr Index solo_tile_edge = 1024;
 inline constexpr Index team_tile_edge = 2048;
