@@ -14,7 +14,7 @@ TEST_CASE("random strided copies and fills match a plain loop and leave the gaps
 TEST_CASE("a copy between layouts transposes the memory") {
   const Index m = 333;
   const Index n = 517;
-  const View<Index**, weft::LayoutLeft> left("left", m, n);
+  const View<Index**, weft::LayoutLeft> left("left", weft::LayoutLeft(m, n).with_leading_dimension(m + 3));
   const View<Index**, weft::LayoutRight> right("right", m, n);
   weft::parallel_for(
       weft::MDRangePolicy({0, 0}, {m, n}), WEFT_LAMBDA(Index i, Index j) { left(i, j) = i * n + j; });

@@ -34,6 +34,7 @@
 #include "weft/backend/host/reduce.hpp"
 #include "weft/backend/host/scan.hpp"
 #include "weft/backend/host/teams.hpp"
+#include "weft/backend/host/transpose.hpp"
 #include "weft/backend/profile.hpp"
 
 #ifdef WEFT_BACKEND_CUDA
