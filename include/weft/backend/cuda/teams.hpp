@@ -10,36 +10,32 @@ namespace WEFT_NAMESPACE::detail {
 
 // Host code sees these functions too, inside users' kernels, but never runs them.
 #ifdef __CUDA_ARCH__
-#define WEFT_DETAIL_ON_DEVICE(...) {__VA_ARGS__}
+#define WEFT_DETAIL_ON_DEVICE(...) __VA_ARGS__
 #else
-#define WEFT_DETAIL_ON_DEVICE(...) \
-  {                                \
-    std::abort();                  \
-  }
+#define WEFT_DETAIL_ON_DEVICE(...) std::abort();
 #endif
 
 class CudaTeam {
  public:
   WEFT_DEVICE CudaTeam(char* near, char* far) : near_(near), far_(far) {}
 
-  WEFT_FORCE_INLINE static Index slot() WEFT_DETAIL_ON_DEVICE(return blockIdx.x;)
-      WEFT_FORCE_INLINE static int rank() WEFT_DETAIL_ON_DEVICE(return threadIdx.y;)
-          WEFT_FORCE_INLINE static int size() WEFT_DETAIL_ON_DEVICE(return blockDim.y;)
-              WEFT_FORCE_INLINE static int lane() WEFT_DETAIL_ON_DEVICE(return threadIdx.x;)
-                  WEFT_FORCE_INLINE static int lanes() WEFT_DETAIL_ON_DEVICE(return blockDim.x;)
-                      WEFT_FORCE_INLINE static Index slots() WEFT_DETAIL_ON_DEVICE(return gridDim.x;)
-                          WEFT_FORCE_INLINE char* scratch(int level) const {
-    return level == 0 ? near_ : far_;
+  WEFT_FORCE_INLINE static Index slot() { WEFT_DETAIL_ON_DEVICE(return blockIdx.x;) }
+  WEFT_FORCE_INLINE static int rank() { WEFT_DETAIL_ON_DEVICE(return threadIdx.y;) }
+  WEFT_FORCE_INLINE static int size() { WEFT_DETAIL_ON_DEVICE(return blockDim.y;) }
+  WEFT_FORCE_INLINE static int lane() { WEFT_DETAIL_ON_DEVICE(return threadIdx.x;) }
+  WEFT_FORCE_INLINE static int lanes() { WEFT_DETAIL_ON_DEVICE(return blockDim.x;) }
+  WEFT_FORCE_INLINE static Index slots() { WEFT_DETAIL_ON_DEVICE(return gridDim.x;) }
+  WEFT_FORCE_INLINE char* scratch(int level) const { return level == 0 ? near_ : far_; }
+
+  WEFT_FORCE_INLINE static void barrier() { WEFT_DETAIL_ON_DEVICE(__syncthreads();) }
+
+  // A member's lanes act as one thread outside its vector loops, so they must see each other's writes.
+  WEFT_FORCE_INLINE static void join_lanes() {
+    WEFT_DETAIL_ON_DEVICE(if (lanes() > 1) __syncwarp(own_lanes());)
   }
 
-  WEFT_FORCE_INLINE static void barrier() WEFT_DETAIL_ON_DEVICE(__syncthreads();)
-
-      // A member's lanes act as one thread outside its vector loops, so they must see each other's writes.
-      WEFT_FORCE_INLINE static void join_lanes()
-          WEFT_DETAIL_ON_DEVICE(if (lanes() > 1) __syncwarp(own_lanes());)
-
-              template <class Visit>
-              WEFT_FORCE_INLINE static void for_own_teams(Index league_size, const Visit& visit) {
+  template <class Visit>
+  WEFT_FORCE_INLINE static void for_own_teams(Index league_size, const Visit& visit) {
     for (Index team = slot(); team < league_size; team += slots()) visit(team, team == slot());
   }
 
@@ -58,18 +54,19 @@ class CudaTeam {
     return (Level == TeamLevel::members ? 1 : lanes()) * (Level == TeamLevel::lanes ? 1 : size());
   }
 
- template <TeamLevel Level, class Joiner, class Value>
- WEFT_FORCE_INLINE static Scanned<Value> scan([[maybe_unused]] const Joiner& joiner,
-                                              [[maybe_unused]] const Value& value)
-     WEFT_DETAIL_ON_DEVICE(return scan_block<Level>(joiner, value);)
-
-         template <TeamLevel Level, class Value>
-         WEFT_FORCE_INLINE static void broadcast([[maybe_unused]] Value& value, [[maybe_unused]] int source)
-             WEFT_DETAIL_ON_DEVICE(broadcast_block<Level>(value, source);)
-
-                 private : WEFT_FORCE_INLINE static int thread() {
-    return rank() * lanes() + lane();
+  template <TeamLevel Level, class Joiner, class Value>
+  WEFT_FORCE_INLINE static Scanned<Value> scan([[maybe_unused]] const Joiner& joiner,
+                                               [[maybe_unused]] const Value& value) {
+    WEFT_DETAIL_ON_DEVICE(return scan_block<Level>(joiner, value);)
   }
+
+  template <TeamLevel Level, class Value>
+  WEFT_FORCE_INLINE static void broadcast([[maybe_unused]] Value& value, [[maybe_unused]] int source) {
+    WEFT_DETAIL_ON_DEVICE(broadcast_block<Level>(value, source);)
+  }
+
+ private:
+  WEFT_FORCE_INLINE static int thread() { return rank() * lanes() + lane(); }
 
   // `count` lanes of this warp from `first` on.
   static WEFT_DEVICE unsigned lane_mask(int first, int count) {

@@ -127,10 +127,10 @@ void launch_tiles(const Space& space, std::string_view label, const Tiles& tiles
   const Index slivers_in_block =
       larger(kernels.blocks.a_bytes / (depth * kernels.rows * Index{sizeof(T)}), 1);
 
-  Index claimed = 0;
+  SharedCount claimed;
   const bool side_by_side = tiling.threads > 1 && !tiling.as_team && count > 1;
   run_workers(space, label, side_by_side, body, [&](const Body& own, int rank, int threads) {
-    for (Index t = rank; t < count; t = threads + __atomic_fetch_add(&claimed, 1, __ATOMIC_RELAXED)) {
+    for (Index t = rank; t < count; t = threads + claimed.add_one()) {
       const TilePlace place{
           piece_of(tiles.rows, kernels.rows, t % tiling.down, tiling.down),
           piece_of(tiles.columns, kernels.columns, t / tiling.down % tiling.across, tiling.across),
