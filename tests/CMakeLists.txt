@@ -50,6 +50,20 @@ if(TARGET test_same_bits)
   _weft_use_strict_fp(test_same_bits PRIVATE)
 endif()
 
+function(weft_imports_numpy result python)
+  execute_process(COMMAND "${python}" -c "import numpy" RESULT_VARIABLE status OUTPUT_QUIET ERROR_QUIET)
+  if(NOT status EQUAL 0)
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+find_program(WEFT_NUMPY_PYTHON python3 VALIDATOR weft_imports_numpy DOC "A Python that has NumPy")
+if(WEFT_NUMPY_PYTHON)
+  target_compile_definitions(test_io PRIVATE
+    "WEFT_NUMPY_JUDGE=\"'${WEFT_NUMPY_PYTHON}' '${CMAKE_CURRENT_SOURCE_DIR}/io/numpy_judge.py'\"")
+else()
+  message(STATUS "weft: the .npy files are not checked against NumPy, as no python3 has it")
+endif()
+
 # The C++ compiler checks these. With cuda that makes them host-only files, so each set has its own builds.
 set(error_sources ${all_sources})
 list(FILTER error_sources INCLUDE REGEX "^compile_errors/")

@@ -4,5 +4,6 @@
 #include "weft/blas.hpp"
 #include "weft/core.hpp"
 #include "weft/interop.hpp"
+#include "weft/io.hpp"
 #include "weft/random.hpp"
 #include "weft/tile.hpp"

@@ -1,0 +1,117 @@
+// Reads a file, and replaces one so that a failure leaves the old one whole.
+#pragma once
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <climits>
+#include <cstdio>
+#include <cstring>
+#include <memory>
+
+#include "weft/io/npy_header.hpp"
+
+namespace WEFT_NAMESPACE::detail {
+
+struct CloseFile {
+  void operator()(std::FILE* stream) const { static_cast<void>(std::fclose(stream)); }
+};
+
+using FileStream = std::unique_ptr<std::FILE, CloseFile>;
+
+[[noreturn, gnu::cold]] inline void fail_with_errno(const FileContext& file, const char* action) {
+  const char* const reason = std::strerror(errno);
+  file.fail(std::string("cannot be ") + action + ": " + reason);
+}
+
+class InputFile {
+ public:
+  explicit InputFile(const FileContext& file) : file_(file) {
+    struct stat status{};
+    if (::stat(file.path.c_str(), &status) != 0) fail_with_errno(file, "opened");
+    if (!S_ISREG(status.st_mode)) file.fail("is not a regular file");
+    size_ = status.st_size;
+    stream_.reset(std::fopen(file.path.c_str(), "rbe"));
+    if (stream_ == nullptr) fail_with_errno(file, "opened");
+  }
+
+  Index size() const { return size_; }
+
+  void read(Index offset, void* to, Index bytes) const {
+    if (bytes == 0) return;
+    if (::fseeko(stream_.get(), offset, SEEK_SET) == 0 &&
+        std::fread(to, static_cast<std::size_t>(bytes), 1, stream_.get()) == 1) {
+      return;
+    }
+    if (std::feof(stream_.get()) != 0) file_.fail("was truncated while it was being read");
+    fail_with_errno(file_, "read");
+  }
+
+  std::string first_bytes(Index count) const {
+    std::string bytes(static_cast<std::size_t>(smaller(count, size_)), '\0');
+    read(0, bytes.data(), std::ssize(bytes));
+    return bytes;
+  }
+
+ private:
+  FileContext file_;
+  FileStream stream_;
+  Index size_ = 0;
+};
+
+// A new file beside the target, which takes the target's name in `commit`, and is otherwise removed.
+class ReplacementFile {
+ public:
+  explicit ReplacementFile(const FileContext& file) : file_(file), target_(file.path) {
+    struct stat old{};
+    char resolved[PATH_MAX];
+    const bool exists = ::stat(file.path.c_str(), &old) == 0;
+    if (exists) {
+      if (!S_ISREG(old.st_mode)) file.fail("is not a regular file");
+      if (::access(file.path.c_str(), W_OK) != 0 || ::realpath(file.path.c_str(), resolved) == nullptr)
+        fail_with_errno(file, "written");
+      target_ = resolved;  // a link keeps pointing to the data
+    }
+    const std::string stem =
+        target_.substr(0, target_.rfind('/') + 1) + ".weft-" + std::to_string(::getpid());
+    for (int attempt = 0; stream_ == nullptr; ++attempt) {
+      path_ = stem + "-" + std::to_string(attempt) + ".partial";
+      stream_.reset(std::fopen(path_.c_str(), "wbxe"));
+      if (stream_ == nullptr && errno != EEXIST) fail_with_errno(file, "written");
+    }
+    // Some file systems have no permissions to keep.
+    if (exists) static_cast<void>(::fchmod(::fileno(stream_.get()), old.st_mode & 0777));
+  }
+
+  ReplacementFile(const ReplacementFile&) = delete;
+  ReplacementFile& operator=(const ReplacementFile&) = delete;
+
+  ~ReplacementFile() {
+    if (!committed_) ::unlink(path_.c_str());
+  }
+
+  // The new file's name until it is committed.
+  const std::string& path() const { return path_; }
+
+  void write(const void* from, std::size_t bytes) const {
+    if (bytes > 0 && std::fwrite(from, bytes, 1, stream_.get()) != 1) fail_with_errno(file_, "written");
+  }
+
+  // The data reach the disk before the name does, so a crash leaves the old file or the new one.
+  void commit() {
+    committed_ = std::fflush(stream_.get()) == 0 && ::fsync(::fileno(stream_.get())) == 0 &&
+                 std::fclose(stream_.release()) == 0 && std::rename(path_.c_str(), target_.c_str()) == 0;
+    if (!committed_) fail_with_errno(file_, "written");
+  }
+
+ private:
+  FileContext file_;
+  std::string target_;
+  std::string path_;
+  FileStream stream_;
+  bool committed_ = false;
+};
+
+}  // namespace WEFT_NAMESPACE::detail
