@@ -4,3 +4,5 @@
 #include "weft/blas/axpy.hpp"
 #include "weft/blas/gemm.hpp"
 #include "weft/blas/gemv.hpp"
+#include "weft/blas/reductions.hpp"
+#include "weft/blas/vectors.hpp"

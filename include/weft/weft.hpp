@@ -6,4 +6,5 @@
 #include "weft/interop.hpp"
 #include "weft/io.hpp"
 #include "weft/random.hpp"
+#include "weft/sparse.hpp"
 #include "weft/tile.hpp"

@@ -6,6 +6,14 @@
 namespace WEFT_NAMESPACE {
 namespace blas {
 
+/// float, double, or a complex number of either.
+template <class T>
+concept Scalar = TileScalar<T> && !std::is_integral_v<T>;
+
+/// A view that a routine can read.
+template <class V, std::size_t Rank>
+concept Input = ViewOfRank<V, Rank> && TileScalar<typename V::non_const_value_type>;
+
 /// A view that a routine can write its result to.
 template <class V, std::size_t Rank>
 concept Output = ViewOfRank<V, Rank> && WritableView<V> && TileScalar<typename V::value_type>;
@@ -14,6 +22,16 @@ concept Output = ViewOfRank<V, Rank> && WritableView<V> && TileScalar<typename V
 template <class V, class Out>
 concept InputLike =
     CopyableTo<V, Out> && std::is_same_v<typename V::memory_space, typename Out::memory_space>;
+
+/// The same, for a second view that is written.
+template <class V, class Out>
+concept OutputLike = InputLike<V, Out> && WritableView<V>;
+
+/// A vector of the same element type and memory as an output of any rank.
+template <class V, class Out>
+concept VectorFor =
+    ViewOfRank<V, 1> && std::is_same_v<typename V::non_const_value_type, typename Out::value_type> &&
+    std::is_same_v<typename V::memory_space, typename Out::memory_space>;
 
 /// A matrix of the same element type and memory as the output, or its `conjugate` or `adjoint`.
 template <class M, class Out>
@@ -27,6 +45,9 @@ concept SpaceFor = ExecutionSpace<Space> && detail::can_access<Space, typename O
 }  // namespace blas
 
 namespace detail {
+
+template <class V>
+using RealIn = Real<typename V::non_const_value_type>;
 
 inline void check_extents(const char* operation, const Named& a, int a_dimension, const Named& b,
                           int b_dimension) {
