@@ -16,7 +16,9 @@ else()
   endif()
   find_package(OpenBLAS REQUIRED)
   target_include_directories(weft_benchmarks SYSTEM PRIVATE ${OpenBLAS_INCLUDE_DIRS})
-  target_link_libraries(weft_benchmarks PRIVATE ${OpenBLAS_LIBRARIES})
+  target_link_libraries(weft_benchmarks PRIVATE ${OpenBLAS_LIBRARIES} ${CMAKE_DL_LIBS})
+  # Its functions are looked up by name, so the linker must not drop it as unused.
+  target_link_options(weft_benchmarks PRIVATE LINKER:--no-as-needed)
 endif()
 
 # Where a short loop happens to lie can change its speed by a tenth, which would drown what is compared.

@@ -10,11 +10,15 @@ namespace {
 
 using Vector = weft::View<double*>;
 
+void require_near(const std::string& name, double ours, double theirs, double tolerance) {
+  if (!(std::abs(ours - theirs) <= tolerance))
+    throw std::runtime_error(name + ": the result differs from the peer's");
+}
+
 // A row whose contenders each return a number.
 template <class Ours, class Peer>
 void value_row(const std::string& name, Work work, double tolerance, const Ours& ours, const Peer& peer) {
-  if (!(std::abs(ours() - peer()) <= tolerance))
-    throw std::runtime_error(name + ": the result differs from the peer's");
+  require_near(name, ours(), peer(), tolerance);
   compare(name, work, ours, peer);
 }
 
@@ -38,10 +42,14 @@ void dot_row(int power, bool beside_vendor) {
     weft::parallel_reduce("dot", n, kernel, sum);
     return sum;
   };
-  value_row(text("dot 2^", power, beside_vendor ? ", beside the vendor" : ""), doubles(Index{2} * n),
-            8 * product_tolerance<double>(n), ours, [&] {
-              return beside_vendor ? vendor_dot(n, x.data(), y.data()) : by_hand::dot(x.data(), y.data(), n);
-            });
+  const std::string name = text("dot 2^", power);
+  const double tolerance = 8 * product_tolerance<double>(n);
+  if (!beside_vendor)
+    return value_row(name, doubles(Index{2} * n), tolerance, ours,
+                     [&] { return by_hand::dot(x.data(), y.data(), n); });
+  const auto vendor = [&] { return vendor_dot(n, x.data(), y.data()); };
+  compare_with_vendors(name, doubles(Index{2} * n), ours, vendor,
+                       [&] { require_near(name, ours(), vendor(), tolerance); });
 }
 
 void copy_and_scan_rows() {
@@ -79,11 +87,10 @@ void transpose_row(Index n) {
 }
 
 template <class Layout>
-void cube_rows() {
+void cube_rows(Index n) {
   using Cube = weft::View<double***, Layout>;
   using Policy = weft::MDRangePolicy<
       weft::Rank<3, std::is_same_v<Layout, weft::LayoutLeft> ? weft::Iterate::Left : weft::Iterate::Right>>;
-  const Index n = on_gpu ? 512 : 320;
   const auto in = with_noise(Cube("in", n, n, n), 1);
   const Cube out("out", n, n, n);
   const auto stencil = WEFT_LAMBDA(Index i, Index j, Index k) {
@@ -91,7 +98,7 @@ void cube_rows() {
                    in(i, j, k + 1) - 6 * in(i, j, k);
   };
   output_row(
-      text("7-point stencil, ", layout_name<Layout>), doubles(2 * n * n * n), out,
+      text("7-point stencil ", n, "^3, ", layout_name<Layout>), doubles(2 * n * n * n), out,
       [&] { weft::parallel_for("stencil", Policy({1, 1, 1}, {n - 1, n - 1, n - 1}), stencil); },
       [&](double* to) { by_hand::stencil(to, in.data(), n); });
 
@@ -102,11 +109,11 @@ void cube_rows() {
   };
   double result = 0;
   value_row(
-      text("3-D sum, ", layout_name<Layout>), doubles(n * n * n), 1e-7,
+      text("3-D sum ", n, "^3, ", layout_name<Layout>), doubles(n * n * n), 1e-7,
       [&] { return weft::parallel_reduce("sum", all, add, result), result; },
       [&] { return by_hand::sum(in.data(), n); });
   value_row(
-      text("3-D maximum, ", layout_name<Layout>), doubles(n * n * n), 0,
+      text("3-D maximum ", n, "^3, ", layout_name<Layout>), doubles(n * n * n), 0,
       [&] { return weft::parallel_reduce("maximum", all, keep, weft::Max(result)), result; },
       [&] { return by_hand::maximum(in.data(), n); });
 }
@@ -145,8 +152,10 @@ void loops_beside_hand_written() {
   copy_and_scan_rows();
   for (const int power : {10, 13, 16, 20}) dot_row(power, false);
   triad_row("launching 256 iterations", {1e-3, "per ms"}, 256);
-  cube_rows<weft::LayoutLeft>();
-  cube_rows<weft::LayoutRight>();
+  for (const Index edge : {on_gpu ? 512 : 320, on_gpu ? 700 : 419}) {
+    cube_rows<weft::LayoutLeft>(edge);
+    cube_rows<weft::LayoutRight>(edge);
+  }
   const volatile Index per_atom = 60;  // the peer cannot see it at compile time either
   forces_row(per_atom);
   compare(

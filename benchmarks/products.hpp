@@ -23,11 +23,15 @@ double gemm_row(int m, int n, int k) {
   const weft::View<T**, weft::LayoutLeft> c("c", m, n);
   const weft::View<T**, weft::LayoutLeft> theirs("theirs", m, n);
   const auto ours = [&] { weft::blas::gemm(1, a, b, 0, c); };
-  ours();
-  vendor_gemm<T>(m, n, k, a, b, theirs.data());
-  require_close(name, c, theirs, product_tolerance<T>(k));
+  const auto check = [&] {
+    ours();
+    weft::deep_copy(theirs, 0);
+    vendor_gemm<T>(m, n, k, a, b, theirs.data());
+    require_close(name, c, theirs, product_tolerance<T>(k));
+  };
   const double per_term = sizeof(T) == sizeof(RealOf<T>) ? 2 : 8;
-  return compare(name, flops(per_term * m * n * k), ours, [&] { vendor_gemm<T>(m, n, k, a, b, c.data()); });
+  return compare_with_vendors(
+      name, flops(per_term * m * n * k), ours, [&] { vendor_gemm<T>(m, n, k, a, b, c.data()); }, check);
 }
 
 template <class T>
@@ -46,11 +50,15 @@ void gemv_row(int m, int n) {
   const weft::View<T*> y("y", m);
   const weft::View<T*> theirs("theirs", m);
   const auto ours = [&] { weft::blas::gemv(1, a, x, 0, y); };
-  ours();
-  vendor_gemv<T>(m, n, a, x.data(), theirs.data());
-  require_close(name, y, theirs, product_tolerance<T>(n));
-  compare(name, bytes((1.0 * m * n + m + n) * sizeof(T)), ours,
-          [&] { vendor_gemv<T>(m, n, a, x.data(), y.data()); });
+  const auto check = [&] {
+    ours();
+    weft::deep_copy(theirs, 0);
+    vendor_gemv<T>(m, n, a, x.data(), theirs.data());
+    require_close(name, y, theirs, product_tolerance<T>(n));
+  };
+  compare_with_vendors(
+      name, bytes((1.0 * m * n + m + n) * sizeof(T)), ours,
+      [&] { vendor_gemv<T>(m, n, a, x.data(), y.data()); }, check);
 }
 
 template <class T>
@@ -66,12 +74,16 @@ void axpy_row(int power) {
   const T alpha = 0.375;
   const auto x = with_noise(weft::View<T*>("x", n), 1);
   const auto y = with_noise(weft::View<T*>("y", n), 2);
-  const auto theirs = with_noise(weft::View<T*>("theirs", n), 2);
+  const weft::View<T*> theirs("theirs", n);
   const auto ours = [&] { weft::blas::axpy(alpha, x, y); };
-  ours();
-  vendor_axpy(n, alpha, x.data(), theirs.data());
-  require_close(name, y, theirs, product_tolerance<T>(1));
-  compare(name, bytes(3.0 * n * sizeof(T)), ours, [&] { vendor_axpy(n, alpha, x.data(), y.data()); });
+  const auto check = [&] {
+    weft::deep_copy(theirs, y);
+    ours();
+    vendor_axpy(n, alpha, x.data(), theirs.data());
+    require_close(name, y, theirs, product_tolerance<T>(1));
+  };
+  compare_with_vendors(
+      name, bytes(3.0 * n * sizeof(T)), ours, [&] { vendor_axpy(n, alpha, x.data(), y.data()); }, check);
 }
 
 }  // namespace bench

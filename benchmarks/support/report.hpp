@@ -8,6 +8,7 @@
 #include "support/data.hpp"
 #include "support/measure.hpp"
 #include "support/results.hpp"
+#include "support/vendor.hpp"
 
 namespace bench {
 
@@ -36,15 +37,40 @@ inline Work bytes(double count) { return {count * 1e-9, "GB/s"}; }
 
 inline Work doubles(Index count) { return bytes(8.0 * static_cast<double>(count)); }
 
+inline double add_row(const std::string& name, Work work, const Timing& ours, const Timing& peer,
+                      const std::string& peer_name) {
+  const double ratio = 1 / peer.speed;
+  std::printf("%-50s %10.1f %10.1f %-8s %7.2f  %s\n", name.c_str(), work.amount / ours.seconds,
+              work.amount / peer.seconds, work.unit, ratio, peer_name.c_str());
+  static_cast<void>(std::fflush(stdout));
+  record({name, ours.seconds, peer.seconds, ratio, peer_name});
+  return ratio;
+}
+
 /// Times both, prints a row, and returns the peer's time over ours.
 inline double compare(const std::string& name, Work work, const std::function<void()>& ours,
                       const std::function<void()>& peer) {
-  const std::vector<Timing> timings = measure({peer, ours}, wait);
-  std::printf("%-50s %10.1f %10.1f %-8s %7.2f\n", name.c_str(), work.amount / timings[1].seconds,
-              work.amount / timings[0].seconds, work.unit, timings[1].speed);
-  static_cast<void>(std::fflush(stdout));
-  record({name, timings[1].seconds, timings[0].seconds, timings[1].speed});
-  return timings[1].speed;
+  const std::vector<Timing> timings = measure({ours, peer}, wait);
+  return add_row(name, work, timings[0], timings[1], "");
+}
+
+/// The same beside the fastest vendor's library. `check` first verifies each against weft.
+inline double compare_with_vendors(const std::string& name, Work work, const std::function<void()>& ours,
+                                   const std::function<void()>& vendor, const std::function<void()>& check) {
+  const std::vector<std::string> names = vendor_names();
+  std::vector contenders{ours};
+  for (std::size_t v = 0; v < names.size(); ++v) {
+    select_vendor(v);
+    check();
+    contenders.emplace_back([&vendor, v] {
+      select_vendor(v);
+      vendor();
+    });
+  }
+  const std::vector<Timing> timings = measure(contenders, wait);
+  std::size_t best = 1;
+  for (std::size_t c = 2; c < timings.size(); ++c) best = timings[c].speed > timings[best].speed ? c : best;
+  return add_row(name, work, timings[0], timings[best], names[best - 1]);
 }
 
 /// Checks and compares two ways to fill `out`. The peer writes through the pointer that it is given.

@@ -10,6 +10,7 @@ struct Row {
   double seconds;
   double peer_seconds;
   double ratio;
+  std::string peer{};  // the fastest vendor's library, or empty
 };
 
 void record(const Row& row);

@@ -34,7 +34,7 @@ std::string results_as_json(const std::string& configuration) {
   for (const Row& row : rows) {
     out << (&row == rows.data() ? "" : ",") << "\n  {\"name\": " << json_string(row.name)
         << ", \"seconds\": " << row.seconds << ", \"peer_seconds\": " << row.peer_seconds
-        << ", \"ratio\": " << row.ratio << "}";
+        << ", \"ratio\": " << row.ratio << ", \"peer\": " << json_string(row.peer) << "}";
   }
   out << "\n]}\n";
   return out.str();

@@ -1,7 +1,8 @@
-// The vendor's BLAS on this back end: cuBLAS on a GPU, and OpenBLAS on a CPU.
+// The vendor's BLAS on this back end: cuBLAS on a GPU; on a CPU, OpenBLAS and those in WEFT_PEERS.
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "weft/core.hpp"
 
@@ -22,8 +23,14 @@ struct VendorMatrix {
         transposed(std::is_same_v<typename V::array_layout, weft::LayoutRight>) {}
 };
 
-/// Starts the library, and returns its name, its version and the kernels that it chose.
+/// Starts the libraries, and returns their names, their versions and the kernels that they chose.
 std::string start_vendor();
+
+/// The short name of each library.
+std::vector<std::string> vendor_names();
+
+/// Sends the calls below to the library at this place in that list. They start with the first.
+void select_vendor(std::size_t place);
 
 /// c = a b, where c is m × n with no padding, by columns.
 template <class T>

@@ -1,10 +1,13 @@
-// The vendor's BLAS on this back end: cuBLAS on a GPU, and OpenBLAS on a CPU.
+// The vendor's BLAS on this back end: cuBLAS on a GPU; on a CPU, OpenBLAS and those in WEFT_PEERS.
 #include "support/vendor.hpp"
 
 #ifdef WEFT_BACKEND_CUDA
 #include <cublas_v2.h>
 #else
 #include <cblas.h>
+#include <dlfcn.h>
+
+#include <sstream>
 #endif
 
 namespace bench {
@@ -44,6 +47,9 @@ std::string start_vendor() {
   return "cuBLAS " + std::to_string(version / 10000) + "." + std::to_string(version / 100 % 100);
 }
 
+std::vector<std::string> vendor_names() { return {"cuBLAS"}; }
+void select_vendor(std::size_t /*place*/) {}
+
 template <class T>
 void vendor_gemm(int m, int n, int k, VendorMatrix<T> a, VendorMatrix<T> b, T* c) {
   const T one = 1;
@@ -82,45 +88,122 @@ namespace {
 
 CBLAS_TRANSPOSE operation(bool transposed) { return transposed ? CblasTrans : CblasNoTrans; }
 
+// The functions of a loaded library have the types of the linked OpenBLAS's.
+#define FUNCTION(name) find<decltype(name)>(#name)
+
+struct Library {
+  void* handle;
+
+  template <class Function>
+  Function* find(const char* symbol) const {
+    void* const address = dlsym(handle, symbol);
+    if (address == nullptr) throw std::runtime_error(std::string("WEFT_PEERS: ") + dlerror());
+    return reinterpret_cast<Function*>(address);
+  }
+
+  decltype(cblas_sgemm)* sgemm = FUNCTION(cblas_sgemm);
+  decltype(cblas_dgemm)* dgemm = FUNCTION(cblas_dgemm);
+  decltype(cblas_zgemm)* zgemm = FUNCTION(cblas_zgemm);
+  decltype(cblas_sgemv)* sgemv = FUNCTION(cblas_sgemv);
+  decltype(cblas_dgemv)* dgemv = FUNCTION(cblas_dgemv);
+  decltype(cblas_saxpy)* saxpy = FUNCTION(cblas_saxpy);
+  decltype(cblas_daxpy)* daxpy = FUNCTION(cblas_daxpy);
+  decltype(cblas_ddot)* ddot = FUNCTION(cblas_ddot);
+  std::string description{};
+
+  // Each library has its own words for this.
+  void start(int threads) {
+    if (dlsym(handle, "openblas_get_config") != nullptr) {
+      // Threads of its own would spin on the cores that weft's need.
+      if (FUNCTION(openblas_get_parallel)() == OPENBLAS_THREAD && threads > 1) {
+        throw std::runtime_error(
+            "The benchmarks need OpenBLAS built for OpenMP, such as Debian's libopenblas-openmp-dev.");
+      }
+      FUNCTION(openblas_set_num_threads)(threads);
+      const std::string words = FUNCTION(openblas_get_config)();
+      description = words.substr(0, words.find(' ', words.find(' ') + 1)) + ", " +
+                    FUNCTION(openblas_get_corename)() + " kernels";
+    } else if (dlsym(handle, "bli_arch_query_id") != nullptr) {
+      find<void(std::int64_t)>("bli_thread_set_num_threads")(threads);
+      description = std::string("BLIS ") + find<const char*()>("bli_info_get_version_str")() + ", " +
+                    find<const char*(int)>("bli_arch_string")(find<int()>("bli_arch_query_id")()) +
+                    " kernels";
+    } else {
+      constexpr int gnu_threads = 3;
+      find<int(int)>("MKL_Set_Threading_Layer")(gnu_threads);
+      find<void(int)>("MKL_Set_Num_Threads")(threads);
+      struct {
+        int major, minor, update, patch;
+        const char *status, *build, *processor, *platform;
+      } version{};
+      find<void(void*)>("MKL_Get_Version")(&version);
+      description = "MKL " + std::to_string(version.major) + "." + std::to_string(version.update) +
+                    ", kernels for " + version.processor;
+    }
+  }
+};
+
+std::vector<Library> libraries;
+const Library* chosen = nullptr;
+
 }  // namespace
 
 std::string start_vendor() {
-  // Threads of its own would spin on the cores that weft's need.
-  if (openblas_get_parallel() == OPENBLAS_THREAD && weft::DefaultExecutionSpace().concurrency() > 1) {
-    throw std::runtime_error(
-        "The benchmarks need OpenBLAS built for OpenMP, such as Debian's libopenblas-openmp-dev.");
+  libraries = {Library{RTLD_DEFAULT}};
+  const char* const setting = std::getenv("WEFT_PEERS");
+  std::istringstream paths(setting != nullptr ? setting : "");
+  for (std::string path; std::getline(paths, path, ':');) {
+    // Deep binding keeps a library's calls to its own functions from going to OpenBLAS's.
+    void* const handle = dlopen(path.c_str(), RTLD_NOW | RTLD_DEEPBIND);
+    if (handle == nullptr) throw std::runtime_error(std::string("WEFT_PEERS: ") + dlerror());
+    libraries.push_back({handle});
   }
-  openblas_set_num_threads(weft::DefaultExecutionSpace().concurrency());
-  const std::string configuration = openblas_get_config();
-  return configuration.substr(0, configuration.find(' ', configuration.find(' ') + 1)) + ", " +
-         openblas_get_corename() + " kernels, " + std::to_string(openblas_get_num_threads()) + " threads";
+  select_vendor(0);
+  const int threads = weft::DefaultExecutionSpace().concurrency();
+  std::string all;
+  for (Library& library : libraries) {
+    library.start(threads);
+    all += library.description + "; ";
+  }
+  return all + std::to_string(threads) + " threads";
 }
+
+std::vector<std::string> vendor_names() {
+  std::vector<std::string> names;
+  names.reserve(libraries.size());
+  for (const Library& library : libraries)
+    names.push_back(library.description.substr(0, library.description.find(',')));
+  return names;
+}
+
+void select_vendor(std::size_t place) { chosen = &libraries.at(place); }
 
 template <class T>
 void vendor_gemm(int m, int n, int k, VendorMatrix<T> a, VendorMatrix<T> b, T* c) {
   const T one = 1;
   const T zero = 0;
   if constexpr (std::is_same_v<T, Complex>) {
-    cblas_zgemm(CblasColMajor, operation(a.transposed), operation(b.transposed), m, n, k, &one, a.data,
-                a.lead, b.data, b.lead, &zero, c, m);
+    chosen->zgemm(CblasColMajor, operation(a.transposed), operation(b.transposed), m, n, k, &one, a.data,
+                  a.lead, b.data, b.lead, &zero, c, m);
   } else {
-    by_precision<T>(cblas_sgemm, cblas_dgemm)(CblasColMajor, operation(a.transposed), operation(b.transposed),
-                                              m, n, k, one, a.data, a.lead, b.data, b.lead, zero, c, m);
+    by_precision<T>(chosen->sgemm, chosen->dgemm)(CblasColMajor, operation(a.transposed),
+                                                  operation(b.transposed), m, n, k, one, a.data, a.lead,
+                                                  b.data, b.lead, zero, c, m);
   }
 }
 
 template <class T>
 void vendor_gemv(int m, int n, VendorMatrix<T> a, const T* x, T* y) {
-  by_precision<T>(cblas_sgemv, cblas_dgemv)(a.transposed ? CblasRowMajor : CblasColMajor, CblasNoTrans, m, n,
-                                            1, a.data, a.lead, x, 1, 0, y, 1);
+  by_precision<T>(chosen->sgemv, chosen->dgemv)(a.transposed ? CblasRowMajor : CblasColMajor, CblasNoTrans, m,
+                                                n, 1, a.data, a.lead, x, 1, 0, y, 1);
 }
 
 template <class T>
 void vendor_axpy(int n, T alpha, const T* x, T* y) {
-  by_precision<T>(cblas_saxpy, cblas_daxpy)(n, alpha, x, 1, y, 1);
+  by_precision<T>(chosen->saxpy, chosen->daxpy)(n, alpha, x, 1, y, 1);
 }
 
-double vendor_dot(int n, const double* x, const double* y) { return cblas_ddot(n, x, 1, y, 1); }
+double vendor_dot(int n, const double* x, const double* y) { return chosen->ddot(n, x, 1, y, 1); }
 
 #endif
 
