@@ -11,17 +11,28 @@ TEST_CASE("random strided copies and fills match a plain loop and leave the gaps
   check_random_copies_between_all_spaces();
 }
 
-TEST_CASE("a copy between layouts transposes the memory") {
-  const Index m = 333;
-  const Index n = 517;
-  const View<Index**, weft::LayoutLeft> left("left", weft::LayoutLeft(m, n).with_leading_dimension(m + 3));
-  const View<Index**, weft::LayoutRight> right("right", m, n);
+namespace {
+
+template <class T>
+void check_transposing_copy(Index m, Index n) {
+  const View<T**, weft::LayoutLeft> left("left", weft::LayoutLeft(m, n).with_leading_dimension(m + 3));
+  const View<T*> memory("memory", m * n + 2);
+  const View<T**, weft::LayoutRight> right(memory.data() + 1, m, n);
   weft::parallel_for(
-      weft::MDRangePolicy({0, 0}, {m, n}), WEFT_LAMBDA(Index i, Index j) { left(i, j) = i * n + j; });
+      weft::MDRangePolicy({0, 0}, {m, n}),
+      WEFT_LAMBDA(Index i, Index j) { left(i, j) = static_cast<T>(i * n + j + 1); });
   weft::deep_copy(right, left);
-  std::vector<Index> expected(m * n);
-  std::iota(expected.begin(), expected.end(), 0);
-  CHECK((test::elements(View<Index*>(right.data(), m * n)) == expected));
+  std::vector<T> expected(memory.size());
+  std::iota(expected.begin(), expected.end() - 1, 0);
+  CHECK((test::elements(memory) == expected));
+}
+
+}  // namespace
+
+TEST_CASE("a copy between layouts transposes the memory, in cache and out of it") {
+  check_transposing_copy<Index>(333, 517);
+  check_transposing_copy<Index>(733, 811);
+  check_transposing_copy<int>(1001, 1103);
 }
 
 TEST_CASE("an overlapping copy reads its source first") {

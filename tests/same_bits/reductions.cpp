@@ -42,8 +42,9 @@ double box_sum_on(const Space& space, const std::vector<double>& terms, Shape n)
 double model_box_sum(const std::vector<double>& terms, Shape n) {
   const Index wanted = std::clamp<Index>(n[0] * n[1] * n[2] / 32, 1024, 1 << 17);
   const auto up = [](Index a, Index b) { return (a + b - 1) / b; };
-  const auto wrapped = [](Index extent, Index room) {
-    return room >= extent ? extent : std::min(extent, std::max<Index>(32, room / 32 * 32));
+  const auto wrapped = [&](Index extent, Index room) {
+    const Index turns = room >= extent ? 1 : up(extent, std::max<Index>(32, room / 32 * 32));
+    return std::min(extent, 32 * up(up(extent, turns), 32));
   };
   const Index run = up(n[1], std::clamp<Index>(wanted / (n[0] * n[2]), 1, n[1]));
   Shape cells{n[0], up(n[1], run), n[2]};

@@ -25,8 +25,9 @@ std::vector<T> model_inclusive_scan(const std::vector<T>& terms) {
     for (std::size_t level = levels.size(); level-- > 0;) {
       if ((leaf >> level) % 2 == 1) sum += levels[level][(leaf >> level) - 1];
     }
-    for (std::size_t i = 16 * leaf; i < std::min(16 * leaf + 16, terms.size()); ++i)
-      sums[i] = sum += terms[i];
+    T within = 0;
+    for (std::size_t i = 16 * leaf; i < std::min(16 * leaf + 16, terms.size()); within += terms[i++])
+      sums[i] = (sum + within) + terms[i];
   }
   return sums;
 }

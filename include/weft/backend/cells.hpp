@@ -29,29 +29,35 @@ struct AccumulateCell {
   }
 
   // One flat loop, not a nest, so that unrolling keeps several loads in flight whichever dimension is long.
+  // Its counters have 32 bits: with 64, their arithmetic cost a GPU a tenth of its speed.
   WEFT_FORCE_INLINE void accumulate(const Point<Rank>& cell, Value* value) const {
     Point<Rank> first;
-    Point<Rank> last;
+    unsigned last_turn[Rank];
     Index count = 1;
     WEFT_UNROLL
     for (int d = 0; d < Rank; ++d) {
       const Index offset = order.first(d, cell[d]);
       const Index turns = smaller(order.turns[d], ceil_div(order.extent[d] - offset, order.step(d)));
       first[d] = begin[d] + offset;
-      last[d] = first[d] + (turns - 1) * order.step(d);
+      last_turn[d] = static_cast<unsigned>(turns - 1);
       count *= turns;
     }
     joiner.init(value);
-    Point<Rank> point = first;
-    WEFT_UNROLL_BY(8)
-    for (Index done = 0; done < count; ++done) {
-      call_at(terms, point, std::make_index_sequence<Rank>{}, value);
-      bool carry = true;
-      WEFT_UNROLL
-      for (int d = Rank - 1; d >= 0; --d) {
-        const bool wrap = carry && point[d] == last[d];
-        point[d] = wrap ? first[d] : point[d] + (carry ? order.step(d) : 0);
-        carry = wrap;
+    unsigned turn[Rank] = {};
+    for (; count > 0; count -= BoxOrder<Rank>::most_turns) {
+      const auto batch = static_cast<int>(smaller(count, BoxOrder<Rank>::most_turns));
+      WEFT_UNROLL_BY(8)
+      for (int done = 0; done < batch; ++done) {
+        Point<Rank> point;
+        bool carry = true;
+        WEFT_UNROLL
+        for (int d = Rank - 1; d >= 0; --d) {
+          point[d] = first[d] + Index{turn[d]} * static_cast<unsigned>(order.step(d));
+          const bool wrap = carry && turn[d] == last_turn[d];
+          turn[d] = wrap ? 0 : turn[d] + (carry ? 1 : 0);
+          carry = wrap;
+        }
+        call_at(terms, point, std::make_index_sequence<Rank>{}, value);
       }
     }
   }

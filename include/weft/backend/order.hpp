@@ -59,6 +59,8 @@ inline void for_each_fold(Index count, const Step& step) {
 // cells take neighbouring points along the grain of either layout, and both are read at full speed.
 template <int Rank>
 struct BoxOrder {
+  static constexpr Index most_turns = Index{1} << 30;
+
   Point<Rank> extent;
   Point<Rank> cells;
   Point<Rank> turns{};  // how many points a cell takes along each dimension, at most
@@ -73,8 +75,8 @@ struct BoxOrder {
       const Index room = wanted_cells / (cell_count() / cells[d]);
       const Index unit = wraps(d) ? least : 1;
       if (room < extent[d]) cells[d] = smaller(extent[d], larger(unit, room / unit * unit));
-      turns[d] = ceil_div(extent[d], cells[d]);
-      if (!wraps(d)) cells[d] = ceil_div(extent[d], turns[d]);
+      turns[d] = smaller(ceil_div(extent[d], cells[d]), most_turns);
+      cells[d] = smaller(extent[d], round_up(ceil_div(extent[d], turns[d]), unit));  // evens out the turns
     }
   }
 
@@ -108,7 +110,7 @@ BoxOrder<Rank> large_value_order(const Point<Rank>& extent, Index count, std::si
 
 // A scan's leaf is this many neighbouring terms, each made from the identity. Leaves join in a balanced tree.
 // A leaf's prefix is the identity, joined from the left with the largest aligned blocks of leaves before it.
-// Within a leaf, each prefix is the last one joined with its term.
+// A term's prefix is its leaf's, joined with the total of the earlier terms in the leaf.
 inline constexpr std::size_t largest_scan_value_bytes = 128;
 
 template <class Value>

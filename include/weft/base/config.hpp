@@ -71,10 +71,20 @@
 
 #define WEFT_FORCE_INLINE [[gnu::always_inline]] WEFT_FUNCTION inline
 
+// The same for a lambda.
+#define WEFT_DETAIL_INLINED __attribute__((always_inline))
+
 // State that all shared libraries of a program must share, also under -fvisibility=hidden.
 #define WEFT_SHARED_SYMBOL [[gnu::visibility("default")]]
 
 #define WEFT_DETAIL_PRAGMA(text) _Pragma(#text)
+
+// GCC unrolls a short loop before it thinks of vectorising it. nvcc's front end does not know this pragma.
+#if defined(__clang__) || defined(__CUDACC__)
+#define WEFT_DETAIL_KEEP_LOOP
+#else
+#define WEFT_DETAIL_KEEP_LOOP _Pragma("GCC unroll 1")
+#endif
 
 #if defined(WEFT_DETAIL_NVCC) && defined(__CUDA_ARCH__)
 /// Inside a WEFT_FUNCTION: keeps its statements in the host's, or the device's, copy alone.

@@ -17,7 +17,10 @@ inline constexpr Index largest_index = INT64_MAX;
 
 WEFT_FUNCTION constexpr Index smaller(Index a, Index b) { return a < b ? a : b; }
 WEFT_FUNCTION constexpr Index larger(Index a, Index b) { return a < b ? b : a; }
-WEFT_FUNCTION constexpr Index ceil_div(Index a, Index b) { return a / b + (a % b > 0 ? 1 : 0); }
+WEFT_FUNCTION constexpr Index ceil_div(Index a, Index b) {
+  WEFT_IF_HOST(if (a > 0 && a <= b) return 1;)  // small calls save most divisions
+  return a / b + (a % b > 0 ? 1 : 0);
+}
 WEFT_FUNCTION constexpr Index round_up(Index a, Index b) { return ceil_div(a, b) * b; }
 
 // The least power of two that is at least n, up to 2^62.
@@ -41,6 +44,13 @@ WEFT_FUNCTION constexpr Interval share_of(Index total, Index rank, Index count) 
   const Index extra = total % count;
   const Index begin = rank * each + smaller(rank, extra);
   return {begin, begin + each + (rank < extra ? 1 : 0)};
+}
+
+// Piece number `rank` when [0, total) is cut into `count` nearly equal pieces at multiples of `unit`.
+WEFT_FUNCTION constexpr Interval piece_of(Index total, Index unit, Index rank, Index count) {
+  if (count == 1) return {0, total};
+  const Interval units = share_of(ceil_div(total, unit), rank, count);
+  return {smaller(units.begin * unit, total), smaller(units.end * unit, total)};
 }
 
 }  // namespace detail

@@ -54,13 +54,6 @@ struct Tiles {
   Index batches = 1;
 };
 
-// Piece number `rank` when [0, total) is cut into `count` nearly equal pieces at multiples of `unit`.
-WEFT_FUNCTION constexpr Interval piece_of(Index total, Index unit, Index rank, Index count) {
-  if (count == 1) return {0, total};
-  const Interval units = share_of(ceil_div(total, unit), rank, count);
-  return {smaller(units.begin * unit, total), smaller(units.end * unit, total)};
-}
-
 // A long sum is cut into parts at multiples of this, which keeps each part's first element aligned.
 inline constexpr Index depth_part_unit = 32;
 

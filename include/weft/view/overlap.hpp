@@ -22,8 +22,10 @@ Footprint footprint(const V& view) {
 
 // A quick test that errs towards yes.
 inline bool spans_overlap(const Footprint& a, const Footprint& b) {
-  return a.bytes() > 0 && b.bytes() > 0 && a.address() < b.address() + b.bytes() &&
-         b.address() < a.address() + a.bytes();
+  const bool in_order = a.address() <= b.address();
+  const Footprint& lower = in_order ? a : b;
+  const Footprint& upper = in_order ? b : a;
+  return upper.address() < lower.address() + lower.bytes() && upper.bytes() > 0;
 }
 
 inline bool same_elements(const Footprint& a, const Footprint& b) {
@@ -90,12 +92,16 @@ inline bool overlap(const Footprint& a, const Footprint& b) {
 // Whether each stride steps over all the dimensions before it, or each over all those after it, as in
 // LayoutLeft and LayoutRight.
 inline bool is_nested(const Shape& shape) {
+  const auto steps_over = [&](int outer, int inner) {
+    Index reach = 0;
+    return !__builtin_mul_overflow(shape.stride[inner], shape.extent[inner], &reach) &&
+           shape.stride[outer] >= reach;
+  };
   bool left = true;
   bool right = true;
   for (int r = 1; r < shape.rank; ++r) {
-    left = left && shape.stride[r] / shape.extent[r - 1] >= shape.stride[r - 1] && shape.stride[0] > 0;
-    right =
-        right && shape.stride[r - 1] / shape.extent[r] >= shape.stride[r] && shape.stride[shape.rank - 1] > 0;
+    left = left && steps_over(r, r - 1) && shape.stride[0] > 0;
+    right = right && steps_over(r - 1, r) && shape.stride[shape.rank - 1] > 0;
   }
   return shape.rank > 1 && (left || right);
 }

@@ -16,6 +16,13 @@ inline constexpr int scan_threads = 256;
 inline constexpr int scan_level_bits = 5;  // one lane for each member of a group
 inline constexpr int scan_levels = 7;
 
+// A block spends half its life waiting for earlier tiles, so speed follows the number of resident blocks.
+#if __CUDA_ARCH__ >= 800
+inline constexpr int resident_scan_blocks = 6;
+#else
+inline constexpr int resident_scan_blocks = 1;
+#endif
+
 // Each 32 bits of a value travel with a flag in one atomic word, so a reader needs no fence.
 template <class Value>
 struct PublishedValue {
@@ -120,7 +127,7 @@ WEFT_DEVICE Value exchange_tiles(const Joiner& joiner, const ScanBoard<Value>& b
 
 // Neighbouring threads call the body on neighbouring indices. Shared memory then gives each a leaf.
 template <class Terms, class Joiner, class Value = typename Joiner::Value>
-__global__ void __launch_bounds__(scan_threads)
+__global__ void __launch_bounds__(scan_threads, sizeof(Value) <= 8 ? resident_scan_blocks : 1)
     scan_kernel(Index begin, Index count, const __grid_constant__ Terms terms,
                 const __grid_constant__ Joiner joiner, const ScanBoard<Value> board) {
   constexpr int length = scan_leaf_terms<Value>;
@@ -158,9 +165,14 @@ __global__ void __launch_bounds__(scan_threads)
     slot = value;
   });
   __syncthreads();
-  Value total = leaf[0];
+  Value total;
+  joiner.init(&total);
   WEFT_UNROLL
-  for (int t = 1; t < length; ++t) joiner.join(&total, leaf + t);
+  for (int t = 0; t < length; ++t) {
+    const Value term = leaf[t];
+    leaf[t] = total;
+    joiner.join(&total, &term);
+  }
   const Value leaves = sweep_warp(joiner, total);
   if (lane == warp_lanes - 1) of_warp[threadIdx.x / warp_lanes] = leaves;
   __syncthreads();
@@ -170,11 +182,7 @@ __global__ void __launch_bounds__(scan_threads)
   extend_prefix(joiner, prefix, all_warps, threadIdx.x / warp_lanes);
   extend_prefix(joiner, prefix, leaves, lane);
   WEFT_UNROLL
-  for (int t = 0; t < length; ++t) {
-    const Value term = leaf[t];
-    leaf[t] = prefix;
-    joiner.join(&prefix, &term);
-  }
+  for (int t = 0; t < length; ++t) leaf[t] = joined(joiner, prefix, leaf[t]);
   __syncthreads();
   for_each_term([&](int t, Value& slot, bool inside) {
     Value value = slot;

@@ -28,11 +28,13 @@ template <bool Left, int Rank, class Terms, class Joiner>
         if (offset >= order.extent[d]) inside = 0;
         point[d] = job.begin[d] + offset;
       }
-      for (Index c = 0; c < inside; ++c, ++point[grain]) {
+      const Index start = point[grain];
+      for_each_in_pieces({0, inside}, [&](Index c) WEFT_DETAIL_INLINED {
         auto value = run_values[c];
+        point[grain] = start + c;
         call_at(job.terms, point, std::make_index_sequence<Rank>{}, &value);
         run_values[c] = value;
-      }
+      });
       run_values += length;
     });
     more = false;

@@ -6,6 +6,19 @@
 
 namespace WEFT_NAMESPACE::detail {
 
+// Calls visit(i) over a short range, in loops of a fixed length. Those vectorise with no remainder, and the
+// compiler cannot merge them with an outer loop's next turn.
+template <class Visit>
+[[gnu::always_inline]] inline void for_each_in_pieces(Interval range, const Visit& visit) {
+  constexpr Index piece = 32;
+  Index first = range.begin;
+  for (; first + piece <= range.end; first += piece) {
+    WEFT_DETAIL_KEEP_LOOP
+    for (Index i = 0; i < piece; ++i) visit(first + i);
+  }
+  for (; first < range.end; ++first) visit(first);
+}
+
 template <HostExecutionSpace Space, class Body>
 void launch_range(const Space& space, std::string_view label, const Range& range, const Body& body) {
   if (range.count <= 0) return;

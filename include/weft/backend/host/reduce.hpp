@@ -1,7 +1,7 @@
 // Reduces small values over a range on the CPU back ends, in the order of order.hpp.
 #pragma once
 
-#include "weft/backend/host/workers.hpp"
+#include "weft/backend/host/loops.hpp"
 #include "weft/backend/host/workspace.hpp"
 #include "weft/backend/order.hpp"
 
@@ -41,25 +41,32 @@ template <class Terms, class Joiner, class Value>
     terms(&value, first + lane);
     leaves[lane] = value;
   }
-  // Several rows at once save loads and stores of the leaves, and keep more of memory in flight.
-  constexpr Index together = Index{4} * small_value_lanes;
-  Index row = small_value_lanes;
-  for (; row + together <= count; row += together) {
-    for (Index lane = lanes.begin; lane < lanes.end; ++lane) {
-      Value value = leaves[lane];
-      for (Index ahead = 0; ahead < together; ahead += small_value_lanes)
-        terms(&value, first + row + ahead + lane);
-      leaves[lane] = value;
-    }
-  }
-  for (; row < count; row += small_value_lanes) {
-    const Index end = smaller(lanes.end, count - row);
-    for (Index lane = lanes.begin; lane < end; ++lane) {
+  // One row at a time: several would save loads of the leaves, but they upset the prefetcher.
+  for (Index row = small_value_lanes; row < count; row += small_value_lanes) {
+    for_each_in_pieces({lanes.begin, smaller(lanes.end, count - row)}, [&](Index lane) WEFT_DETAIL_INLINED {
       Value value = leaves[lane];
       terms(&value, first + row + lane);
       leaves[lane] = value;
-    }
+    });
   }
+}
+
+// A group of one whole row. Its terms go straight into the first two rounds of the fold.
+template <class Terms, class Joiner, class Value>
+[[gnu::always_inline]] inline void fold_row(const Terms& terms, const Joiner& joiner, Index first,
+                                            Value* leaves) {
+  constexpr int left = small_value_lanes / 4;
+  const auto leaf = [&](int lane) {
+    Value value;
+    joiner.init(&value);
+    terms(&value, first + lane);
+    return value;
+  };
+  for (int i = 0; i < left; ++i) {
+    leaves[i] = joined(joiner, joined(joiner, leaf(i), leaf(i + 2 * left)),
+                       joined(joiner, leaf(i + left), leaf(i + 3 * left)));
+  }
+  fold_values<left>(joiner, leaves);
 }
 
 // Threads take whole groups when there are plenty. Otherwise they take equal shares of the leaves, so that a
@@ -74,10 +81,6 @@ void launch_reduce(const Space& space, std::string_view label, const Range& rang
   const Index leaf_count = groups == 0 ? 0 : (groups - 1) * lanes + order.leaves_of(groups - 1);
   const bool parallel = range.count > range.serial_limit && space.concurrency() > 1;
   const Index unit = parallel && groups < Index{16} * space.concurrency() ? 1 : lanes;
-  const auto share = [=](Index rank, Index count) {
-    const Interval units = share_of(ceil_div(leaf_count, unit), rank, count);
-    return Interval{smaller(units.begin * unit, leaf_count), smaller(units.end * unit, leaf_count)};
-  };
 
   const Workspace<HostSpace> workspace(static_cast<std::size_t>(groups + 1 + (unit == 1 ? leaf_count : 0)) *
                                        sizeof(Value));
@@ -85,15 +88,21 @@ void launch_reduce(const Space& space, std::string_view label, const Range& rang
   Value* const shared_leaves = of_group + groups;
   int threads = 1;
 
-  run_workers(space, label, parallel, terms, [&](const Terms& own, int rank, int count) {
+  run_workers(space, label, parallel, terms, [=, &threads](const Terms& own, int rank, int count) {
     if (rank == 0) threads = count;
     alignas(cache_line_bytes) Uninitialized<Value, lanes> storage;
     Value* const leaves = storage.data();
-    const Interval mine = share(rank, count);
+    const Interval mine = piece_of(leaf_count, unit, rank, count);
+    __builtin_prefetch(of_group + mine.begin / lanes, 1);
     for (Index group = mine.begin / lanes; group * lanes < mine.end; ++group) {
       const Index whole = order.leaves_of(group);
       const Interval part{larger(mine.begin - group * lanes, 0), smaller(mine.end - group * lanes, whole)};
       const Interval span = order.terms_of(group);
+      if (part.size() == lanes && span.size() == lanes) {
+        fold_row(own, joiner, range.begin + span.begin, leaves);
+        of_group[group] = leaves[0];
+        continue;
+      }
       accumulate_leaves(own, joiner, range.begin + span.begin, span.size(), part, leaves);
       if (part.size() < whole) {
         for (Index lane = part.begin; lane < part.end; ++lane)
@@ -111,7 +120,7 @@ void launch_reduce(const Space& space, std::string_view label, const Range& rang
 
   Index folded = -1;
   for (int rank = 1; unit == 1 && rank < threads; ++rank) {
-    const Index cut = share(rank, threads).begin;
+    const Index cut = piece_of(leaf_count, unit, rank, threads).begin;
     const Index group = cut / lanes;
     if (cut % lanes == 0 || cut == leaf_count || group == folded) continue;
     fold_values(joiner, shared_leaves + group * lanes, order.leaves_of(group));

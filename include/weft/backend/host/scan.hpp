@@ -9,7 +9,7 @@
 namespace WEFT_NAMESPACE::detail {
 
 // A stretch's terms, and the data that they came from, stay in the level-2 cache until its final calls.
-inline constexpr Index most_leaves_in_stretch = 1024;
+inline constexpr Index most_leaves_in_stretch = 512;
 
 // The total of the largest aligned block of stretches that ends with this one.
 template <class Value>
@@ -52,52 +52,62 @@ struct ScanTree {
   }
 };
 
-// Stores the terms, and for each leaf the total of the largest aligned block that ends with it.
-template <class Terms, class Joiner, class Value>
-[[gnu::always_inline]] inline void sweep_up(const Terms& terms, const Joiner& joiner, Index first,
-                                            Index count, Value* values, Value* nodes) {
-  constexpr Index length = scan_leaf_terms<Value>;
-  for (Index i = 0; i < count; ++i) {
-    Value value;
-    joiner.init(&value);
-    terms(&value, first + i, false);
-    values[i] = value;
-  }
-  for (Index leaf = 0; leaf < count / length; ++leaf) {
-    Value total = values[leaf * length];
-    for (Index t = 1; t < length; ++t) joiner.join(&total, values + leaf * length + t);
+// One thread's stretch of terms. For each leaf it holds a node: first the total of the largest aligned block
+// of leaves that ends with it, and later the next leaf's prefix.
+template <class Value>
+struct Stretch {
+  static constexpr Index length = scan_leaf_terms<Value>;
+
+  Value* values;
+  Value* nodes;
+  Index first = 0;
+  Index count = 0;
+  Value prefix{};
+
+  // Keeps, for each of a leaf's first `size` terms, the total of those before it.
+  template <class Terms, class Joiner>
+  [[gnu::always_inline]] void sweep_up(const Terms& terms, const Joiner& joiner, Index leaf,
+                                       Index size) const {
+    Value total;
+    joiner.init(&total);
+    for (Index t = 0; t < size; ++t) {
+      Value value;
+      joiner.init(&value);
+      terms(&value, first + leaf * length + t, false);
+      values[leaf * length + t] = total;
+      joiner.join(&total, &value);
+    }
     nodes[leaf] = total;
   }
-  for (Index size = 1; size < count / length; size *= 2) {
-    for (Index leaf = 2 * size - 1; leaf < count / length; leaf += 2 * size) {
-      nodes[leaf] = joined(joiner, nodes[leaf - size], nodes[leaf]);
+
+  template <class Joiner>
+  void join_leaves(const Joiner& joiner) const {
+    for (Index size = 1; size < count / length; size *= 2) {
+      for (Index leaf = 2 * size - 1; leaf < count / length; leaf += 2 * size)
+        nodes[leaf] = joined(joiner, nodes[leaf - size], nodes[leaf]);
     }
   }
-}
 
-// Makes the final calls, and returns what the last one left. Each node becomes the next leaf's prefix.
-template <class Terms, class Joiner, class Value>
-[[gnu::always_inline]] inline Value sweep_down(const Terms& terms, const Joiner& joiner, Index first,
-                                               Index count, const Value* values, Value* nodes,
-                                               const Value& start) {
-  constexpr Index length = scan_leaf_terms<Value>;
-  Value value = start;
-  for (Index leaf = 0; leaf * length < count; ++leaf) {
-    Value prefix = start;
+  // Makes their final calls, and returns what the last one left.
+  template <class Terms, class Joiner>
+  [[gnu::always_inline]] Value sweep_down(const Terms& terms, const Joiner& joiner, Index leaf,
+                                          Index size) const {
+    Value start = prefix;
     if (leaf > 0) {
       const Index before = leaf & (leaf - 1);
-      prefix = nodes[leaf - 1] = joined(joiner, before == 0 ? start : nodes[before - 1], nodes[leaf - 1]);
+      start = nodes[leaf - 1] = joined(joiner, before == 0 ? prefix : nodes[before - 1], nodes[leaf - 1]);
     }
-    const Index end = smaller((leaf + 1) * length, count);
-    for (Index i = leaf * length; i < end; ++i) {
-      value = prefix;
-      terms(&value, first + i, true);
-      joiner.join(&prefix, values + i);
+    Value value = start;
+    WEFT_DETAIL_KEEP_LOOP
+    for (Index t = 0; t < size; ++t) {
+      value = joined(joiner, start, values[leaf * length + t]);
+      terms(&value, first + leaf * length + t, true);
     }
+    return value;
   }
-  return value;
-}
+};
 
+// A thread reads its next stretch while it writes this one, leaf by leaf, so that memory is busy both ways.
 template <HostExecutionSpace Space, class Terms, class Joiner>
 void launch_scan(const Space& space, std::string_view label, const Range& range, const Terms& terms,
                  const Joiner& joiner, bool wants_total) {
@@ -113,20 +123,32 @@ void launch_scan(const Space& space, std::string_view label, const Range& range,
   joiner.init(&total);
 
   run_workers(space, label, stretches > 1, terms, [&](const Terms& own, int /*rank*/, int /*count*/) {
-    const Workspace<HostSpace> kept(static_cast<std::size_t>(leaves * (length + 1)) * sizeof(Value));
-    auto* const values = kept.as<Value>();
-    Value* const nodes = values + leaves * length;
+    const Index room = leaves * (length + 1);
+    const Workspace<HostSpace> kept(static_cast<std::size_t>(2 * room) * sizeof(Value));
+    Stretch<Value> next{kept.as<Value>(), kept.as<Value>() + leaves * length};
+    Stretch<Value> ready{next.values + room, next.nodes + room};
     try {
-      for (Index stretch = 0; (stretch = tree.claimed.add_one()) < stretches;) {
-        const Index offset = stretch * leaves * length;
-        const Index count = smaller(leaves * length, range.count - offset);
-        sweep_up(own, joiner, range.begin + offset, count, values, nodes);
-        Value prefix;
+      do {
+        const Index stretch = tree.claimed.add_one();
+        next.first = range.begin + stretch * leaves * length;
+        next.count = larger(smaller(leaves * length, range.count - stretch * leaves * length), 0);
+        Index leaf = 0;
+        for (; leaf < smaller(next.count, ready.count - 1) / length; ++leaf) {
+          next.sweep_up(own, joiner, leaf, length);
+          ready.sweep_down(own, joiner, leaf, length);
+        }
+        for (Index at = leaf * length; at < larger(next.count, ready.count); at += length, ++leaf) {
+          if (at < next.count) next.sweep_up(own, joiner, leaf, smaller(length, next.count - at));
+          if (at >= ready.count) continue;
+          const Value last = ready.sweep_down(own, joiner, leaf, smaller(length, ready.count - at));
+          if (ready.first + at + length >= range.begin + range.count) total = last;
+        }
+        if (next.count == 0) return;
+        next.join_leaves(joiner);
         // Nothing reads the total of a short stretch, which is the last.
-        if (!tree.exchange(stretch, count == leaves * length ? nodes[leaves - 1] : values[0], prefix)) return;
-        const Value last = sweep_down(own, joiner, range.begin + offset, count, values, nodes, prefix);
-        if (stretch == stretches - 1) total = last;
-      }
+        if (!tree.exchange(stretch, next.nodes[(next.count - 1) / length], next.prefix)) return;
+        std::swap(next, ready);
+      } while (true);
     } catch (...) {
       tree.failed.add_one();
       throw;

@@ -1,43 +1,71 @@
-// Copies between two grains on a CPU, through a block that stays in cache, so that both sides move long runs.
+// Copies a large plane between two grains on a CPU: a few rows stream in, and whole cache lines stream out.
 #pragma once
 
-#include <cstring>
-
-#include "weft/backend/host/copy.hpp"
-#include "weft/backend/host/workspace.hpp"
+#include "weft/backend/host/memory.hpp"
+#include "weft/backend/host/workers.hpp"
 #include "weft/backend/launch.hpp"
 
 namespace WEFT_NAMESPACE::detail {
 
+// Fills an aligned cache line with elements that are `pitch` apart. On x86 the stores bypass the cache, which
+// would first read the line: that more than doubles the speed.
+template <class T>
+[[gnu::always_inline]] inline void stream_line(T* to, const T* from, Index pitch) {
+  constexpr Index together = 16 / sizeof(T);
+  for (Index i = 0; i < Index{cache_line_bytes / sizeof(T)}; i += together) {
+#if defined(__x86_64__) && !defined(__CUDA_ARCH__)
+    using Part = long long __attribute__((vector_size(16)));
+    Part part{};
+    for (Index k = 0; k < together; ++k)
+      __builtin_memcpy(reinterpret_cast<char*>(&part) + k * Index{sizeof(T)}, from + (i + k) * pitch,
+                       sizeof(T));
+#ifdef __AVX__
+    asm volatile("vmovntdq %1, %0" : "=m"(*reinterpret_cast<char(*)[16]>(to + i)) : "x"(part));
+#else
+    asm volatile("movntdq %1, %0" : "=m"(*reinterpret_cast<char(*)[16]>(to + i)) : "x"(part));
+#endif
+#else
+    for (Index k = i; k < i + together; ++k) to[k] = from[k * pitch];
+#endif
+  }
+}
+
+// Orders the streamed lines before whatever this thread writes next.
+inline void finish_streaming() {
+#if defined(__x86_64__) && !defined(__CUDA_ARCH__)
+  asm volatile("sfence" ::: "memory");
+#endif
+}
+
 // Planes that fit in cache, and thin ones, are left to the generic copy.
 template <HostExecutionSpace Space, class T>
-  requires(sizeof(T) <= 16 && std::is_trivially_copyable_v<T>)
+  requires((sizeof(T) == 4 || sizeof(T) == 8 || sizeof(T) == 16) && std::is_trivially_copyable_v<T>)
 bool launch_transposition(const Space& space, std::string_view label, T* to, const T* from,
                           const Transposition& plane) {
-  constexpr Index height = 128;
-  constexpr Index width = 256;
-  constexpr Index pitch = width + cache_line_bytes / sizeof(T);  // spreads a column over the cache's sets
-  if (plane.rows < height || plane.columns < width) return false;
-  const Index down = ceil_div(plane.rows, height);
-  const Index blocks = down * ceil_div(plane.columns, width);
-  run_workers(space, label, blocks > 1, plane, [=](const Transposition& own, int rank, int count) {
-    const Workspace<HostSpace> workspace(sizeof(T) * height * pitch);
-    T* const held = workspace.as<T>();
-    const Interval share = share_of(blocks, rank, count);
-    for (Index block = share.begin; block < share.end; ++block) {
-      const Index top = block % down * height;
-      const Index left = block / down * width;
-      const Index rows = smaller(height, own.rows - top);
-      const Index columns = smaller(width, own.columns - left);
-      for (Index i = 0; i < rows; ++i) {
-        std::memcpy(held + i * pitch, from + (top + i) * own.from_pitch + left,
-                    static_cast<std::size_t>(columns) * sizeof(T));
-      }
-      for (Index j = 0; j < columns; ++j) {
-        T* const column = to + (left + j) * own.to_pitch + top;
-        for (Index i = 0; i < rows; ++i) column[i] = held[i * pitch + j];
+  constexpr Index size = sizeof(T);
+  constexpr Index line = cache_line_bytes / size;
+  if (plane.rows < 128 || plane.columns < 128 || plane.rows * plane.columns * size < (Index{4} << 20) ||
+      reinterpret_cast<std::uintptr_t>(to) % size != 0) {
+    return false;
+  }
+  run_workers(space, label, true, plane, [=](const Transposition& own, int rank, int count) {
+    const Interval strips = share_of(ceil_div(own.rows, line) + 1, rank, count);
+    for (Index strip = strips.begin; strip < strips.end; ++strip) {
+      for (Index j = 0; j < own.columns; ++j) {
+        T* const column = to + j * own.to_pitch;
+        // Each column's strips begin where its cache lines do.
+        const Index top =
+            strip * line -
+            static_cast<Index>(reinterpret_cast<std::uintptr_t>(column) % cache_line_bytes) / size;
+        if (top >= 0 && top + line <= own.rows) {
+          stream_line(column + top, from + top * own.from_pitch + j, own.from_pitch);
+          continue;
+        }
+        for (Index i = larger(top, 0); i < smaller(top + line, own.rows); ++i)
+          column[i] = from[i * own.from_pitch + j];
       }
     }
+    finish_streaming();
   });
   return true;
 }

@@ -21,15 +21,19 @@ void run_workers(const Space& space, std::string_view label, bool worthwhile, co
                  const Work& work) {
   std::exception_ptr failure;
   bool failed = false;
-  fork_threads(space, worthwhile, [&](int rank, int count) noexcept {
-    const KernelScope scope(label);
-    std::conditional_t<std::is_nothrow_copy_constructible_v<Body>, Body, const Body&> own(body);
-    try {
-      work(own, rank, count);
-    } catch (...) {
-      if (!__atomic_exchange_n(&failed, true, __ATOMIC_RELAXED)) failure = std::current_exception();
-    }
-  });
+  // By value, since each pointer that a thread follows into this stack costs a miss in another core's cache.
+  fork_threads(
+      space, worthwhile,
+      [label, work, &body, &failure, &failed](int rank, int count) noexcept {
+        const KernelScope scope(label);
+        std::conditional_t<std::is_nothrow_copy_constructible_v<Body>, Body, const Body&> own(body);
+        try {
+          work(own, rank, count);
+        } catch (...) {
+          if (!__atomic_exchange_n(&failed, true, __ATOMIC_RELAXED)) failure = std::current_exception();
+        }
+      },
+      __builtin_addressof(body));
   if (failed) std::rethrow_exception(failure);
 }
 

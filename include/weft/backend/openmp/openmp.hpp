@@ -50,15 +50,22 @@ class OpenMP {
 namespace detail {
 
 // Calls work(rank, count), which must not throw, on each of the `count` threads that OpenMP grants. It asks
-// for all threads or for none, because libgomp ends the threads that a smaller team leaves idle.
+// for all threads or for none, because libgomp ends the threads that a smaller team leaves idle. The
+// threads start to fetch `needed` together with `work`.
 template <class Work>
-void fork_threads(const OpenMP& space, bool worthwhile, const Work& work) {
+void fork_threads(const OpenMP& space, bool worthwhile, const Work& work, const void* needed = nullptr) {
   // One call site, so that the kernel is compiled once, inlined into this function.
-  const auto run = [&](int rank, int count) __attribute__((noinline)) { work(rank, count); };
+  const auto run = [](const Work* own, int rank, int count)
+                       __attribute__((noinline)) { (*own)(rank, count); };
+  const Work* const shared = &work;
   const int threads = worthwhile ? space.concurrency() : 1;
-  if (threads == 1) return run(0, 1);
-#pragma omp parallel num_threads(threads)
-  run(omp_get_thread_num(), omp_get_num_threads());
+  if (threads == 1) return run(shared, 0, 1);
+#pragma omp parallel num_threads(threads) firstprivate(shared, needed)
+  {
+    __builtin_prefetch(shared);
+    __builtin_prefetch(needed);
+    run(shared, omp_get_thread_num(), omp_get_num_threads());
+  }
 }
 
 }  // namespace detail

@@ -32,7 +32,8 @@ class Serial {
 namespace detail {
 
 template <class Work>
-void fork_threads(const Serial& /*space*/, bool /*worthwhile*/, const Work& work) {
+void fork_threads(const Serial& /*space*/, bool /*worthwhile*/, const Work& work,
+                  const void* /*needed*/ = nullptr) {
   work(0, 1);
 }
 

@@ -61,7 +61,7 @@ inline double estimated_time(const CudaShape& shape, const Tiles& tiles) {
       ceil_div(tiles.rows, shape.rows) * ceil_div(tiles.columns, shape.columns) * tiles.batches;
   const Index turns = ceil_div(count, cuda_device().processors);
   const Index depth = tiles.depth + cuda_tuning::tile_overhead_depth / shape.blocks;
-  const Index speed = shape.speed * (turns == 1 ? cuda_tuning::lone_block_speed : 100);
+  const Index speed = shape.speed * (turns == 1 && shape.blocks > 1 ? cuda_tuning::lone_block_speed : 100);
   return static_cast<double>(turns * shape.rows * shape.columns) * static_cast<double>(depth) /
          static_cast<double>(speed);
 }

@@ -28,9 +28,10 @@ inline constexpr int cuda_shape_count = 3;
 template <class T>
 constexpr CudaShape cuda_shape(int rank) {
   constexpr int depth = sizeof(Real<T>) == 8 ? 16 : 32;
-  constexpr CudaShape real[] = {{128, 64, depth, 64, 32, 3, 4, 2, 100},
-                                {64, 64, depth, 32, 32, 3, 8, 3, 95},
-                                {32, 32, 32, 16, 16, 3, 8, 3, 60}};
+  constexpr CudaShape real[] = {sizeof(T) == 8 ? CudaShape{128, 128, 32, 64, 32, 3, 4, 1, 100}
+                                               : CudaShape{128, 128, 32, 32, 64, 4, 4, 1, 100},
+                                {64, 64, depth, 32, 32, 3, 8, 3, 92},
+                                {32, 32, 32, 16, 16, 3, 8, 3, 58}};
   constexpr CudaShape complex[] = {{64, 64, depth / 2, 32, 32, 3, 4, 2, 100},
                                    {64, 32, depth / 2, 32, 16, 3, 4, 3, 90},
                                    {32, 16, 16, 16, 8, 3, 4, 3, 60}};

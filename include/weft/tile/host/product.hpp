@@ -112,12 +112,11 @@ class HostProduct {
     const Interval rows = tile_.rows_of(block);
     const HostOperand<T> a = a_.rows_in(rows).columns_in(depth_of(step));
     // The kernel reads whole vectors, so a ragged last sliver is packed in any case.
-    const Index unpacked = !a_in_place_                   ? 0
-                           : a.rows % kernels_.lanes == 0 ? a.rows
-                                                          : a.rows / height * height;
+    const Index unpacked = !a_in_place_                           ? 0
+                           : (a.rows & (kernels_.lanes - 1)) == 0 ? a.rows
+                                                                  : a.rows / height * height;
     if (unpacked < a.rows) kernels_.pack_a(a.rows_in({unpacked, a.rows}), packed);
-    const auto multiply_whole = kernels_.multiply[height / kernels_.lanes - 1];
-    const auto multiply_last = kernels_.multiply[(a.rows - 1) % height / kernels_.lanes];
+    const int lane_bits = __builtin_ctzll(static_cast<unsigned long long>(kernels_.lanes));
 
     Slivers<R> job{};
     job.depth = a.columns * reals;
@@ -129,7 +128,8 @@ class HostProduct {
     const bool visits = visit_.call != nullptr && step == steps_ - 1;
     const bool adds = step > 0 || !tile_.empty;
     alignas(cache_line_bytes) R finished[largest_block_bytes / sizeof(R)];
-    R* sums = reinterpret_cast<R*>(tile_.sums + rows.begin * round_up(b_.rows, width));
+    R* sums =
+        reinterpret_cast<R*>(tile_.sums + (rows.begin == 0 ? 0 : rows.begin * round_up(b_.rows, width)));
     for (Index j = 0; j < b_.rows; j += width) {
       job.b = panel + j * b_pitch;
       job.columns = smaller(width, b_.rows - j);
@@ -141,7 +141,7 @@ class HostProduct {
         job.earlier = adds ? sums : nullptr;
         job.sums = visits ? finished : sums;
         job.next_b = next_b;
-        (i + height < a.rows ? multiply_whole : multiply_last)(job);
+        kernels_.multiply[(smaller(height, a.rows - i) - 1) >> lane_bits](job);
         if (!visits) continue;
         const Index row = tile_.place.rows.begin + rows.begin + i;
         const Index column = tile_.place.columns.begin + j;
@@ -153,7 +153,8 @@ class HostProduct {
 
   void run_alone() const {
     const Workspace<HostSpace> panel(panel_bytes());
-    const Workspace<HostSpace> block(block_bytes());
+    const Workspace<HostSpace> block(a_in_place_ && (a_.rows & (kernels_.lanes - 1)) == 0 ? 0
+                                                                                          : block_bytes());
     for (Index step = 0; step < steps_; ++step) {
       stage(step, panel.as<R>(), 0, 1);
       for (Index b = 0; b < row_blocks(); ++b) multiply(step, panel.as<R>(), b, block.as<R>());

@@ -104,7 +104,7 @@ HostTiling choose_tiling(const HostKernels<T>& kernels, const Tiles& tiles, Inde
       tiling.as_team || threads == 1 ? host_tuning::team_tile_edge : host_tuning::solo_tile_edge;
   tiling.down = ceil_div(tiles.rows, edge);
   tiling.across = ceil_div(tiles.columns, edge * 8 / larger(sizeof(T), 8));
-  if (tiling.as_team) return tiling;
+  if (tiling.as_team || tiling.threads == 1) return tiling;
   // Until the threads have equal numbers of tiles, or plenty, cut the longer side.
   const auto count = [&] { return tiling.down * tiling.across * tiles.batches; };
   while (count() % tiling.threads != 0 && count() < 6 * tiling.threads) {
@@ -124,24 +124,25 @@ void launch_tiles(const Space& space, std::string_view label, const Tiles& tiles
   const Index count = tiling.down * tiling.across * tiles.batches;
   const Index depth =
       larger(smaller(tiles.depth * reals_in<T>, kernels.blocks.depth), kernels.blocks.depth / 2);
-  const Index slivers_in_block =
-      larger(kernels.blocks.a_bytes / (depth * kernels.rows * Index{sizeof(T)}), 1);
 
   SharedCount claimed;
   const bool side_by_side = tiling.threads > 1 && !tiling.as_team && count > 1;
   run_workers(space, label, side_by_side, body, [&](const Body& own, int rank, int threads) {
-    for (Index t = rank; t < count; t = threads + claimed.add_one()) {
-      const TilePlace place{
-          piece_of(tiles.rows, kernels.rows, t % tiling.down, tiling.down),
-          piece_of(tiles.columns, kernels.columns, t / tiling.down % tiling.across, tiling.across),
-          t / (tiling.down * tiling.across)};
+    for (Index t = rank; t < count; t = threads == 1 ? t + 1 : threads + claimed.add_one()) {
+      TilePlace place{{0, tiles.rows}, {0, tiles.columns}, t};
+      if (count > tiles.batches) {
+        place = {piece_of(tiles.rows, kernels.rows, t % tiling.down, tiling.down),
+                 piece_of(tiles.columns, kernels.columns, t / tiling.down % tiling.across, tiling.across),
+                 t / (tiling.down * tiling.across)};
+      }
       const Index slivers = ceil_div(place.rows.size(), kernels.rows);
-      const Index row_blocks = smaller(
-          slivers, round_up(ceil_div(slivers, slivers_in_block), tiling.as_team ? tiling.threads : 1));
+      Index row_blocks = ceil_div(slivers * kernels.rows * depth * Index{sizeof(T)}, kernels.blocks.a_bytes);
+      if (tiling.as_team) row_blocks = round_up(row_blocks, tiling.threads);
       const Workspace<HostSpace> sums(
-          static_cast<std::size_t>(slivers * kernels.rows * round_up(place.columns.size(), kernels.columns)) *
+          static_cast<std::size_t>(slivers * kernels.rows * (place.columns.size() + kernels.columns)) *
           sizeof(T));
-      HostTile<T, Space> tile(space, label, tiling.as_team, {kernels, place, row_blocks, sums.as<T>()});
+      HostTile<T, Space> tile(space, label, tiling.as_team,
+                              {kernels, place, smaller(slivers, row_blocks), sums.as<T>()});
       own(tile);
     }
   });

@@ -8,9 +8,6 @@
 
 #include "weft/base/config.hpp"
 
-// For lambdas inside a kernel, which must be inlined to be compiled for its instruction set.
-#define WEFT_DETAIL_INLINED __attribute__((always_inline))
-
 namespace WEFT_NAMESPACE::detail {
 
 template <class Step, int... I>
