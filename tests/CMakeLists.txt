@@ -33,7 +33,7 @@ target_compile_options(weft_test_main PRIVATE -O0)
 file(GLOB_RECURSE all_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
 list(TRANSFORM all_sources REPLACE "/.*" "" OUTPUT_VARIABLE folders)
 list(REMOVE_DUPLICATES folders)
-list(REMOVE_ITEM folders support package compile_errors)
+list(REMOVE_ITEM folders support package compile_errors reference_blas)
 
 foreach(folder IN LISTS folders)
   set(sources ${all_sources})
@@ -89,4 +89,15 @@ endforeach()
 
 if(NOT CMAKE_CROSSCOMPILING)
   add_subdirectory(package)
+endif()
+
+set(WEFT_REFERENCE_BLAS AUTO CACHE STRING
+    "Run the reference BLAS tests: ON, OFF, or AUTO on serial and openmp without sanitizers or an emulator")
+set(run_reference ${WEFT_REFERENCE_BLAS})
+if(run_reference STREQUAL "AUTO" AND
+   (NOT WEFT_BACKEND MATCHES "serial|openmp" OR CMAKE_CXX_FLAGS MATCHES "-fsanitize" OR CMAKE_CROSSCOMPILING))
+  set(run_reference OFF)
+endif()
+if(run_reference)
+  add_subdirectory(reference_blas)
 endif()

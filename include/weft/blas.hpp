@@ -2,7 +2,13 @@
 #pragma once
 
 #include "weft/blas/axpy.hpp"
+#include "weft/blas/batched.hpp"
 #include "weft/blas/gemm.hpp"
 #include "weft/blas/gemv.hpp"
+#include "weft/blas/rank_k.hpp"
+#include "weft/blas/rank_one.hpp"
 #include "weft/blas/reductions.hpp"
+#include "weft/blas/symmetric.hpp"
+#include "weft/blas/team_gemm.hpp"
+#include "weft/blas/triangular.hpp"
 #include "weft/blas/vectors.hpp"

@@ -6,6 +6,8 @@
 //   launch_rows(space, label, a, x, parts, visit)  the same for a result of one column
 //   tile_depth_parts(space, Tiles)                 into how many parts a long sum should be cut
 //   row_depth_parts(space, a)
+//
+// It may also override the generic kernels of tile/triangles.hpp and tile/small_products.hpp.
 #pragma once
 
 #include "weft/core.hpp"

@@ -13,6 +13,14 @@ Dense<T> conjugated(Dense<T> matrix) {
   return matrix;
 }
 
+template <class T>
+Dense<T> transposed(const Dense<T>& matrix) {
+  Dense<T> result(matrix.columns, matrix.rows);
+  for (Index e = 0; e < matrix.rows * matrix.columns; ++e)
+    result(e % matrix.columns, e / matrix.columns) = matrix(e / matrix.columns, e % matrix.columns);
+  return result;
+}
+
 /// alpha A B + beta C in long double, with the gauge by which the reference BLAS tests scale an error: the
 /// same sum over absolute values.
 template <class T>

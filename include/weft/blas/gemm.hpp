@@ -6,36 +6,69 @@
 namespace WEFT_NAMESPACE {
 namespace detail {
 
-// Each batch takes one part of the depth, and has its own result. There is one, unless the result is small.
+// Each batch has its own result: that of a product of its own, or of one part of a small product's depth.
 template <class T, bool ALeft, bool BLeft>
 struct Gemm {
   Matrix<const T, ALeft> a;
   Matrix<const T, BLeft> b;
   Update<T> update;
+  Batches batches;
   Index parts = 1;
 
   template <AnyTile Tile>
   WEFT_FORCE_INLINE void operator()(Tile& tile) const {
     const Interval depth = piece_of(a.columns, depth_part_unit, tile.batch(), parts);
-    tile.add_product(a.columns_in(depth), b.rows_in(depth));
+    tile.add_product(a.moved_by(tile.batch() * batches.a_step).columns_in(depth),
+                     b.moved_by(tile.batch() * batches.b_step).rows_in(depth));
 
     Update<T> own = update;
-    own.out.data += tile.batch() * a.rows * b.columns;
+    own.out.data += tile.batch() * batches.out_step;
     tile.store(own.out, [own](Index i, Index j, T sum) { return own.value(i, j, sum); });
   }
 };
 
 template <class Space, class T, bool ALeft, bool BLeft>
-void run_gemm(const Space& space, const Matrix<const T, ALeft>& a, const Matrix<const T, BLeft>& b,
-              const Update<T>& update) {
+void run_gemm(const Space& space, const char* label, const Matrix<const T, ALeft>& a,
+              const Matrix<const T, BLeft>& b, const Update<T>& update, const Batches& batches) {
+  using Kernel = Gemm<T, ALeft, BLeft>;
   if (a.rows == 0 || b.columns == 0) return;
-  if (a.columns == 0 || update.alpha == T{0}) return scale_output(space, "gemm", update);
+  if (a.columns == 0 || update.alpha == T{0}) return scale_output(space, label, update, batches);
   const TilePolicy<T, Space, LayoutLeft> policy(space, a.rows, b.columns, a.columns);
-  const Index parts = tile_depth_parts(space, Tiles{a.rows, b.columns, a.columns});
-  if (parts == 1) return weft::parallel_for("gemm", policy, Gemm<T, ALeft, BLeft>{a, b, update});
-  update_from_parts(space, "gemm", update, parts, [&](const Matrix<T, true>& partial) {
+  const Index parts = batches.count > 1 ? 1 : tile_depth_parts(space, Tiles{a.rows, b.columns, a.columns});
+  if (parts == 1)
+    return weft::parallel_for(label, policy.with_batches(batches.count), Kernel{a, b, update, batches});
+  update_from_parts(space, label, update, parts, [&](const Matrix<T, true>& partial) {
     const Update<T> first_part{T{1}, T{0}, {partial.data, a.rows, b.columns, 1, a.rows}};
-    weft::parallel_for("gemm", policy.with_batches(parts), Gemm<T, ALeft, BLeft>{a, b, first_part, parts});
+    weft::parallel_for(label, policy.with_batches(parts),
+                       Kernel{a, b, first_part, {parts, 0, 0, partial.rows}, parts});
+  });
+}
+
+// out = alpha a b + beta out. A CPU's tiles look at the strides, so one kernel serves all layouts there.
+template <class Space, class T, bool ALeft, bool BLeft, bool Left>
+void multiply_matrices(const Space& space, const char* label, T alpha, const Matrix<const T, ALeft>& a,
+                       const Matrix<const T, BLeft>& b, T beta, const Matrix<T, Left>& out,
+                       const Batches& batches = {}) {
+  if constexpr (Left) {
+    run_gemm(space, label, a.template walked<(ALeft || on_host<Space>)>(),
+             b.template walked<(BLeft || on_host<Space>)>(), Update<T>{alpha, beta, out}, batches);
+  } else {  // Cᵀ = Bᵀ Aᵀ
+    multiply_matrices(space, label, alpha, b.transposed(), a.transposed(), beta, out.transposed(),
+                      batches.transposed());
+  }
+}
+
+// The same for the matrices of operands of the types A, B and C.
+template <class A, class B, class C, class Space, class T, bool ALeft, bool BLeft, bool Left>
+void multiply_along_grains(const Space& space, const char* label, T alpha, const Matrix<const T, ALeft>& a,
+                           const Matrix<const T, BLeft>& b, T beta, const Matrix<T, Left>& c,
+                           const Batches& batches = {}) {
+  along_grain<A>(a, [&](const auto& left) {
+    along_grain<B>(b, [&](const auto& right) {
+      along_grain<C>(c, [&](const auto& out) {
+        multiply_matrices(space, label, alpha, left, right, beta, out, batches);
+      });
+    });
   });
 }
 
@@ -61,18 +94,8 @@ void gemm(const Space& space, typename C::value_type alpha, const A& a, const B&
   detail::check_gemm(detail::named("A", detail::view_of(a)), detail::named("B", detail::view_of(b)),
                      detail::named("C", c));
   const detail::ProfiledLaunch profiled(space, "gemm");
-  detail::along_grain<A>(detail::matrix_of<const T>(a), [&](const auto& left) {
-    detail::along_grain<B>(detail::matrix_of<const T>(b), [&](const auto& right) {
-      detail::along_grain<C>(detail::matrix_of<T>(c), [&]<bool Left>(const detail::Matrix<T, Left>& out) {
-        if constexpr (Left) {
-          detail::run_gemm(space, left, right, detail::Update<T>{alpha, beta, out});
-        } else {  // Cᵀ = Bᵀ Aᵀ
-          detail::run_gemm(space, right.transposed(), left.transposed(),
-                           detail::Update<T>{alpha, beta, out.transposed()});
-        }
-      });
-    });
-  });
+  detail::multiply_along_grains<A, B, C>(space, "gemm", alpha, detail::matrix_of<const T>(a),
+                                         detail::matrix_of<const T>(b), beta, detail::matrix_of<T>(c));
 }
 
 /// The same on the default instance of C's execution space.

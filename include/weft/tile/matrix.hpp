@@ -28,6 +28,27 @@ struct Matrix {
 
   WEFT_FORCE_INLINE Matrix columns_in(Interval part) const { return transposed().rows_in(part).transposed(); }
 
+  WEFT_FORCE_INLINE Matrix block(Interval part, Interval other) const {
+    return rows_in(part).columns_in(other);
+  }
+
+  WEFT_FORCE_INLINE Matrix moved_by(Index elements) const {
+    return {data + elements, rows, columns, row_stride, column_stride, conjugated};
+  }
+
+  WEFT_FORCE_INLINE Matrix<const T, Left> readonly() const {
+    return {data, rows, columns, row_stride, column_stride, conjugated};
+  }
+
+  WEFT_FORCE_INLINE Matrix<T, !Left> adjoint() const {
+    return {data, columns, rows, column_stride, row_stride, !conjugated};
+  }
+
+  // The element, conjugated if the matrix is.
+  WEFT_FORCE_INLINE std::remove_const_t<T> value(Index i, Index j) const {
+    return is_complex<std::remove_const_t<T>> && conjugated ? weft::conj((*this)(i, j)) : (*this)(i, j);
+  }
+
   template <bool OtherLeft>
   WEFT_FORCE_INLINE Matrix<T, OtherLeft> walked() const {
     return {data, rows, columns, row_stride, column_stride, conjugated};
@@ -37,6 +58,16 @@ struct Matrix {
   WEFT_FORCE_INLINE bool leans_left() const {
     return columns == 1 || (rows > 1 && row_stride <= column_stride);
   }
+};
+
+// `count` products of one shape, and the distances in elements from each one's matrices to the next one's.
+struct Batches {
+  Index count = 1;
+  Index a_step = 0;
+  Index b_step = 0;
+  Index out_step = 0;
+
+  Batches transposed() const { return {count, b_step, a_step, out_step}; }
 };
 
 // One tile of one batch of a result.

@@ -6,7 +6,9 @@
 #include "weft/base/integer.hpp"
 
 namespace WEFT_NAMESPACE {
-namespace detail {
+
+// A namespace of its own: argument-dependent lookup on a view would otherwise search all of `detail`.
+namespace detail::dense {
 
 // What LayoutLeft and LayoutRight share.
 template <class Self>
@@ -37,15 +39,15 @@ struct DenseLayout {
   friend constexpr bool operator==(const DenseLayout&, const DenseLayout&) = default;
 };
 
-}  // namespace detail
+}  // namespace detail::dense
 
 /// The first index is contiguous, as in Fortran.
-struct LayoutLeft : detail::DenseLayout<LayoutLeft> {
+struct LayoutLeft : detail::dense::DenseLayout<LayoutLeft> {
   using DenseLayout::DenseLayout;
 };
 
 /// The last index is contiguous, as in C.
-struct LayoutRight : detail::DenseLayout<LayoutRight> {
+struct LayoutRight : detail::dense::DenseLayout<LayoutRight> {
   using DenseLayout::DenseLayout;
 };
 

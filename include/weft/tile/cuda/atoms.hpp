@@ -93,4 +93,44 @@ template <class Real, bool Tensor, int Depth>
 using AtomFor = ScalarAtom<Real>;
 #endif
 
+// Splits fragments into an atom's operands: real parts, and imaginary parts of either sign.
+template <class Value, int Count>
+struct AtomOperand {
+  template <class T>
+  WEFT_DEVICE AtomOperand(const T* fragments, [[maybe_unused]] bool conjugated) {
+    WEFT_UNROLL
+    for (int e = 0; e < Count; ++e) {
+      re[e] = weft::real(fragments[e]);
+      if constexpr (is_complex<T>) {
+        im[e] = negated_if(conjugated, Value{fragments[e].imag()});
+        minus_im[e] = negated_if(!conjugated, Value{fragments[e].imag()});
+      }
+    }
+  }
+
+  Value re[Count];
+  Value im[Count];
+  Value minus_im[Count];
+};
+
+// `sums` has the real parts, and then any imaginary ones.
+template <class Atom, class Value, int Reals, class A, class B>
+WEFT_DEVICE void add_atom(Value (&sums)[Reals][4], const A& a, const B& b) {
+  Atom::multiply_add(sums[0], a.re, b.re);
+  if constexpr (Reals == 2) {
+    Atom::multiply_add(sums[1], a.re, b.im);
+    Atom::multiply_add(sums[0], a.im, b.minus_im);
+    Atom::multiply_add(sums[1], a.im, b.re);
+  }
+}
+
+template <class T, class Value, int Reals>
+WEFT_DEVICE T atom_sum(const Value (&sums)[Reals][4], int place) {
+  if constexpr (Reals == 2) {
+    return {static_cast<Real<T>>(sums[0][place]), static_cast<Real<T>>(sums[1][place])};
+  } else {
+    return static_cast<T>(sums[0][place]);
+  }
+}
+
 }  // namespace WEFT_NAMESPACE::detail

@@ -6,6 +6,8 @@
 #if defined(WEFT_DETAIL_NVCC)
 #include "weft/tile/cuda/launch.hpp"
 #include "weft/tile/cuda/rows.hpp"
+#include "weft/tile/cuda/small_products.hpp"
+#include "weft/tile/cuda/triangles.hpp"
 #elif defined(WEFT_BACKEND_CUDA)
 #include "weft/tile/cuda/no_kernels.hpp"
 #endif

@@ -104,13 +104,7 @@ class CudaTile {
   static WEFT_DEVICE int column_of(int e) { return e / (4 * atoms_down) * 8 + e / (2 * atoms_down) % 2; }
 
   WEFT_DEVICE T sum(int e) const {
-    const auto& parts = sums_[row_of(e) / 16][column_of(e) / 8];
-    const int place = e % 2 * 2 + column_of(e) % 2;
-    if constexpr (reals == 2) {
-      return {static_cast<Real<T>>(parts[0][place]), static_cast<Real<T>>(parts[1][place])};
-    } else {
-      return static_cast<T>(parts[0][place]);
-    }
+    return atom_sum<T>(sums_[row_of(e) / 16][column_of(e) / 8], e % 2 * 2 + column_of(e) % 2);
   }
 
   WEFT_DEVICE void clear() {
@@ -184,38 +178,14 @@ class CudaTile {
     wait_for_copies<0>();  // a next product may overwrite the ring
   }
 
-  // Splits fragments into the atom's operands: real parts, and imaginary parts of either sign.
-  template <int Count>
-  struct Operand {
-    WEFT_DEVICE Operand(const T* fragments, bool conjugated) {
-      WEFT_UNROLL
-      for (int e = 0; e < Count; ++e) {
-        re[e] = weft::real(fragments[e]);
-        if constexpr (reals == 2) {
-          im[e] = negated_if(conjugated, Value{fragments[e].imag()});
-          minus_im[e] = negated_if(!conjugated, Value{fragments[e].imag()});
-        }
-      }
-    }
-
-    Value re[Count];
-    Value im[Count];
-    Value minus_im[Count];
-  };
-
   WEFT_DEVICE void multiply(const Fragments& fragments, bool conjugate_a, bool conjugate_b) {
     WEFT_UNROLL
     for (int m = 0; m < atoms_down; ++m) {
-      const Operand<Atom::a_count> a(fragments.a + m * Atom::a_count, conjugate_a);
+      const AtomOperand<Value, Atom::a_count> a(fragments.a + m * Atom::a_count, conjugate_a);
       WEFT_UNROLL
       for (int n = 0; n < atoms_across; ++n) {
-        const Operand<Atom::b_count> b(fragments.b + n * Atom::b_count, conjugate_b);
-        Atom::multiply_add(sums_[m][n][0], a.re, b.re);
-        if constexpr (reals == 2) {
-          Atom::multiply_add(sums_[m][n][1], a.re, b.im);
-          Atom::multiply_add(sums_[m][n][0], a.im, b.minus_im);
-          Atom::multiply_add(sums_[m][n][1], a.im, b.re);
-        }
+        const AtomOperand<Value, Atom::b_count> b(fragments.b + n * Atom::b_count, conjugate_b);
+        add_atom<Atom>(sums_[m][n], a, b);
       }
     }
   }

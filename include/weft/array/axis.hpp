@@ -1,0 +1,65 @@
+// Names one dimension of an array.
+#pragma once
+
+#include "weft/array/expression.hpp"
+
+namespace WEFT_NAMESPACE {
+
+/// A dimension to work along, as in `sum(a, Axis{0})`. A negative one counts from the end.
+struct Axis {
+  int index;
+};
+
+namespace detail {
+
+inline int dimension_of(const char* operation, Axis axis, int rank) {
+  if (axis.index < -rank || axis.index >= rank)
+    throw_error(Message() << operation << ": there is no axis " << axis.index << " at rank " << rank);
+  return axis.index < 0 ? axis.index + rank : axis.index;
+}
+
+// The loop of a walk that runs along a dimension.
+template <int Rank>
+int loop_of(const Walk<Rank>& walk, int dimension) {
+  return static_cast<int>(std::find(walk.dimension.begin(), walk.dimension.end(), dimension) -
+                          walk.dimension.begin());
+}
+
+// A point's coordinate, read or replaced without a run-time index, which would put it in a GPU's slow memory.
+template <std::size_t Rank>
+WEFT_FORCE_INLINE Index coordinate(const Array<Index, Rank>& point, int loop) {
+  Index found = 0;
+  WEFT_UNROLL
+  for (int k = 0; k < static_cast<int>(Rank); ++k) found = k == loop ? point[k] : found;
+  return found;
+}
+
+template <std::size_t Rank>
+WEFT_FORCE_INLINE Array<Index, Rank> with_coordinate(Array<Index, Rank> point, int loop, Index value) {
+  WEFT_UNROLL
+  for (int k = 0; k < static_cast<int>(Rank); ++k) point[k] = k == loop ? value : point[k];
+  return point;
+}
+
+namespace qualified_only {
+
+/// The view with a new dimension of one element at `axis`. For a vector, Axis{1} gives a column and Axis{0} a
+/// row. Nothing is copied.
+template <AnyView V>
+  requires(V::rank.value < max_rank)
+auto expand_dims(const V& view, Axis axis) {
+  constexpr int rank = V::rank.value + 1;
+  const int added = dimension_of("expand_dims", axis, rank);
+  const Shape old = ViewAccess::geometry(view);
+  Geometry<rank> wider;
+  for (int r = 0; r < rank; ++r) {
+    wider.extent[r] = r == added ? 1 : old.extent[r < added ? r : r - 1];
+    wider.stride[r] = r == added ? 1 : old.stride[r < added ? r : r - 1];
+  }
+  return ViewAccess::derive<typename Reshaped<V, rank, LayoutStride>::type>(ViewAccess::tracker(view),
+                                                                            view.data(), wider);
+}
+
+}  // namespace qualified_only
+}  // namespace detail
+}  // namespace WEFT_NAMESPACE

@@ -1,0 +1,131 @@
+// An expression as a kernel reads it: pointers and steps in place of views, with the broadcasting done.
+//
+// A kernel's loops are numbered from the fastest. `at<Unit>(point)` gives the value at a point of them, where
+// Unit is a loop whose step is known to be 1 in every array, or -1.
+#pragma once
+
+#include "weft/core.hpp"
+
+namespace WEFT_NAMESPACE::detail {
+
+// A result's extents, and the dimension that each loop walks.
+template <int Rank>
+struct Walk {
+  Point<Rank> extent{};
+  Array<int, Rank> dimension{};
+
+  // The loops in the order of the dimensions. A result of rank 0 is walked as one element.
+  explicit Walk(const Shape& shape) : rank_(shape.rank) {
+    for (int k = 0; k < Rank; ++k) {
+      extent[k] = k < shape.rank ? shape.extent[k] : 1;
+      dimension[k] = k;
+    }
+  }
+
+  // The loops along the grain of an array of this shape. Dimensions of one element go last.
+  static Walk along(Shape shape) {
+    Walk walk(shape);
+    for (int r = 0; r < shape.rank; ++r) {
+      if (shape.extent[r] == 1 || shape.stride[r] == 0) shape.stride[r] = largest_index;
+    }
+    const Array<int, max_rank> order = shape.by_stride();
+    for (int k = 0; k < shape.rank; ++k) {
+      walk.dimension[k] = order[k];
+      walk.extent[k] = shape.extent[order[k]];
+    }
+    return walk;
+  }
+
+  // An operand's dimensions line up with the result's last ones, and it stands still along the others.
+  Point<Rank> steps_of(const Shape& operand) const {
+    Point<Rank> steps{};
+    for (int k = 0; k < Rank; ++k) {
+      const int r = dimension[k] - (rank_ - operand.rank);
+      if (r >= 0 && r < operand.rank && operand.extent[r] > 1) steps[k] = operand.stride[r];
+    }
+    return steps;
+  }
+
+  // Whether an array with these steps is walked in one run, element after element.
+  bool is_one_run(const Point<Rank>& steps) const {
+    Index run = 1;
+    for (int k = 0; k < Rank; run *= extent[k++]) {
+      if (extent[k] > 1 && steps[k] != run) return false;
+    }
+    return true;
+  }
+
+ private:
+  int rank_;
+};
+
+template <int Unit, std::size_t Rank>
+WEFT_FORCE_INLINE Index offset_at(const Array<Index, Rank>& point, const Array<Index, Rank>& steps) {
+  Index offset = 0;
+  WEFT_UNROLL
+  for (int k = 0; k < static_cast<int>(Rank); ++k) offset += k == Unit ? point[k] : point[k] * steps[k];
+  return offset;
+}
+
+template <class T, int Rank>
+struct MemoryCursor {
+  const T* data;
+  Point<Rank> steps;
+
+  template <int Unit>
+  WEFT_FORCE_INLINE T at(const Point<Rank>& point) const {
+    return data[offset_at<Unit>(point, steps)];
+  }
+};
+
+template <int Rank>
+struct IndexCursor {
+  Point<Rank> steps;
+
+  template <int Unit>
+  WEFT_FORCE_INLINE Index at(const Point<Rank>& point) const {
+    return offset_at<Unit>(point, steps);
+  }
+};
+
+template <class T>
+struct ConstantCursor {
+  T value;
+
+  template <int Unit, class P>
+  WEFT_FORCE_INLINE T at(const P& /*point*/) const {
+    return value;
+  }
+};
+
+template <class T, class Function, class... Cursors>
+struct CallCursor {
+  Function function;
+  Pack<Cursors...> arguments;
+
+  template <int Unit, class P>
+  WEFT_FORCE_INLINE T at(const P& point) const {
+    return call<Unit>(point, std::index_sequence_for<Cursors...>{});
+  }
+
+  template <int Unit, class P, std::size_t... I>
+  WEFT_FORCE_INLINE T call(const P& point, std::index_sequence<I...> /*all*/) const {
+    return function(slot<I>(arguments).template at<Unit>(point)...);
+  }
+};
+
+// Below this many elements, an expression runs on one thread of a CPU.
+inline constexpr Index least_parallel_points = 4096;
+
+// Calls kernel(i, j, ...) for each point of a box, with the first index fastest.
+template <class Space, std::size_t Rank, class Kernel>
+void launch_points(const Space& space, const char* label, const Array<Index, Rank>& extent,
+                   const Kernel& kernel, Index serial_limit = least_parallel_points) {
+  if constexpr (Rank == 1) {
+    launch_range(space, label, Range{0, extent[0], serial_limit}, bind_body<Space, void>(kernel));
+  } else {
+    launch_box(space, label, Box<Rank, true>{{}, extent, {}, serial_limit}, bind_body<Space, void>(kernel));
+  }
+}
+
+}  // namespace WEFT_NAMESPACE::detail

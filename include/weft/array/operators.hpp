@@ -1,0 +1,202 @@
+// The operators and maths functions of arrays. Each returns a lazy Expression.
+#pragma once
+
+#include "weft/array/expression.hpp"
+
+namespace WEFT_NAMESPACE {
+namespace detail {
+
+template <class... A>
+concept SomeArrays = (ArrayOperand<A> && ...) && (AnyArray<A> || ...);
+
+// As in NumPy, a number takes the precision of the floating-point array beside it: floats × 0.5 are floats.
+template <class A, class Other, class R = Real<ElementOf<Other>>>
+auto node_beside(const A& operand) {
+  if constexpr (ComplexOrReal<A> && AnyArray<Other> && std::is_floating_point_v<R>) {
+    return ConstantNode<decltype(at_precision<R>(operand))>{at_precision<R>(operand)};
+  } else {
+    return NodeOf<A>{operand};
+  }
+}
+
+template <class Function, class... Nodes>
+Expression<Function, Nodes...> lazy(const char* name, const Nodes&... operands) {
+  return {name, Function{}, operands...};
+}
+
+template <class Function, class A, class B>
+auto lazy_pair(const char* name, const A& a, const B& b) {
+  return lazy<Function>(name, node_beside<A, B>(a), node_beside<B, A>(b));
+}
+
+// Integers divide as doubles.
+template <class A, class B>
+WEFT_FORCE_INLINE auto quotient(const A& a, const B& b) {
+  if constexpr (std::is_integral_v<A> && std::is_integral_v<B>) {
+    return static_cast<double>(a) / static_cast<double>(b);
+  } else {
+    return a / b;
+  }
+}
+
+// Integers compare by value, whatever their signs.
+template <class Other, class T>
+WEFT_FORCE_INLINE auto comparable(const T& x) {
+  if constexpr (std::is_integral_v<T> && std::is_integral_v<Other> &&
+                std::is_signed_v<T> != std::is_signed_v<Other>) {
+    return __extension__ static_cast<__int128>(x);
+  } else {
+    return x;
+  }
+}
+
+template <bool Least, class A, class B, class T = std::common_type_t<A, B>>
+WEFT_FORCE_INLINE T extreme_of(const A& a, const B& b) {
+  auto kept = static_cast<T>(a);
+  keep_extreme<Least>(kept, static_cast<T>(b));
+  return kept;
+}
+
+namespace elementwise {
+
+struct Choose {
+  template <class A, class B, class T = std::common_type_t<A, B>>
+  WEFT_FORCE_INLINE T operator()(bool condition, const A& a, const B& b) const {
+    return condition ? static_cast<T>(a) : static_cast<T>(b);
+  }
+};
+
+template <class T>
+struct Convert {
+  template <class A>
+  WEFT_FORCE_INLINE T operator()(const A& a) const {
+    return static_cast<T>(a);
+  }
+};
+
+}  // namespace elementwise
+}  // namespace detail
+
+// A rule is a function of elements, and a call is the function of arrays that applies it.
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and operators
+#define WEFT_DETAIL_UNARY(Name, function, result)                                    \
+  namespace detail::elementwise {                                                    \
+  struct Name {                                                                      \
+    template <class A>                                                               \
+    WEFT_FORCE_INLINE auto operator()(const A& a) const {                            \
+      return result;                                                                 \
+    }                                                                                \
+  };                                                                                 \
+  }                                                                                  \
+  template <AnyArray A>                                                              \
+  auto function(const A& a) {                                                        \
+    return detail::lazy<detail::elementwise::Name>(#function, detail::NodeOf<A>{a}); \
+  }
+
+#define WEFT_DETAIL_BINARY_RULE(Name, ...)                            \
+  namespace detail::elementwise {                                     \
+  struct Name {                                                       \
+    template <class A, class B>                                       \
+    WEFT_FORCE_INLINE auto operator()(const A& a, const B& b) const { \
+      return __VA_ARGS__;                                             \
+    }                                                                 \
+  };                                                                  \
+  }
+
+#define WEFT_DETAIL_BINARY_CALL(Name, function, condition)                \
+  template <class A, class B>                                             \
+    requires detail::SomeArrays<A, B> && (condition)                      \
+  auto function(const A& a, const B& b) {                                 \
+    return detail::lazy_pair<detail::elementwise::Name>(#function, a, b); \
+  }
+
+#define WEFT_DETAIL_BINARY(Name, function, ...) \
+  WEFT_DETAIL_BINARY_RULE(Name, __VA_ARGS__)    \
+  WEFT_DETAIL_BINARY_CALL(Name, function, true)
+
+#define WEFT_DETAIL_COMPARED(relation) detail::comparable<B>(a) relation detail::comparable<A>(b)
+#define WEFT_DETAIL_BITS(symbol) static_cast<std::common_type_t<A, B>>(a symbol b)
+#define WEFT_DETAIL_MATHS(function) WEFT_DETAIL_UNARY(Of_##function, function, weft::function(a))
+#define WEFT_DETAIL_MATHS_OF_TWO(function) WEFT_DETAIL_BINARY(Of_##function, function, weft::function(a, b))
+// NOLINTEND(bugprone-macro-parentheses)
+
+// clang-format off
+/// Arithmetic and logic on each element. `/` on integers gives doubles; all else is as in C++.
+WEFT_DETAIL_UNARY(Negative, operator-, -a)
+WEFT_DETAIL_UNARY(Not, operator!, !a)
+WEFT_DETAIL_BINARY(Plus, operator+, a + b)
+WEFT_DETAIL_BINARY(Minus, operator-, a - b)
+WEFT_DETAIL_BINARY(Times, operator*, a * b)
+WEFT_DETAIL_BINARY(Over, operator/, detail::quotient(a, b))
+WEFT_DETAIL_BINARY(Remainder, operator%, a % b)
+WEFT_DETAIL_BINARY(Both, operator&&, a && b)
+WEFT_DETAIL_BINARY(Either, operator||, a || b)
+WEFT_DETAIL_BINARY(BitAnd, operator&, WEFT_DETAIL_BITS(&))
+WEFT_DETAIL_BINARY(BitOr, operator|, WEFT_DETAIL_BITS(|))
+WEFT_DETAIL_BINARY(BitXor, operator^, WEFT_DETAIL_BITS(^))
+
+/// Comparisons of each element. But `==` and `!=` on two views compare identity: use `equal` and `not_equal`.
+WEFT_DETAIL_BINARY(Less, operator<, WEFT_DETAIL_COMPARED(<))
+WEFT_DETAIL_BINARY(AtMost, operator<=, WEFT_DETAIL_COMPARED(<=))
+WEFT_DETAIL_BINARY(Greater, operator>, WEFT_DETAIL_COMPARED(>))
+WEFT_DETAIL_BINARY(AtLeast, operator>=, WEFT_DETAIL_COMPARED(>=))
+WEFT_DETAIL_BINARY_RULE(Equal, WEFT_DETAIL_COMPARED(==))
+WEFT_DETAIL_BINARY_RULE(Unequal, WEFT_DETAIL_COMPARED(!=))
+WEFT_DETAIL_BINARY_CALL(Equal, operator==, !(AnyView<A> && AnyView<B>))
+WEFT_DETAIL_BINARY_CALL(Unequal, operator!=, !(AnyView<A> && AnyView<B>))
+
+/// The maths functions of each element.
+WEFT_DETAIL_MATHS(abs) WEFT_DETAIL_MATHS(sqrt) WEFT_DETAIL_MATHS(rsqrt) WEFT_DETAIL_MATHS(cbrt)
+WEFT_DETAIL_MATHS(exp) WEFT_DETAIL_MATHS(exp2) WEFT_DETAIL_MATHS(expm1)
+WEFT_DETAIL_MATHS(log) WEFT_DETAIL_MATHS(log2) WEFT_DETAIL_MATHS(log10) WEFT_DETAIL_MATHS(log1p)
+WEFT_DETAIL_MATHS(sin) WEFT_DETAIL_MATHS(cos) WEFT_DETAIL_MATHS(tan)
+WEFT_DETAIL_MATHS(asin) WEFT_DETAIL_MATHS(acos) WEFT_DETAIL_MATHS(atan)
+WEFT_DETAIL_MATHS(sinh) WEFT_DETAIL_MATHS(cosh) WEFT_DETAIL_MATHS(tanh)
+WEFT_DETAIL_MATHS(asinh) WEFT_DETAIL_MATHS(acosh) WEFT_DETAIL_MATHS(atanh)
+WEFT_DETAIL_MATHS(erf) WEFT_DETAIL_MATHS(erfc) WEFT_DETAIL_MATHS(tgamma) WEFT_DETAIL_MATHS(lgamma)
+WEFT_DETAIL_MATHS(floor) WEFT_DETAIL_MATHS(ceil) WEFT_DETAIL_MATHS(trunc)
+WEFT_DETAIL_MATHS(round) WEFT_DETAIL_MATHS(rint)
+WEFT_DETAIL_MATHS(isnan) WEFT_DETAIL_MATHS(isinf) WEFT_DETAIL_MATHS(isfinite) WEFT_DETAIL_MATHS(signbit)
+WEFT_DETAIL_MATHS(real) WEFT_DETAIL_MATHS(imag) WEFT_DETAIL_MATHS(conj) WEFT_DETAIL_MATHS(arg)
+WEFT_DETAIL_MATHS_OF_TWO(pow) WEFT_DETAIL_MATHS_OF_TWO(atan2) WEFT_DETAIL_MATHS_OF_TWO(hypot)
+WEFT_DETAIL_MATHS_OF_TWO(fmod) WEFT_DETAIL_MATHS_OF_TWO(copysign)
+WEFT_DETAIL_MATHS_OF_TWO(fmin) WEFT_DETAIL_MATHS_OF_TWO(fmax)
+
+WEFT_DETAIL_BINARY_RULE(Lesser, detail::extreme_of<true>(a, b))
+WEFT_DETAIL_BINARY_RULE(Larger, detail::extreme_of<false>(a, b))
+    // clang-format on
+
+    namespace detail::qualified_only {
+  /// Whether each pair of elements is equal, or is not.
+  WEFT_DETAIL_BINARY_CALL(Equal, equal, true)
+  WEFT_DETAIL_BINARY_CALL(Unequal, not_equal, true)
+
+  /// The lesser, or the greater, of each pair of elements. It is NaN where either is.
+  WEFT_DETAIL_BINARY_CALL(Lesser, minimum, true)
+  WEFT_DETAIL_BINARY_CALL(Larger, maximum, true)
+
+  /// The element of a where the condition holds, and else that of b. Both are computed.
+  template <AnyArray Condition, ArrayOperand A, ArrayOperand B>
+  auto where(const Condition& condition, const A& a, const B& b) {
+    return lazy<elementwise::Choose>("where", NodeOf<Condition>{condition}, node_beside<A, B>(a),
+                                     node_beside<B, A>(b));
+  }
+
+  /// Each element converted to T.
+  template <class T, AnyArray A>
+    requires std::constructible_from<T, ElementOf<A>>
+  auto astype(const A& a) {
+    return lazy<elementwise::Convert<T>>("astype", NodeOf<A>{a});
+  }
+
+}  // namespace detail::qualified_only
+}  // namespace WEFT_NAMESPACE
+
+#undef WEFT_DETAIL_UNARY
+#undef WEFT_DETAIL_BINARY_RULE
+#undef WEFT_DETAIL_BINARY_CALL
+#undef WEFT_DETAIL_BINARY
+#undef WEFT_DETAIL_COMPARED
+#undef WEFT_DETAIL_BITS
+#undef WEFT_DETAIL_MATHS
+#undef WEFT_DETAIL_MATHS_OF_TWO

@@ -1,0 +1,144 @@
+// Products and solves with a triangular matrix: trmv, trsv, trmm and trsm.
+#pragma once
+
+#include "weft/blas/structure.hpp"
+#include "weft/tile/host/triangles.hpp"
+
+namespace WEFT_NAMESPACE {
+namespace detail {
+
+// Works on b from the left.
+template <bool Vector, class Space, class T, bool ALeft>
+struct TriangularMatrix {
+  const Space& space;
+  const char* label;
+  Matrix<const T, ALeft> a;
+  bool lower;
+  bool unit;
+
+  // Solves for the half that depends on nothing else, takes it out of the other, and solves for that.
+  template <bool Left>
+  void solve(T alpha, const Matrix<T, Left>& b, Interval rows) const {
+    const Index leaf = triangle_size<T>(space, b.columns);
+    if (rows.size() <= leaf) return launch_triangles<true>(space, label, triangles(alpha, b, rows));
+    const Index middle = rows.begin + round_up(rows.size() / 2, leaf);
+    const auto corner = DiagonalRun::between(lower, {rows.begin, middle}, {middle, rows.end});
+    solve(alpha, b, corner.columns);
+    multiply_columns<Vector>(space, label, T{-1}, a.block(corner.rows, corner.columns),
+                             b.rows_in(corner.columns).readonly(), alpha, b.rows_in(corner.rows));
+    solve(T{1}, b, corner.rows);
+  }
+
+  // With a copy of b to read, the blocks do not wait for each other.
+  template <bool Left>
+  void multiply(T alpha, const Matrix<T, Left>& b) const {
+    const Index width = panel_width<Space, T>(b.rows);
+    for (Index first = 0; first < b.columns; first += width) {
+      const Matrix<T, Left> panel = b.columns_in({first, smaller(first + width, b.columns)});
+      const Index leaf = triangle_size<T>(space, panel.columns);
+      const ScratchMatrix<Space, T, Left> old(a.rows > leaf ? a.rows : 0, panel.columns);
+      copy_matrix(space, old.matrix(), panel.readonly());
+      launch_triangles<false>(space, label, triangles(alpha, panel, {0, a.rows}));
+      for_each_off_diagonal(a.rows, leaf, lower, [&](const DiagonalRun& run) {
+        add_run<Vector>(space, label, run, alpha, a, old.matrix().readonly(), panel);
+      });
+    }
+  }
+
+  template <bool Left>
+  Triangles<T> triangles(T alpha, const Matrix<T, Left>& b, Interval rows) const {
+    return {a.block(rows, rows).template walked<true>(), b.rows_in(rows).template walked<true>(), alpha,
+            lower, unit};
+  }
+};
+
+template <bool Solves, bool Vector, class Space, class T, bool ALeft, bool Left>
+void run_triangular(const Space& space, const char* label, const Matrix<const T, ALeft>& a, bool lower,
+                    bool unit, T alpha, const Matrix<T, Left>& b) {
+  if (b.rows == 0 || b.columns == 0) return;
+  if (alpha == T{0}) return scale_output(space, label, Update<T>{alpha, T{0}, b.template walked<true>()});
+  const TriangularMatrix<Vector, Space, T, ALeft> matrix{space, label, a, lower, unit};
+  if constexpr (Solves) {
+    matrix.solve(alpha, b, {0, a.rows});
+  } else {
+    matrix.multiply(alpha, b);
+  }
+}
+
+template <bool Solves, class Space, class A, class B>
+void triangular_call(const Space& space, const char* name, blas::Side side, blas::Triangle triangle,
+                     blas::Diagonal diagonal, typename B::value_type alpha, const A& a, const B& b) {
+  using T = typename B::value_type;
+  constexpr bool vector = ViewOfRank<B, 1>;
+  check_square_factor(name, side, named("A", view_of(a)), named(vector ? "x" : "B", b));
+  const ProfiledLaunch profiled(space, name);
+  const bool lower = triangle == blas::Triangle::Lower;
+  const bool unit = diagonal == blas::Diagonal::Unit;
+  along_grain<A>(matrix_of<const T>(a), [&](const auto& matrix) {
+    if constexpr (vector) {
+      run_triangular<Solves, true>(space, name, matrix, lower, unit, alpha, matrix_of<T>(b));
+    } else {
+      along_grain<B>(matrix_of<T>(b), [&](const auto& out) {
+        if (side == blas::Side::Left)
+          return run_triangular<Solves, false>(space, name, matrix, lower, unit, alpha, out);
+        run_triangular<Solves, false>(space, name, matrix.transposed(), !lower, unit, alpha,
+                                      out.transposed());
+      });
+    }
+  });
+}
+
+}  // namespace detail
+
+namespace blas {
+
+/// x = A x. Like the three below, it throws Error if the extents do not match or the output overlaps A.
+template <ScalarOutput<1> X, MatrixFor<X> A, SpaceFor<X> Space>
+void trmv(const Space& space, Triangle triangle, Diagonal diagonal, const A& a, const X& x) {
+  detail::triangular_call<false>(space, "trmv", Side::Left, triangle, diagonal, 1, a, x);
+}
+
+template <ScalarOutput<1> X, MatrixFor<X> A>
+void trmv(Triangle triangle, Diagonal diagonal, const A& a, const X& x) {
+  blas::trmv(typename X::execution_space{}, triangle, diagonal, a, x);
+}
+
+/// x = A⁻¹ x. A zero on the diagonal gives infinities or NaN.
+template <ScalarOutput<1> X, MatrixFor<X> A, SpaceFor<X> Space>
+void trsv(const Space& space, Triangle triangle, Diagonal diagonal, const A& a, const X& x) {
+  detail::triangular_call<true>(space, "trsv", Side::Left, triangle, diagonal, 1, a, x);
+}
+
+template <ScalarOutput<1> X, MatrixFor<X> A>
+void trsv(Triangle triangle, Diagonal diagonal, const A& a, const X& x) {
+  blas::trsv(typename X::execution_space{}, triangle, diagonal, a, x);
+}
+
+/// B = alpha A B, or alpha B A.
+template <ScalarOutput<2> B, MatrixFor<B> A, SpaceFor<B> Space>
+void trmm(const Space& space, Side side, Triangle triangle, Diagonal diagonal, typename B::value_type alpha,
+          const A& a, const B& b) {
+  detail::triangular_call<false>(space, "trmm", side, triangle, diagonal, alpha, a, b);
+}
+
+template <ScalarOutput<2> B, MatrixFor<B> A>
+void trmm(Side side, Triangle triangle, Diagonal diagonal, typename B::value_type alpha, const A& a,
+          const B& b) {
+  blas::trmm(typename B::execution_space{}, side, triangle, diagonal, alpha, a, b);
+}
+
+/// B = alpha A⁻¹ B, or alpha B A⁻¹, by substitution. A zero on the diagonal gives infinities or NaN.
+template <ScalarOutput<2> B, MatrixFor<B> A, SpaceFor<B> Space>
+void trsm(const Space& space, Side side, Triangle triangle, Diagonal diagonal, typename B::value_type alpha,
+          const A& a, const B& b) {
+  detail::triangular_call<true>(space, "trsm", side, triangle, diagonal, alpha, a, b);
+}
+
+template <ScalarOutput<2> B, MatrixFor<B> A>
+void trsm(Side side, Triangle triangle, Diagonal diagonal, typename B::value_type alpha, const A& a,
+          const B& b) {
+  blas::trsm(typename B::execution_space{}, side, triangle, diagonal, alpha, a, b);
+}
+
+}  // namespace blas
+}  // namespace WEFT_NAMESPACE

@@ -1,0 +1,4 @@
+// QR factorisation and least squares.
+#pragma once
+
+#include "weft/linalg/qr.hpp"

@@ -1,0 +1,179 @@
+// The QR factorisation of a matrix, and least-squares fits through it.
+#pragma once
+
+#include "weft/linalg/scaling.hpp"
+
+namespace WEFT_NAMESPACE {
+namespace detail {
+
+// A vector, or a matrix of such columns.
+template <class B, class T, class Space>
+concept ColumnsOf =
+    (ViewOfRank<B, 1> || ViewOfRank<B, 2>) && std::is_same_v<typename B::non_const_value_type, T> &&
+    std::is_same_v<typename B::memory_space, typename Space::memory_space>;
+
+inline void check_fit(const Named& a, const Named& b) {
+  check_extents("least_squares", a, 0, b, 0);
+  check_readable("least_squares", b);
+  const Shape& shape = a.place.shape;
+  if (shape.extent[0] < shape.extent[1]) {
+    throw_error(Message() << "least_squares: " << a << " is " << shape.extents() << ", so column "
+                          << shape.extent[0]
+                          << " depends on the columns before it, and the fit is rank-deficient");
+  }
+}
+
+}  // namespace detail
+
+/// A = Q R for an m × n matrix, by blocked Householder reflections. With k = min(m, n), R is k × n and upper
+/// triangular, with a real diagonal. Copies share the factors. All work is in order on the instance given.
+template <blas::Scalar T, ExecutionSpace Space = DefaultExecutionSpace>
+class QR {
+  using Memory = typename Space::memory_space;
+  using Stored = View<T**, LayoutLeft, Memory>;
+  template <class B>
+  using Solution = View<detail::DynamicData<T, B::rank.value>, Memory>;
+
+ public:
+  /// Factors a copy of `a`, of any layout.
+  template <ViewOfRank<2> A>
+    requires detail::ColumnsOf<A, T, Space>
+  QR(const Space& space, const A& a) : space_(space), label_(a.label()) {
+    detail::check_readable("qr", detail::named("A", a));
+    const detail::ProfiledLaunch profiled(space_, "qr");
+    const Index m = detail::matrix_of<const T>(a).rows;
+    const Index n = detail::matrix_of<const T>(a).columns;
+    const Index k = detail::smaller(m, n);
+    v_ = Stored(view_alloc("V", space), m, k);
+    t_ = Stored(view_alloc("T", space), detail::smaller(k, detail::qr_tuning::block), k);
+    r_ = Stored(view_alloc("R", space, WithoutInitializing), k, n);
+    if (k == 0) return;
+    const detail::ScratchMatrix<Space, T> copy(m, n);
+    const detail::ScratchMatrix<Space, detail::Real<T>> reals(n, 2);
+    const auto work = copy.matrix();
+    auto* const scales = &reals.matrix()(0, 0);
+    auto* const diagonal = &reals.matrix()(0, 1);
+    detail::copy_matrix(space, work, detail::matrix_of<const T>(a));
+    detail::measure_columns(space, "qr", work.readonly(), detail::KeepScale<detail::Real<T>>{scales});
+    detail::launch_matrix(space, "qr", m, n, detail::ScaleColumns<T>{work, scales});
+    detail::Householder<Space, T>{space, work, detail::matrix_of<T>(v_), detail::matrix_of<T>(t_), diagonal}
+        .factor();
+    detail::launch_matrix(space, "qr", k, n,
+                          detail::ExtractR<T>{detail::matrix_of<T>(r_), work.readonly(), diagonal, scales});
+  }
+
+  template <ViewOfRank<2> A>
+    requires detail::ColumnsOf<A, T, Space>
+  explicit QR(const A& a) : QR(Space{}, a) {}
+
+  /// R itself, with zeros below its diagonal.
+  View<const T**, LayoutLeft, Memory> r() const { return r_; }
+
+  /// A new m × k view of Q's first columns, which are orthonormal.
+  View<T**, LayoutLeft, Memory> q() const {
+    const Stored q(view_alloc("Q", space_, WithoutInitializing), v_.extent(0), v_.extent(1));
+    const auto out = detail::matrix_of<T>(q);
+    detail::launch_matrix(space_, "qr", out.rows, out.columns, detail::SetIdentity<T>{out, 0});
+    reflect(false, out, true);
+    return q;
+  }
+
+  /// b = Q b, or Qᴴ b, with the whole m × m Q. Throws Error unless b has m rows.
+  template <detail::ColumnsOf<T, Space> B>
+    requires WritableView<B>
+  void apply_q(const B& b) const {
+    apply("apply_q", false, b);
+  }
+
+  template <detail::ColumnsOf<T, Space> B>
+    requires WritableView<B>
+  void apply_adjoint_q(const B& b) const {
+    apply("apply_adjoint_q", true, b);
+  }
+
+  /// A new view of the x that minimises ‖A x - b‖, for a vector b or each column of a matrix. Throws Error,
+  /// naming the column, if A's columns are not independent to within rounding. The first call waits to see.
+  template <detail::ColumnsOf<T, Space> B>
+  Solution<B> solve(const B& b) const {
+    detail::check_fit(named_a(), detail::named("b", b));
+    const detail::ProfiledLaunch profiled(space_, "least_squares");
+    const auto r = detail::matrix_of<const T>(r_);
+    const auto from = detail::matrix_of<const T>(b);
+    if (r.columns > 0 && weft::atomic_load(checked_.data()) == 0)
+      detail::check_full_rank(space_, r, from.rows, label_);
+    weft::atomic_store(checked_.data(), 1);
+    const Solution<B> x(view_alloc("x", space_, WithoutInitializing),
+                        typename Solution<B>::array_layout(r.columns, from.columns));
+    if (x.size() == 0) return x;
+    const detail::ScratchMatrix<Space, T> copy(from.rows, from.columns);
+    const auto top = copy.matrix().rows_in({0, r.columns});
+    detail::copy_matrix(space_, copy.matrix(), from);
+    reflect(true, copy.matrix());
+    detail::run_triangular<true, false>(space_, "least_squares", r, false, false, T{1}, top);
+    detail::copy_matrix(space_, detail::matrix_of<T>(x), top.readonly());
+    return x;
+  }
+
+ private:
+  detail::Named named_a() const {
+    const detail::Geometry<2> shape{{static_cast<Index>(v_.extent(0)), static_cast<Index>(r_.extent(1))}, {}};
+    return {"A", label_.c_str(), {nullptr, 0, shape}};
+  }
+
+  template <class B>
+  void apply(const char* name, bool adjoint, const B& b) const {
+    detail::check_extents(name, named_a(), 0, detail::named("b", b), 0);
+    detail::check_writable(name, detail::named("b", b));
+    if (b.size() == 0) return;
+    const detail::ProfiledLaunch profiled(space_, name);
+    const auto out = detail::matrix_of<T>(b).template walked<true>();
+    if (out.row_stride == 1) return reflect(adjoint, out);
+    const detail::ScratchMatrix<Space, T> copy(out.rows, out.columns);
+    detail::copy_matrix(space_, copy.matrix(), out.readonly());
+    reflect(adjoint, copy.matrix());
+    detail::copy_matrix(space_, out, copy.matrix().readonly());
+  }
+
+  // A block leaves the identity's columns before its own as they are.
+  void reflect(bool adjoint, const detail::Columns<T>& c, bool is_identity = false) const {
+    const auto v = detail::matrix_of<const T>(v_);
+    const Index blocks = detail::ceil_div(v.columns, detail::qr_tuning::block);
+    for (Index turn = 0; turn < blocks; ++turn) {
+      const Index first = (adjoint ? turn : blocks - 1 - turn) * detail::qr_tuning::block;
+      const detail::Interval block{first, detail::smaller(first + detail::qr_tuning::block, v.columns)};
+      detail::reflect_block(space_, "qr", v.block({first, v.rows}, block),
+                            detail::matrix_of<const T>(t_).block({0, block.size()}, block), adjoint,
+                            c.block({first, v.rows}, {is_identity ? first : 0, c.columns}));
+    }
+  }
+
+  Space space_;
+  std::string label_;
+  Stored v_;
+  Stored t_;
+  Stored r_;
+  View<int, HostSpace> checked_{"full rank"};
+};
+
+template <ViewOfRank<2> A>
+QR(const A&) -> QR<typename A::non_const_value_type, typename A::execution_space>;
+
+template <ExecutionSpace Space, ViewOfRank<2> A>
+QR(const Space&, const A&) -> QR<typename A::non_const_value_type, Space>;
+
+namespace detail::qualified_only {
+
+/// `QR(a).solve(b)`: the x that minimises ‖A x - b‖. Throws Error, naming the column, if A is rank-deficient.
+template <ViewOfRank<2> A, blas::SpaceFor<A> Space, ColumnsOf<typename A::non_const_value_type, Space> B>
+auto least_squares(const Space& space, const A& a, const B& b) {
+  check_fit(named("A", a), named("b", b));
+  return QR(space, a).solve(b);
+}
+
+template <ViewOfRank<2> A, ColumnsOf<typename A::non_const_value_type, typename A::execution_space> B>
+auto least_squares(const A& a, const B& b) {
+  return qualified_only::least_squares(typename A::execution_space{}, a, b);
+}
+
+}  // namespace detail::qualified_only
+}  // namespace WEFT_NAMESPACE

@@ -1,0 +1,101 @@
+// Many small products on the GPU. A warp loads an atom's operands straight from global memory: they fill
+// whole sectors in either layout, and the L1 cache does the little sharing that there is.
+#pragma once
+
+#include "weft/backend/cuda/blocks.hpp"
+#include "weft/tile/cuda/atoms.hpp"
+#include "weft/tile/small_products.hpp"
+
+namespace WEFT_NAMESPACE::detail {
+
+// A warp has 16 rows and Columns columns of one result, and loads Turns atoms' depth at once.
+template <class T, bool Tensor, int Columns, int Turns>
+struct WarpProducts {
+  static constexpr int warps = 4;
+  static constexpr int atoms = Columns / 8;
+
+  SmallProducts<T> all;
+  unsigned down;
+  unsigned across;
+
+  WEFT_DEVICE void operator()(const CudaBlock& block) const {
+    using Atom = AtomFor<Real<T>, Tensor, 4>;
+    using Value = typename Atom::Value;
+    const Index warp = block.rank * warps + threadIdx.x / warp_lanes;
+    const Index batch = down * across == 1 ? warp : warp / (down * across);
+    if (batch >= all.batches.count) return;
+    const SmallProducts<T> job = all.one(batch);
+    const auto piece = static_cast<unsigned>(warp - batch * (down * across));
+    const int top = static_cast<int>(piece % down * 16);
+    const int left = static_cast<int>(piece / down * Columns);
+    const int lane = threadIdx.x % warp_lanes;
+    const int rows = static_cast<int>(job.a.rows);
+    const int columns = static_cast<int>(job.b.columns);
+    const int depth = static_cast<int>(job.a.columns);
+
+    Value sums[atoms][reals_in<T>][4] = {};
+#pragma unroll 1
+    for (int first = 0; first < depth; first += Turns * Atom::depth) {
+      T a[Turns][Atom::a_count];
+      T b[Turns][atoms][Atom::b_count];
+      WEFT_UNROLL
+      for (int turn = 0; turn < Turns; ++turn) {
+        WEFT_UNROLL
+        for (int e = 0; e < Atom::a_count; ++e) {
+          const int i = top + Atom::a_lane_offset(lane).outer + Atom::a_offset(e).outer;
+          const int p =
+              first + turn * Atom::depth + Atom::a_lane_offset(lane).depth + Atom::a_offset(e).depth;
+          a[turn][e] = i < rows && p < depth ? job.a(i, p) : T{};
+        }
+        WEFT_UNROLL
+        for (int e = 0; e < atoms * Atom::b_count; ++e) {
+          const AtomOffset at = Atom::b_offset(e % Atom::b_count);
+          const int j = left + e / Atom::b_count * 8 + Atom::b_lane_offset(lane).outer + at.outer;
+          const int p = first + turn * Atom::depth + Atom::b_lane_offset(lane).depth + at.depth;
+          b[turn][e / Atom::b_count][e % Atom::b_count] = j < columns && p < depth ? job.b(p, j) : T{};
+        }
+      }
+      WEFT_UNROLL
+      for (int e = 0; e < Turns * atoms; ++e) {
+        add_atom<Atom>(sums[e % atoms], AtomOperand<Value, Atom::a_count>(a[e / atoms], job.a.conjugated),
+                       AtomOperand<Value, Atom::b_count>(b[e / atoms][e % atoms], job.b.conjugated));
+      }
+    }
+
+    WEFT_UNROLL
+    for (int e = 0; e < atoms * 4; ++e) {
+      const int i = top + lane / 4 + e % 4 / 2 * 8;
+      const int j = left + e / 4 * 8 + lane % 4 * 2 + e % 2;
+      if (i < rows && j < columns) job.finish(i, j, atom_sum<T>(sums[e / 4], e % 4));
+    }
+  }
+};
+
+template <bool Tensor, int Columns, int Turns, class T>
+void launch_warp_products(const Cuda& space, std::string_view label, const SmallProducts<T>& job) {
+  using Kernel = WarpProducts<T, Tensor, Columns, Turns>;
+  const Kernel kernel{job, static_cast<unsigned>(ceil_div(job.a.rows, 16)),
+                      static_cast<unsigned>(ceil_div(job.b.columns, Columns))};
+  const Index blocks = ceil_div(job.batches.count * kernel.down * kernel.across, Kernel::warps);
+  launch_blocks<Kernel::warps * warp_lanes, 4>(space, label, blocks, Kernel::warps * warp_lanes, 0, kernel);
+}
+
+template <bool Tensor, class T>
+void launch_best_warps(const Cuda& space, std::string_view label, const SmallProducts<T>& job) {
+  if (job.b.columns <= 8) return launch_warp_products<Tensor, 8, 2>(space, label, job);
+  if constexpr (!is_complex<T>) {
+    if (job.b.columns > 16) return launch_warp_products<Tensor, 32, 4>(space, label, job);
+  }
+  launch_warp_products<Tensor, 16, 4>(space, label, job);
+}
+
+// The choice of atoms is that of launch_tiles.
+template <class T>
+void launch_small_products(const Cuda& space, std::string_view label, const SmallProducts<T>& job) {
+  if constexpr (std::is_same_v<Real<T>, float>) {
+    if (cuda_device().single_to_double_ratio <= 2) return launch_best_warps<true>(space, label, job);
+  }
+  launch_best_warps<std::is_same_v<Real<T>, double>>(space, label, job);
+}
+
+}  // namespace WEFT_NAMESPACE::detail

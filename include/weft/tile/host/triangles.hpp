@@ -1,0 +1,176 @@
+// Multiplies or solves with small triangles on a CPU, mostly in the product's register-blocked kernel.
+//
+// A sliver of b's columns is turned so that vectors run along its rows. A complex row becomes two real ones,
+// and an element of a the block [re, -im; im, re].
+#pragma once
+
+#include "weft/tile/host/product.hpp"
+#include "weft/tile/triangles.hpp"
+
+namespace WEFT_NAMESPACE::detail {
+
+namespace host_tuning {
+
+// In real rows. The packed triangle stays in the level-2 cache.
+inline constexpr Index triangle_size = 256;
+
+// With fewer columns than this, packing the triangle costs more than it saves.
+inline constexpr Index least_triangle_columns = 4;
+
+}  // namespace host_tuning
+
+template <class T>
+struct PackedTriangle {
+  static constexpr Index reals = reals_in<T>;
+  static constexpr Index pitch = host_tuning::triangle_size + 64 / sizeof(Real<T>);
+  static constexpr std::size_t bytes = (host_tuning::triangle_size + 2) * pitch * sizeof(Real<T>);
+
+  Real<T>* rows;
+
+  // The diagonal, or for a solve its reciprocals, follows the rows.
+  T* diagonal() const { return reinterpret_cast<T*>(rows + host_tuning::triangle_size * pitch); }
+
+  void pack(const Triangles<T>& job, bool solves) const {
+    for (Index first = 0; first < job.a.rows; first += 8) {  // a few columns at a time suit either grain
+      for (Index i = first; i < job.a.rows; ++i) {
+        for (Index p = first; p < smaller(first + 8, i); ++p) {
+          const T element = job.a.value(i, p);
+          Real<T>* const place = rows + (i * pitch + p) * reals;
+          place[0] = real(element);
+          if constexpr (reals == 2) {
+            place[1] = -element.imag();
+            place[pitch] = element.imag();
+            place[pitch + 1] = element.real();
+          }
+        }
+      }
+    }
+    for (Index i = 0; !job.unit && i < job.a.rows; ++i)
+      diagonal()[i] = solves ? T{1} / job.a.value(i, i) : job.a.value(i, i);
+  }
+};
+
+// Calls visit(element of b, its place in the turned sliver) along b's grain.
+template <Index Width, class T, class Visit>
+[[gnu::always_inline]] inline void for_each_turned(const Matrix<T, true>& b, Real<T>* turned,
+                                                   const Visit& visit) {
+  constexpr Index step = Width * reals_in<T>;
+  if (b.column_stride == 1) {
+    for (Index i = 0; i < b.rows; ++i) {
+      __builtin_prefetch(&b(i, 0) + 2 * Width, 1, 2);
+      for (Index j = 0; j < b.columns; ++j) visit((&b(i, 0))[j], turned + i * step + j);
+    }
+  } else {
+    for (Index first = 0; first < b.rows; first += 32) {
+      for (Index j = 0; j < b.columns; ++j) {
+        for (Index i = first; i < smaller(first + 32, b.rows); ++i) visit(b(i, j), turned + i * step + j);
+      }
+    }
+  }
+}
+
+// Finishes one row of T. `sums` has its products with the rows before `first`.
+template <Index Width, bool Solves, class T, class R = Real<T>>
+[[gnu::always_inline]] inline void finish_triangle_row(const PackedTriangle<T>& a, bool unit, Index first,
+                                                       Index row, const R* sums, R* __restrict turned) {
+  constexpr Index reals = reals_in<T>;
+  R others[reals][Width];
+  for (Index part = 0; part < reals; ++part) {
+    for (Index j = 0; j < Width; ++j) others[part][j] = sums[(row - first + part) * Width + j];
+    for (Index p = first; p < row; ++p) {
+      const R factor = a.rows[(row + part) * a.pitch + p];
+      for (Index j = 0; j < Width; ++j) others[part][j] += factor * turned[p * Width + j];
+    }
+  }
+  R* const own = turned + row * Width;
+  for (Index e = 0; Solves && e < reals * Width; ++e) own[e] -= others[e / Width][e % Width];
+  if (!unit) {
+    const T factor = a.diagonal()[row / reals];
+    for (Index j = 0; j < Width; ++j) {
+      if constexpr (reals == 2) {
+        const R re = own[j];
+        own[j] = factor.real() * re - factor.imag() * own[Width + j];
+        own[Width + j] = factor.real() * own[Width + j] + factor.imag() * re;
+      } else {
+        own[j] *= factor;
+      }
+    }
+  }
+  for (Index e = 0; !Solves && e < reals * Width; ++e) own[e] += others[e / Width][e % Width];
+}
+
+// `job` is one block, with at most a register block's height of columns.
+template <class Isa, bool Solves, class T>
+[[gnu::always_inline]] inline void run_triangle_sliver(const Triangles<T>& shared, const PackedTriangle<T>& a,
+                                                       Real<T>* turned) {
+  using R = Real<T>;
+  constexpr Index reals = reals_in<T>;
+  constexpr Index width = Isa::vectors * Isa::vector_bytes / sizeof(R);
+  const Triangles<T> job = shared;
+  const Index rows = job.a.rows * reals;
+  for (Index e = 0; job.b.columns < width && e < rows * width; ++e) turned[e] = 0;
+  for_each_turned<width>(job.b, turned, [alpha = job.alpha](const T& element, R* place) WEFT_DETAIL_INLINED {
+    const T scaled = alpha * element;
+    place[0] = real(scaled);
+    if constexpr (reals == 2) place[width] = scaled.imag();
+  });
+
+  const auto multiply = host_kernels<T>().multiply[Isa::vectors - 1];
+  alignas(cache_line_bytes) R sums[Isa::columns * width];
+  const Index groups = ceil_div(rows, Isa::columns);
+  for (Index g = 0; g < groups; ++g) {
+    const Index first = (Solves ? g : groups - 1 - g) * Isa::columns;
+    const Index count = smaller(Isa::columns, rows - first);
+    multiply({first, turned, width, a.rows + first * a.pitch, 1, a.pitch, count, nullptr, sums, turned});
+    for (Index k = 0; k < count; k += reals)
+      finish_triangle_row<width, Solves>(a, job.unit, first, first + (Solves ? k : count - reals - k), sums,
+                                         turned);
+  }
+
+  for_each_turned<width>(job.b, turned, [](T& element, const R* place) WEFT_DETAIL_INLINED {
+    if constexpr (reals == 2) {
+      element = {place[0], place[width]};
+    } else {
+      element = place[0];
+    }
+  });
+}
+
+template <class T, HostExecutionSpace Space>
+Index triangle_size(const Space& /*space*/, Index columns) {
+  return columns < host_tuning::least_triangle_columns ? generic_triangle_size
+                                                       : host_tuning::triangle_size / reals_in<T>;
+}
+
+template <bool Solves, HostExecutionSpace Space, class T>
+void launch_triangles(const Space& space, std::string_view label, const Triangles<T>& job) {
+  using R = Real<T>;
+  if (job.b.columns < host_tuning::least_triangle_columns)
+    return launch_triangle_columns<Solves>(space, label, job);
+  const auto run =
+      for_instruction_set<R, void(const Triangles<T>&, const PackedTriangle<T>&, R*)>([]<class Isa>(Isa) {
+        return &Isa::template run<run_triangle_sliver<Isa, Solves, T>, const Triangles<T>&,
+                                  const PackedTriangle<T>&, R*>;
+      });
+  const Index size = triangle_size<T>(space, job.b.columns);
+  const Index width = host_kernels<T>().rows * reals_in<T>;
+  const Index slivers = ceil_div(job.b.columns, width);
+  const Index count = slivers * ceil_div(job.a.rows, size);
+  const bool parallel = count > 1 && job.a.rows * smaller(job.a.rows, size) * job.b.columns >=
+                                         host_tuning::least_parallel_product;
+  run_workers(space, label, parallel, job, [&](const Triangles<T>& own, int rank, int threads) {
+    const Workspace<HostSpace> triangle(PackedTriangle<T>::bytes);
+    const Workspace<HostSpace> turned(static_cast<std::size_t>(host_tuning::triangle_size * width) *
+                                      sizeof(R));
+    const PackedTriangle<T> packed{triangle.as<R>()};
+    const Interval mine = share_of(count, rank, threads);
+    for (Index t = mine.begin; t < mine.end; ++t) {
+      Triangles<T> part = own.block(t / slivers, size);
+      if (t == mine.begin || t % slivers == 0) packed.pack(part, Solves);
+      part.b = part.b.columns_in({t % slivers * width, smaller((t % slivers + 1) * width, part.b.columns)});
+      run(part, packed, turned.as<R>());
+    }
+  });
+}
+
+}  // namespace WEFT_NAMESPACE::detail

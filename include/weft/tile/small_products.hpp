@@ -1,0 +1,110 @@
+// Many products that are each too small for a tile: the generic kernel.
+#pragma once
+
+#include "weft/backend/backend.hpp"
+#include "weft/tile/matrix.hpp"
+
+namespace WEFT_NAMESPACE::detail {
+
+// Sums one block of a product in registers, and calls visit(i, j, sum) for it. The block's rows and columns
+// are a fixed distance apart, so that neighbouring threads can take neighbouring elements.
+template <class T, int Rows, int Columns, class I, class A, class B, class Visit>
+WEFT_FORCE_INLINE void multiply_in_registers(const Array<I, 2>& first, const Array<I, 2>& apart,
+                                             const Array<I, 2>& end, I depth, const A& a, const B& b,
+                                             const Visit& visit) {
+  I row[Rows];
+  I column[Columns];
+  WEFT_UNROLL
+  for (int r = 0; r < Rows; ++r)
+    row[r] = first[0] + r * apart[0] < end[0] ? first[0] + r * apart[0] : first[0];
+  WEFT_UNROLL
+  for (int c = 0; c < Columns; ++c)
+    column[c] = first[1] + c * apart[1] < end[1] ? first[1] + c * apart[1] : first[1];
+  T sums[Rows][Columns] = {};
+  WEFT_UNROLL_BY(2)
+  for (I p = 0; p < depth; ++p) {
+    T right[Columns];
+    WEFT_UNROLL
+    for (int c = 0; c < Columns; ++c) right[c] = b(p, column[c]);
+    WEFT_UNROLL
+    for (int r = 0; r < Rows; ++r) {
+      const T left = a(row[r], p);
+      WEFT_UNROLL
+      for (int c = 0; c < Columns; ++c) sums[r][c] += left * right[c];
+    }
+  }
+  WEFT_UNROLL
+  for (int e = 0; e < Rows * Columns; ++e) {
+    const int r = e / Columns;
+    const int c = e % Columns;
+    if (first[0] + r * apart[0] < end[0] && first[1] + c * apart[1] < end[1])
+      visit(row[r], column[c], sums[r][c]);
+  }
+}
+
+// out = alpha a b + beta out for each batch. Nothing is empty, and out is not read if beta is zero.
+template <class T>
+struct SmallProducts {
+  T alpha;
+  Matrix<const T, true> a;
+  Matrix<const T, true> b;
+  T beta;
+  Matrix<T, true> out;
+  Batches batches;
+
+  WEFT_FORCE_INLINE SmallProducts one(Index batch) const {
+    return {alpha, a.moved_by(batch * batches.a_step),     b.moved_by(batch * batches.b_step),
+            beta,  out.moved_by(batch * batches.out_step), {}};
+  }
+
+  WEFT_FORCE_INLINE void finish(Index i, Index j, T sum) const {
+    out(i, j) = static_cast<T>(beta == T{0} ? alpha * sum : alpha * sum + beta * out(i, j));
+  }
+
+  double work() const {
+    return static_cast<double>(batches.count * a.rows * b.columns) * static_cast<double>(a.columns);
+  }
+};
+
+// Neighbouring iterations take one block of neighbouring batches, which suits a contiguous batch index. The
+// other blocks of those batches follow at once, while their operands are in the cache.
+template <class T>
+struct InterleavedProducts {
+  static constexpr int together = 32;
+  static constexpr int rows = 4;
+  static constexpr int columns = 4;
+
+  SmallProducts<T> all;
+  Index down;
+  Index across;
+
+  WEFT_FUNCTION void operator()(Index iteration) const {
+    const Index block = iteration / together % (down * across);
+    const Index batch = iteration / together / (down * across) * together + iteration % together;
+    if (batch >= all.batches.count) return;
+    const SmallProducts<T> job = all.one(batch);
+    multiply_in_registers<T, rows, columns, Index>(
+        {block % down * rows, block / down * columns}, {1, 1}, {job.a.rows, job.b.columns}, job.a.columns,
+        [&](Index i, Index p) { return job.a.value(i, p); },
+        [&](Index p, Index j) { return job.b.value(p, j); },
+        [&](Index i, Index j, T sum) { job.finish(i, j, sum); });
+  }
+};
+
+template <class Space, class T>
+void launch_interleaved_products(const Space& space, std::string_view label, const SmallProducts<T>& job) {
+  using Kernel = InterleavedProducts<T>;
+  const Kernel kernel{job, ceil_div(job.a.rows, Kernel::rows), ceil_div(job.b.columns, Kernel::columns)};
+  const Index count = round_up(job.batches.count, Kernel::together) * kernel.down * kernel.across;
+  launch_range(space, label, Range{0, count, 256}, kernel);
+}
+
+// Up to this many rows and columns, a product whose own elements lie together goes to launch_small_products.
+inline constexpr Index largest_small_product = 48;
+
+template <class Space, class T>
+void launch_small_products(const Space& space, std::string_view label, const SmallProducts<T>& job) {
+  launch_interleaved_products(space, label, job);
+}
+
+}  // namespace WEFT_NAMESPACE::detail

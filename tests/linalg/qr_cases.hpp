@@ -1,0 +1,109 @@
+// Judges QR and least squares by the ratios of LAPACK's tests, whose threshold is 30.
+#pragma once
+
+#include "blas/reference.hpp"
+#include "weft/linalg.hpp"
+
+namespace test {
+
+template <class V>
+Dense<typename V::non_const_value_type> dense_of(const V& view) {
+  const auto host = to_host(view);
+  Dense<typename V::non_const_value_type> matrix(host.extent_int(0), host.extent_int(1));
+  for (Index e = 0; e < matrix.rows * matrix.columns; ++e)
+    matrix(e / matrix.columns, e % matrix.columns) = host(e / matrix.columns, e % matrix.columns);
+  return matrix;
+}
+
+/// The largest column sum of |a - b|, which is NaN if any element is.
+template <class T>
+double distance(const Dense<T>& a, const Dense<T>& b) {
+  double most = 0;
+  for (Index j = 0; j < a.columns; ++j) {
+    double sum = 0;
+    for (Index i = 0; i < a.rows; ++i) sum += weft::abs(a(i, j) - b(i, j));
+    most = sum > most || std::isnan(sum) ? sum : most;
+  }
+  return most;
+}
+
+template <class T>
+double norm_of(const Dense<T>& a) {
+  return distance(a, Dense<T>(a.rows, a.columns));
+}
+
+template <class T>
+Dense<T> adjoint_times(const Dense<T>& a, const Dense<T>& b) {
+  return plain_product(T{1}, conjugated(transposed(a)), b);
+}
+
+/// LAPACK's ε is the unit roundoff.
+template <class T>
+inline constexpr double roundoff = std::numeric_limits<RealOf<T>>::epsilon() / 2;
+
+template <class T>
+void check_factors(const Dense<T>& a, std::mt19937& random) {
+  CAPTURE(a.rows, a.columns);
+  const Placed<T> placed("a", a, random_placement(random));
+  const weft::QR qr(placed.strided());
+  const auto q = dense_of(qr.q());
+  const auto r = dense_of(qr.r());
+  const double unit = static_cast<double>(std::max<Index>(a.rows, 1)) * roundoff<T>;
+  REQUIRE((placed.read().same_bits(a) && q.rows == a.rows && r.columns == a.columns &&
+           r.rows == std::min(a.rows, a.columns)));
+  Dense<T> identity(r.rows, r.rows);
+  bool triangular = true;
+  for (Index i = 0; i < r.rows; ++i) {
+    identity(i, i) = 1;
+    for (Index j = 0; j <= i; ++j)
+      triangular = triangular && (j == i ? weft::imag(r(i, j)) == 0 : r(i, j) == T{0});
+  }
+  CHECK(triangular);
+  CHECK(distance(r, adjoint_times(q, a)) <= 30 * unit * norm_of(a));
+  CHECK(distance(a, plain_product(T{1}, q, r)) <= 30 * unit * norm_of(a));
+  CHECK(distance(identity, adjoint_times(q, q)) <= 30 * unit);
+
+  qr.apply_adjoint_q(placed.strided());
+  Dense<T> padded(a.rows, a.columns);
+  std::copy(r.values.begin(), r.values.end(), padded.values.begin());
+  CHECK(distance(padded, placed.read()) <= 30 * unit * norm_of(a));
+  qr.apply_q(placed.strided());
+  CHECK(distance(a, placed.read()) <= 30 * unit * norm_of(a));
+}
+
+// The residual of a fit is orthogonal to A's columns.
+template <class T>
+void check_fit(Index m, Index n, std::mt19937& random) {
+  CAPTURE(m, n);
+  const auto a = random_matrix<T>(m, n, random);
+  const auto b = random_matrix<T>(m, 5, random);
+  const auto x = dense_of(weft::least_squares(Placed<T>("a", a, random_placement(random)).strided(),
+                                              Placed<T>("b", b, random_placement(random)).strided()));
+  CHECK(distance(adjoint_times(a, plain_product(T{1}, a, x)), adjoint_times(a, b)) <=
+        30 * static_cast<double>(m) * roundoff<T> * norm_of(a) * norm_of(b));
+}
+
+template <class T>
+void check_qr() {
+  std::mt19937 random(1);
+  for (const auto& shape :
+       {weft::pair(0, 0), {0, 3}, {4, 0}, {1, 1}, {1, 5}, {9, 1}, {9, 9}, {20, 70}, {150, 133}, {2100, 10}}) {
+    check_factors(random_matrix<T>(shape.first, shape.second, random), random);
+    if (shape.first >= shape.second) check_fit<T>(shape.first, shape.second, random);
+  }
+  // Near overflow, near underflow, of rank 3, zero, and Hilbert's.
+  const RealOf<T> huge = std::numeric_limits<RealOf<T>>::max() / 4096;
+  for (const RealOf<T> scale : {huge, 1 / huge, RealOf<T>{1}, RealOf<T>{0}}) {
+    const Index rank = scale == 1 ? 3 : 30;
+    check_factors(
+        plain_product(T{scale}, random_matrix<T>(40, rank, random), random_matrix<T>(rank, 30, random)),
+        random);
+  }
+  Dense<T> hilbert(40, 40);
+  for (int e = 0; e < 1600; ++e)
+    hilbert(e / 40, e % 40) = number<T>(1.0 / (1 + e % 40 + std::floor(e / 40.0)), 0);
+  check_factors(hilbert, random);
+  check_factors(Dense<T>(60, 50, T{1}), random);
+}
+
+}  // namespace test
