@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Checks that each layer includes only those before it, and that back-end code stays in its folders.
 set -euo pipefail
-layers=(base backend view parallel core tile blas random interop array linalg sparse io cccl sort mpi weft)
+layers=(base backend view parallel core tile blas random interop array linalg sparse io cccl sort study mpi weft)
 declare -A rank
 for i in "${!layers[@]}"; do rank[${layers[i]}]=$i; done
 status=0

@@ -1,25 +1,32 @@
-# Builds the benchmark program. Only it links a vendor's BLAS, as the peer to beat.
+# Builds the benchmark program and weft-study. Only they link a vendor's BLAS, as the peer to beat.
 find_package(benchmark REQUIRED)
 
+# Where a short loop happens to lie can change its speed by a tenth, which would drown what is compared.
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-falign-functions=64;-falign-loops=64>")
+
+add_library(weft_vendor STATIC support/vendor_host_only.cpp)
+set_target_properties(weft_vendor PROPERTIES WEFT_HOST_ONLY ON)
+target_include_directories(weft_vendor PUBLIC .)
+target_link_libraries(weft_vendor PRIVATE weft::weft weft_warnings)
+
 file(GLOB sources CONFIGURE_DEPENDS *.cpp support/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/vendor_host_only\\.cpp$")
 weft_add_program(weft_benchmarks ${sources})
-target_include_directories(weft_benchmarks PRIVATE .)
-target_link_libraries(weft_benchmarks PRIVATE benchmark::benchmark)
+target_link_libraries(weft_benchmarks PRIVATE weft_vendor benchmark::benchmark)
 
 if(WEFT_BACKEND STREQUAL "cuda")
   target_sources(weft_benchmarks PRIVATE by_hand/gpu.cu)
-  target_link_libraries(weft_benchmarks PRIVATE CUDA::cublas)
+  target_link_libraries(weft_vendor PRIVATE CUDA::cublas)
 else()
   target_sources(weft_benchmarks PRIVATE by_hand/cpu.cpp)
   if(WEFT_BACKEND STREQUAL "serial")
     set_source_files_properties(by_hand/cpu.cpp PROPERTIES COMPILE_OPTIONS -fopenmp-simd)
   endif()
   find_package(OpenBLAS REQUIRED)
-  target_include_directories(weft_benchmarks SYSTEM PRIVATE ${OpenBLAS_INCLUDE_DIRS})
-  target_link_libraries(weft_benchmarks PRIVATE ${OpenBLAS_LIBRARIES} ${CMAKE_DL_LIBS})
+  target_include_directories(weft_vendor SYSTEM PRIVATE ${OpenBLAS_INCLUDE_DIRS})
+  target_link_libraries(weft_vendor PRIVATE ${OpenBLAS_LIBRARIES} ${CMAKE_DL_LIBS})
   # Its functions are looked up by name, so the linker must not drop it as unused.
-  target_link_options(weft_benchmarks PRIVATE LINKER:--no-as-needed)
+  target_link_options(weft_vendor INTERFACE LINKER:--no-as-needed)
 endif()
 
-# Where a short loop happens to lie can change its speed by a tenth, which would drown what is compared.
-target_compile_options(weft_benchmarks PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:-falign-functions=64;-falign-loops=64>")
+add_subdirectory(study)

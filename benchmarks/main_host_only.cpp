@@ -20,8 +20,7 @@ struct Section {
   bool is_main;
 };
 
-constexpr Section sections[] = {{"layout", bench::layout_study, true},
-                                {"blas", bench::blas_beside_vendor, true},
+constexpr Section sections[] = {{"blas", bench::blas_beside_vendor, true},
                                 {"views", bench::views_beside_pointers, true},
                                 {"shapes", bench::other_shapes_beside_vendor, false},
                                 {"loops", bench::loops_beside_hand_written, false}};

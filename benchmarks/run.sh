@@ -6,7 +6,7 @@ source cmake/prerequisites.sh
 
 usage="usage: benchmarks/run.sh [--backend serial|openmp|cuda] [-D<CMake option>=<value>...] [section...]"
 weft_read_arguments "$@"
-packages=(g++ cmake ninja-build libbenchmark-dev)
+packages=(g++ cmake ninja-build libbenchmark-dev libcli11-dev nlohmann-json3-dev python3-matplotlib)
 [[ $backend == cuda ]] || packages+=(libopenblas-openmp-dev)
 weft_require "${packages[@]}"
 
@@ -16,6 +16,23 @@ cmake --build --preset "bench-$backend" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL
 # These would hold OpenBLAS to older kernels than the processor's best.
 unset OPENBLAS_CORETYPE OPENBLAS_L2_SIZE
 export OMP_PROC_BIND=${OMP_PROC_BIND:-spread}
-(cd "build/bench-$backend" && benchmarks/weft_benchmarks "${words[@]}")
-echo "The ratios are also in build/bench-$backend/results.json."
+out=build/bench-$backend
+
+# weft-study has the sections "study", its quick set, and "layout". weft_benchmarks has the others.
+study='' sections=()
+((${#words[@]} > 0)) || study=quick
+for word in "${words[@]}"; do
+  case $word in
+    study) study=quick ;;
+    layout) study=${study:-layout} ;;
+    all) study=quick sections+=(all) ;;
+    *) sections+=("$word") ;;
+  esac
+done
+[[ -z $study ]] || "$out/benchmarks/weft-study" "$study" --output "$out/study"
+if ((${#words[@]} == 0 || ${#sections[@]} > 0)); then
+  (cd "$out" && benchmarks/weft_benchmarks "${sections[@]}")
+  echo "The ratios are also in $out/results.json."
+  [[ -z $study ]] || echo "The study's report is $out/study.html."
+fi
 [[ $backend != openmp ]] || ((${#words[@]} > 0)) || benchmarks/compile_time/run.sh

@@ -3,7 +3,6 @@
 
 namespace bench {
 
-void layout_study();
 void blas_beside_vendor();
 void other_shapes_beside_vendor();
 void views_beside_pointers();

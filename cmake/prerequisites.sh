@@ -21,6 +21,9 @@ weft_has() {
     catch2) weft_cmake_finds Catch2 ;;
     libeigen3-dev) weft_cmake_finds Eigen3 ;;
     libbenchmark-dev) weft_cmake_finds benchmark ;;
+    libcli11-dev) weft_cmake_finds CLI11 ;;
+    nlohmann-json3-dev) weft_cmake_finds nlohmann_json ;;
+    python3-matplotlib) python3 -c 'import matplotlib' 2>&1 ;;
     libopenblas*-dev) weft_cmake_finds OpenBLAS ;;
     *) command -v "$1" ;;
   esac >/dev/null
