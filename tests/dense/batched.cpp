@@ -122,19 +122,20 @@ TEST_CASE("gemm_batched takes each matrix transposed and names what does not mat
   CHECK_THROWS_WITH(blas::gemm_batched(1, fewer, fewer, 0, fewer), ContainsSubstring("overlaps A"));
 }
 
-TEST_CASE("team_gemm is exact for any team and through scratch") {
+TEMPLATE_TEST_CASE("team_gemm is exact for any team and through scratch", "", double, Complex) {
+  using T = TestType;
   std::mt19937 random(3);
   for (const auto& shape : shapes) {
-    const Batch<Complex, weft::LayoutRight> a(shape[0], shape[1], shape[3], random);
-    const Batch<Complex, weft::LayoutRight> b(shape[0], shape[3], shape[2], random);
+    const Batch<T, weft::LayoutRight> a(shape[0], shape[1], shape[3], random);
+    const Batch<T, weft::LayoutRight> b(shape[0], shape[3], shape[2], random);
     for (const int team_size : {1, 3, 16}) {
       CAPTURE(shape, team_size);
-      const Batch<Complex, weft::LayoutRight> c(shape[0], shape[1], shape[1], random);
-      TwoProducts<Complex>{a.view, b.view, c.view}.run(team_size, team_size == 3 ? 1 : 4);
+      const Batch<T, weft::LayoutRight> c(shape[0], shape[1], shape[1], random);
+      TwoProducts<T>{a.view, b.view, c.view}.run(team_size, team_size == 3 ? 1 : 4);
       REQUIRE(c.holds(
           [&](std::size_t k) {
-            const auto product = plain_product(Complex{1}, a.matrices[k], b.matrices[k]);
-            return plain_product(Complex{2}, product, conjugated(transposed(product)));
+            const auto product = plain_product(T{1}, a.matrices[k], b.matrices[k]);
+            return plain_product(T{2}, product, conjugated(transposed(product)));
           },
           -1));
     }

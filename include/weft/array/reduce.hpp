@@ -75,30 +75,39 @@ typename F::Value fold_whole(const Space& space, const char* name, const Node& n
 
 // One round along an axis, which leaves a value for every 16. The axis is cut into segments, and in each,
 // up to 32 lanes take the terms in turn. So neighbouring iterations read neighbours in either layout.
-template <class F, class Cursor, int Rank>
+template <class F, class Cursor, int Rank, int Width>
 struct FoldAxis {
   static constexpr Index terms = 16;
   static constexpr Index most_lanes = 32;
+  static_assert(most_lanes % Width == 0);
 
   F fold;
   Cursor source;
   int loop;
   Index length;
+  Index first_extent;
   typename F::Value* out;
   Point<Rank> steps;
 
+  // An iteration makes Width neighbours along the first loop, so that a CPU can use its vectors.
   template <class... I>
   WEFT_FORCE_INLINE void operator()(I... indices) const {
-    const Point<Rank> point{indices...};
+    Point<Rank> point{indices...};
+    point[0] *= Width;
+    const Index run = Width == 1 ? 1 : smaller(Width, first_extent - point[0]);
     const Index place = coordinate(point, loop);
     const Index first = place / most_lanes * most_lanes * terms;
     const Index end = smaller(first + most_lanes * terms, length);
     const Index lanes = larger(ceil_div(end - first, terms), 1);
-    typename F::Value value = fold.identity;
+    typename F::Value values[Width];
+    for (auto& value : values) value = fold.identity;
     WEFT_UNROLL_BY(4)
-    for (Index p = first + place % most_lanes; p < end; p += lanes)
-      value = fold(value, source.template at<-1>(with_coordinate(point, loop, p)));
-    out[offset_at<-1>(point, steps)] = value;
+    for (Index p = first + place % most_lanes; p < end; p += lanes) {
+      Point<Rank> term = with_coordinate(point, loop, p);
+      const Index inside = Width > 1 && loop == 0 ? smaller(run, end - p) : run;
+      for (Index w = 0; w < inside; ++w, ++term[0]) values[w] = fold(values[w], source.template at<-1>(term));
+    }
+    for (Index w = 0; w < run; ++w, ++point[0]) out[offset_at<-1>(point, steps)] = values[w];
   }
 };
 
@@ -107,7 +116,8 @@ void fold_rounds(const Space& space, const char* name, const F& fold, const Curs
                  Array<Index, Rank> extent, int loop, typename F::Value* out,
                  const Array<Index, Rank>& out_steps) {
   using T = typename F::Value;
-  using Round = FoldAxis<F, Cursor, Rank>;
+  constexpr int width = on_host<Space> ? 32 : 1;
+  using Round = FoldAxis<F, Cursor, Rank, width>;
   const Index length = extent[loop];
   extent[loop] = larger(ceil_div(length, Round::terms), 1);
   const bool last = extent[loop] == 1;
@@ -116,9 +126,9 @@ void fold_rounds(const Space& space, const char* name, const F& fold, const Curs
   for (std::size_t k = 0; k < Rank; count *= extent[k++]) steps[k] = count;
   const Workspace<typename Space::memory_space> room(last ? 0 : static_cast<std::size_t>(count) * sizeof(T));
   T* const partial = room.template as<T>();
-  launch_points(space, name, extent,
-                Round{fold, source, loop, length, last ? out : partial, last ? out_steps : steps},
-                least_parallel_points / Round::terms);
+  launch_points(space, name, with_coordinate(extent, 0, ceil_div(extent[0], width)),
+                Round{fold, source, loop, length, extent[0], last ? out : partial, last ? out_steps : steps},
+                least_parallel_points / Round::terms / width);
   if (!last)
     fold_rounds(space, name, fold, MemoryCursor<T, Rank>{partial, steps}, extent, loop, out, out_steps);
 }

@@ -45,11 +45,7 @@ inline Index batch_step_of(const Named& view) {
 
 // Runs the products unless they are large enough for tiles, and says whether it did.
 template <bool Interleaved, class Space, class T>
-bool run_small_batches(const Space& space, SmallProducts<T> job) {
-  if (!job.out.leans_left()) {
-    const auto turned = [](const auto& matrix) { return matrix.transposed().template walked<true>(); };
-    job = {job.alpha, turned(job.b), turned(job.a), job.beta, turned(job.out), job.batches.transposed()};
-  }
+bool run_small_batches(const Space& space, const SmallProducts<T>& job) {
   if (job.a.columns == 0 || job.alpha == T{0}) {
     scale_output(space, "gemm_batched", Update<T>{job.alpha, job.beta, job.out}, job.batches);
   } else if (Interleaved || (job.batches.count > 1 && job.batches.out_step < job.out.row_stride)) {
@@ -92,9 +88,7 @@ void gemm_batched(const Space& space, typename C::value_type alpha, const A& a, 
   const auto first_c = detail::first_matrix_of<T>(c);
   constexpr bool interleaved = std::is_same_v<typename C::array_layout, LayoutLeft>;
   if (detail::run_small_batches<interleaved>(
-          space,
-          detail::SmallProducts<T>{alpha, first_a.template walked<true>(), first_b.template walked<true>(),
-                                   beta, first_c.template walked<true>(), batches})) {
+          space, detail::small_products(alpha, first_a, first_b, beta, first_c, batches))) {
     return;
   }
   if constexpr (!interleaved) {

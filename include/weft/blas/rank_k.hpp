@@ -23,61 +23,77 @@ struct TriangleOf {
   }
 };
 
-// Adds squares that lie side by side to the triangle's diagonal. Without data they are zero.
+// Adds squares that lie side by side to the triangle's diagonal, each with its mirror image if `mirrored`.
+// Without data they are zero.
 template <class T>
 struct AddSquares {
   TriangleOf<T, true> c;
   Matrix<const T, true> squares;
   T beta;
+  bool mirrored;
 
-  WEFT_FUNCTION void operator()(Index row, Index j) const {
-    const Index i = j / squares.rows * squares.rows + row;
-    if (i < c.matrix.rows && c.holds(i, j))
-      c.update(i, j, squares.data != nullptr ? squares(row, j) : T{0}, beta);
+  WEFT_FORCE_INLINE void operator()(Index row, Index column, Index square) const {
+    const Index first = square * squares.rows;
+    if (first + larger(row, column) >= c.matrix.rows || !c.holds(row, column)) return;
+    T term = squares.data != nullptr ? squares(row, first + column) : T{0};
+    if (mirrored)
+      term += c.hermitian ? weft::conj(squares(column, first + row)) : squares(column, first + row);
+    c.update(first + row, first + column, term, beta);
   }
 };
 
-// The triangle of c = alpha a b + beta c. The squares on the diagonal are computed whole, in a workspace.
-template <class Space, class T, bool ALeft, bool BLeft>
-void update_triangle(const Space& space, const char* label, T alpha, const Matrix<const T, ALeft>& a,
-                     const Matrix<const T, BLeft>& b, T beta, const TriangleOf<T, true>& c) {
+template <class Space, class T>
+void add_squares(const Space& space, const char* label, const AddSquares<T>& kernel) {
+  const Index size = kernel.squares.rows;
+  Box<3, true> box{{}, {size, size, ceil_div(kernel.c.matrix.rows, size)}, {}, least_parallel_elements};
+  if (kernel.mirrored) box.tile = {on_host<Space> ? 64 : 16, 16, 1};
+  launch_box(space, label, box, kernel);
+}
+
+// With P = alpha a bᵀ, the triangle of c = P + beta c, or if TwoSided of P + Pᵀ + beta c. The transposes are
+// adjoints if c is Hermitian. The squares on the diagonal are computed whole, in a workspace. One-sided, half
+// of that is waste, so they are small.
+template <bool TwoSided, class Space, class T, bool ALeft, bool BLeft, bool Left>
+void update_triangle(const Space& space, const char* label, T alpha, Matrix<const T, ALeft> a,
+                     Matrix<const T, BLeft> b, T beta, const TriangleOf<T, Left>& result) {
+  TriangleOf<T, true> c{result.matrix.template walked<true>(), result.lower, result.hermitian};
+  if constexpr (!Left) {  // the transpose of a Hermitian matrix is its conjugate
+    c = {result.matrix.transposed(), !c.lower, c.hermitian};
+    a.conjugated = a.conjugated != c.hermitian;
+    b.conjugated = b.conjugated != c.hermitian;
+    alpha = c.hermitian ? weft::conj(alpha) : alpha;
+  }
   const Index n = a.rows;
   if (n == 0) return;
   if (a.columns == 0 || alpha == T{0}) {
-    if (beta != T{1}) launch_matrix(space, label, n, n, AddSquares<T>{c, {nullptr, n, n}, beta});
+    if (beta != T{1}) add_squares(space, label, AddSquares<T>{c, {nullptr, n, n}, beta, false});
     return;
   }
-  const Index leaf = smaller(n, on_host<Space> ? 96 : 256);
+  const auto multiply = [&](T factor, const auto& left, const auto& right, const DiagonalRun& run, T old,
+                            const Matrix<T, true>& out, Index out_step) {
+    const auto columns = right.rows_in(run.columns);
+    multiply_matrices(space, label, factor, left.rows_in(run.rows),
+                      c.hermitian ? columns.adjoint() : columns.transposed(), old, out,
+                      {run.count, run.step * left.row_stride, run.step * right.row_stride, out_step});
+  };
+
+  const Index least = on_host<Space> ? 96 : 256;
+  const Index leaf =
+      smaller(n, TwoSided ? smaller(round_up(a.columns, least), panel_width<Space, T>(n)) : least);
   const Index whole = n / leaf * leaf;
   const ScratchMatrix<Space, T> room(leaf, n);
   const Matrix<T, true> squares = room.matrix();
-  multiply_matrices(space, label, alpha, a.rows_in({0, leaf}), b.columns_in({0, leaf}), T{0},
-                    squares.columns_in({0, leaf}),
-                    {n / leaf, leaf * a.row_stride, leaf * b.column_stride, leaf * squares.column_stride});
-  if (whole < n) {
-    multiply_matrices(space, label, alpha, a.rows_in({whole, n}), b.columns_in({whole, n}), T{0},
-                      squares.block({0, n - whole}, {whole, n}));
-  }
-  launch_matrix(space, label, leaf, n, AddSquares<T>{c, squares.readonly(), beta});
+  multiply(alpha, a, b, {{0, leaf}, {0, leaf}, n / leaf, leaf}, T{0}, squares.columns_in({0, leaf}),
+           leaf * squares.column_stride);
+  if (whole < n)
+    multiply(alpha, a, b, {{whole, n}, {whole, n}}, T{0}, squares.block({0, n - whole}, {whole, n}), 0);
+  add_squares(space, label, AddSquares<T>{c, squares.readonly(), beta, TwoSided});
   for_each_off_diagonal(n, leaf, c.lower, [&](const DiagonalRun& run) {
-    multiply_matrices(
-        space, label, alpha, a.rows_in(run.rows), b.columns_in(run.columns), beta,
-        c.matrix.block(run.rows, run.columns),
-        {run.count, run.step * a.row_stride, run.step * b.column_stride, run.step_in(c.matrix)});
+    const Matrix<T, true> out = c.matrix.block(run.rows, run.columns);
+    multiply(alpha, a, b, run, beta, out, run.step_in(c.matrix));
+    if constexpr (TwoSided)
+      multiply(c.hermitian ? weft::conj(alpha) : alpha, b, a, run, T{1}, out, run.step_in(c.matrix));
   });
-}
-
-// The triangle of c = alpha a bᵀ + beta c, or with bᴴ if c is Hermitian.
-template <class Space, class T, bool ALeft, bool BLeft, bool Left>
-void update_by_rows(const Space& space, const char* label, T alpha, const Matrix<const T, ALeft>& a,
-                    const Matrix<const T, BLeft>& b, T beta, const TriangleOf<T, Left>& c) {
-  const auto turned = c.hermitian ? b.adjoint() : b.transposed();
-  if constexpr (Left) {
-    update_triangle(space, label, alpha, a, turned, beta, c);
-  } else {
-    update_triangle(space, label, alpha, turned.transposed(), a.transposed(), beta,
-                    TriangleOf<T, true>{c.matrix.transposed(), !c.lower, c.hermitian});
-  }
 }
 
 inline void check_rank_update(const char* operation, const Named& a, const Named& b, const Named& c) {
@@ -101,11 +117,10 @@ void rank_k_call(const Space& space, const char* name, blas::Triangle triangle, 
     const TriangleOf<T, Left> result{out, triangle == blas::Triangle::Lower, Hermitian};
     along_grain<A>(matrix_of<const T>(a), [&](const auto& first) {
       if constexpr (sizeof...(B) == 0) {
-        update_by_rows(space, name, alpha, first, first, beta, result);
+        update_triangle<false>(space, name, alpha, first, first, beta, result);
       } else {
         along_grain<B...>(matrix_of<const T>(b...), [&](const auto& second) {
-          update_by_rows(space, name, alpha, first, second, beta, result);
-          update_by_rows(space, name, Hermitian ? weft::conj(alpha) : alpha, second, first, T{1}, result);
+          update_triangle<true>(space, name, alpha, first, second, beta, result);
         });
       }
     });

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "weft/blas/arguments.hpp"
-#include "weft/tile/small_products.hpp"
+#include "weft/tile/host/in_place.hpp"
 
 namespace WEFT_NAMESPACE {
 namespace detail {
@@ -44,6 +44,17 @@ WEFT_FORCE_INLINE void team_blocks(const TeamMember<Space>& member, T alpha, con
   });
 }
 
+// On a CPU, each member takes some columns to the vector kernel, if that suits them.
+template <class Space, class A, class B, class C, class T>
+bool team_vectors(const TeamMember<Space>& member, T alpha, const A& a, const B& b, T beta, const C& c) {
+  auto job = small_products(alpha, matrix_of<const T>(a), matrix_of<const T>(b), beta, matrix_of<T>(c));
+  if (alpha == T{0} || job.b.columns < member.team_size()) return false;
+  const Interval own = piece_of(job.b.columns, 1, member.team_rank(), member.team_size());
+  job.b = job.b.columns_in(own);
+  job.out = job.out.columns_in(own);
+  return multiply_in_place(job, {0, 1});
+}
+
 }  // namespace detail
 
 namespace blas {
@@ -61,6 +72,9 @@ WEFT_FORCE_INLINE void team_gemm(const TeamMember<Space>& member, typename C::va
   if (extent(a, 0) != extent(c, 0) || extent(a, 1) != extent(b, 0) || extent(b, 1) != extent(c, 1))
     detail::fail_team_gemm(
         {extent(a, 0), extent(a, 1), extent(b, 0), extent(b, 1), extent(c, 0), extent(c, 1)});
+  if constexpr (detail::on_host<Space>) {
+    WEFT_IF_HOST(if (detail::team_vectors(member, alpha, a, b, beta, c)) return;)
+  }
   const Index threads = backend_of(member).template count<detail::TeamLevel::all>();
   if (detail::on_host<Space> || extent(c, 0) * extent(c, 1) >= 16 * threads) {
     detail::team_blocks<4>(member, alpha, a, b, beta, c);

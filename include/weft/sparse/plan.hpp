@@ -18,8 +18,11 @@ inline constexpr Index packed_entries = Index{lanes} * loads;
 inline constexpr Index longest_packed_row = 96;
 inline constexpr Index piece_entries = 4 * packed_entries;
 
-// On a CPU, fewer entries and rows than this run on one thread.
+// On a CPU, in entries and rows: the least for several threads, and how much a thread claims at a time.
 inline constexpr Index least_parallel_work = 4'000;
+inline constexpr Index run_work = 100'000;
+
+inline constexpr Index prefetch_entries = 256;
 
 }  // namespace sparse_tuning
 

@@ -17,15 +17,20 @@ struct SparseProduct {
   X x;
   Update<T> update;
 
+  // A CPU would otherwise wait for the two streams after each row's mispredicted end.
+  [[gnu::always_inline]] void prefetch(Index entry) const {
+    __builtin_prefetch(values + entry + sparse_tuning::prefetch_entries);
+    __builtin_prefetch(columns + entry + sparse_tuning::prefetch_entries);
+  }
+
   WEFT_FORCE_INLINE Index start_of(Index row) const { return static_cast<Index>(offsets[row]); }
   WEFT_FORCE_INLINE T term(Index entry) const { return static_cast<T>(values[entry] * x(columns[entry])); }
 };
 
-// On a CPU, each thread takes a run of rows with an equal share of the entries.
-template <class Product>
+// On a CPU, each team of one takes a run of rows with an equal share of the entries.
+template <class Space, class Product>
 struct RowRuns {
   Product product;
-  Index parts;
 
   // The first row with at least this many entries and rows before it.
   WEFT_FUNCTION Index row_at(Index work) const {
@@ -38,15 +43,22 @@ struct RowRuns {
     return range.begin;
   }
 
-  WEFT_FUNCTION void operator()(Index part) const {
+  WEFT_FORCE_INLINE void operator()(const TeamMember<Space>& team) const {
     const Index rows = product.update.out.rows;
-    const Interval work = share_of(product.start_of(rows) + rows, part, parts);
+    const Interval work = share_of(product.start_of(rows) + rows, team.league_rank(), team.league_size());
     const Index last = row_at(work.end);
-    for (Index row = row_at(work.begin); row < last; ++row) {
-      const Index end = product.start_of(row + 1);
+    const Product own = product;  // a local, which no store can change
+    Index row = row_at(work.begin);
+    for (Index entry = own.start_of(row); row < last; ++row) {
       typename Product::T sum{};
-      for (Index entry = product.start_of(row); entry < end; ++entry) sum += product.term(entry);
-      product.update(row, 0, sum);
+      const Index end = own.start_of(row + 1);
+      for (; entry + 4 <= end; entry += 4) {
+        WEFT_IF_HOST(own.prefetch(entry);)
+        sum += (own.term(entry) + own.term(entry + 1)) + (own.term(entry + 2) + own.term(entry + 3));
+      }
+      WEFT_IF_HOST(own.prefetch(entry);)
+      for (int turn = 0; turn < 3 && entry < end; ++turn) sum += own.term(entry++);
+      own.update(row, 0, sum);
     }
   }
 };
@@ -142,8 +154,11 @@ template <class Space, class A, class X>
 void run_spmv(const Space& space, const A& a, const SparseProduct<A, X>& product) {
   using T = typename A::value_type;
   if constexpr (on_host<Space>) {
-    const Index parts = a.entries() + a.rows() < sparse_tuning::least_parallel_work ? 1 : space.concurrency();
-    launch_range(space, "spmv", Range{0, parts}, RowRuns<SparseProduct<A, X>>{product, parts});
+    const Index work = a.entries() + a.rows();
+    const Index each = smaller(ceil_div(work / space.concurrency() + 1, sparse_tuning::run_work), 32);
+    const Index runs = work < sparse_tuning::least_parallel_work ? 1 : each * space.concurrency();
+    weft::parallel_for("spmv", TeamPolicy<Space>(space, runs, 1),
+                       RowRuns<Space, SparseProduct<A, X>>{product});
   } else {
     using Kernel = RowShares<Space, SparseProduct<A, X>>;
     const auto plan = device_plan_of(a);

@@ -42,7 +42,7 @@ WEFT_FORCE_INLINE void multiply_in_registers(const Array<I, 2>& first, const Arr
   }
 }
 
-// out = alpha a b + beta out for each batch. Nothing is empty, and out is not read if beta is zero.
+// out = alpha a b + beta out for each batch. out is not read if beta is zero.
 template <class T>
 struct SmallProducts {
   T alpha;
@@ -61,10 +61,25 @@ struct SmallProducts {
     out(i, j) = static_cast<T>(beta == T{0} ? alpha * sum : alpha * sum + beta * out(i, j));
   }
 
+  // The same products, transposed if that makes the results lean left.
+  SmallProducts along_result() const {
+    if (out.leans_left()) return *this;
+    const auto turned = [](const auto& matrix) { return matrix.transposed().template walked<true>(); };
+    return {alpha, turned(b), turned(a), beta, turned(out), batches.transposed()};
+  }
+
   double work() const {
     return static_cast<double>(batches.count * a.rows * b.columns) * static_cast<double>(a.columns);
   }
 };
+
+template <class T, class A, class B, class Out>
+SmallProducts<T> small_products(T alpha, const A& a, const B& b, T beta, const Out& out,
+                                const Batches& batches = {}) {
+  return SmallProducts<T>{alpha, a.template walked<true>(),   b.template walked<true>(),
+                          beta,  out.template walked<true>(), batches}
+      .along_result();
+}
 
 // Neighbouring iterations take one block of neighbouring batches, which suits a contiguous batch index. The
 // other blocks of those batches follow at once, while their operands are in the cache.

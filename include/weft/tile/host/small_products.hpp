@@ -1,8 +1,9 @@
-// Many small products on a CPU: each goes straight to the register-blocked kernel, in place where it can.
+// Many small products on a CPU: each is packed straight for the register-blocked kernel, unless it can stay
+// in place.
 #pragma once
 
+#include "weft/tile/host/in_place.hpp"
 #include "weft/tile/host/product.hpp"
-#include "weft/tile/small_products.hpp"
 
 namespace WEFT_NAMESPACE::detail {
 
@@ -15,19 +16,16 @@ template <class Isa, class T>
   constexpr Index height = Isa::vectors * lanes;
   const HostKernels<T>& kernels = host_kernels<T>();
   const SmallProducts<T> all = shared;
-  const bool a_in_place = !is_complex<T> && all.a.row_stride == 1 && all.a.rows % lanes == 0;
   alignas(cache_line_bytes) R sums[Isa::columns * height * reals];
   Slivers<R> step{};
   step.depth = all.a.columns * reals;
-  step.a_step = a_in_place ? all.a.column_stride : height * reals;
+  step.a_step = height * reals;
   step.b_step = is_complex<T> ? 1 : all.b.row_stride;
   step.b_stride = is_complex<T> ? packed_pitch<R>(step.depth) : all.b.column_stride;
   step.sums = sums;
   for (Index batch = batches.begin; batch < batches.end; ++batch) {
     const SmallProducts<T> job = all.one(batch);
-    const SmallProducts<T> next =
-        all.one(smaller(batch + 1 + 64 / job.a.rows / job.b.columns * 3, batches.end - 1));
-    if (!a_in_place) kernels.pack_a(job.a, packed_a);
+    kernels.pack_a(job.a, packed_a);
     if constexpr (is_complex<T>) kernels.pack_b(job.b.transposed().template walked<true>(), packed_b);
     for (Index j = 0; j < job.b.columns; j += Isa::columns) {
       step.b = (is_complex<T> ? packed_b : reinterpret_cast<const R*>(job.b.data)) + j * step.b_stride;
@@ -35,15 +33,7 @@ template <class Isa, class T>
       step.next_b = step.b;
       for (Index i = 0; i < job.a.rows; i += height) {
         const Index rows = smaller(height, job.a.rows - i);
-        // The hardware does not fetch ahead of walks as short as these.
-        for (Index c = j; c < j + step.columns; ++c) {
-          for (Index r = i; r < i + rows; r += 64 / Index{sizeof(T)}) {
-            __builtin_prefetch(&next.a(r, smaller(c, job.a.columns - 1)), 0, 2);
-            __builtin_prefetch(&next.b(smaller(r, job.b.rows - 1), c), 0, 2);
-            __builtin_prefetch(&next.out(r, c), 1, 2);
-          }
-        }
-        step.a = a_in_place ? reinterpret_cast<const R*>(job.a.data + i) : packed_a + i * reals * step.depth;
+        step.a = packed_a + i * reals * step.depth;
         kernels.multiply[(rows - 1) / lanes](step);
         for (Index c = 0; c < step.columns; ++c) {
           const T* __restrict const column = reinterpret_cast<const T*>(sums) + c * height;
@@ -64,11 +54,13 @@ void launch_small_products(const Space& space, std::string_view label, const Sma
   const Index depth = job.a.columns * reals_in<T>;
   const bool parallel = job.batches.count > 1 && job.work() >= host_tuning::least_parallel_rows;
   run_workers(space, label, parallel, job, [&](const SmallProducts<T>& own, int rank, int count) {
+    const Interval batches = share_of(own.batches.count, rank, count);
+    if (multiply_in_place(own, batches)) return;
     const Workspace<HostSpace> a(
         static_cast<std::size_t>(round_up(own.a.rows, host_kernels<T>().rows) * depth) * sizeof(T));
     const Workspace<HostSpace> b(static_cast<std::size_t>(own.b.columns * packed_pitch<R>(depth)) *
                                  sizeof(R));
-    run(own, share_of(own.batches.count, rank, count), a.as<R>(), b.as<R>());
+    run(own, batches, a.as<R>(), b.as<R>());
   });
 }
 
