@@ -30,3 +30,7 @@ else()
 endif()
 
 add_subdirectory(study)
+
+if(WEFT_BUILD_MPI)
+  add_subdirectory(mpi)
+endif()

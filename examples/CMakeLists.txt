@@ -32,3 +32,7 @@ if(CMAKE_Fortran_COMPILER_LOADED)
 else()
   message(STATUS "weft: the Fortran example is left out, as there is no Fortran compiler")
 endif()
+
+if(WEFT_BUILD_MPI)
+  add_subdirectory(mpi)
+endif()

@@ -33,7 +33,7 @@ target_compile_options(weft_test_main PRIVATE -O0)
 file(GLOB_RECURSE all_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
 list(TRANSFORM all_sources REPLACE "/.*" "" OUTPUT_VARIABLE folders)
 list(REMOVE_DUPLICATES folders)
-list(REMOVE_ITEM folders support package compile_errors reference_blas)
+list(REMOVE_ITEM folders support package compile_errors mpi reference_blas)
 
 foreach(folder IN LISTS folders)
   set(sources ${all_sources})
@@ -100,4 +100,8 @@ if(run_reference STREQUAL "AUTO" AND
 endif()
 if(run_reference)
   add_subdirectory(reference_blas)
+endif()
+
+if(WEFT_BUILD_MPI)
+  add_subdirectory(mpi)
 endif()

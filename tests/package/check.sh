@@ -203,4 +203,16 @@ case_host_only_launch() {
   expect_failure 'static assertion failed[^:]*: weft: a host-only file cannot launch' build
 }
 
+# Linking weft::mpi is enough to bring MPI in, and a project that does not link it never looks for MPI.
+case_mpi() {
+  install_weft
+  configure simple
+  refuse MPI_CXX "$(<build/CMakeCache.txt)"
+  rm -rf build
+  configure with_mpi
+  build
+  expect 'libmpi' "$(ldd build/app)"
+  expect_failure 'component mpi needs MPI' configure with_mpi -DCOMPONENT=mpi -DCMAKE_DISABLE_FIND_PACKAGE_MPI=ON
+}
+
 "case_$1"

@@ -1,0 +1,234 @@
+// Works out which cells of a halo exchange go to which rank, and where they lie in a buffer.
+#pragma once
+
+#include <map>
+
+#include "weft/mpi/decomposition.hpp"
+
+namespace WEFT_NAMESPACE::detail {
+
+// Cells, in the indices of a field with its ghosts.
+using HaloBox = Array<Interval, 3>;
+
+// A box that is sent from one rank stands at the same place in the other's list of those received.
+struct HaloNeighbour {
+  std::vector<HaloBox> sent;
+  std::vector<HaloBox> received;
+};
+
+// What passes along one axis between this block and the one `step` blocks on. A halo that is wider than a
+// block reaches past it, and past the ends of a periodic axis it may come round more than once.
+struct HaloReach {
+  Index step;
+  Interval sent;      // to the block that is `step` behind
+  Interval received;  // from the block that is `step` ahead
+};
+
+inline std::vector<HaloReach> reaches_along(const MpiAxis& axis, Index width) {
+  const Interval own = axis.block(axis.own);
+  const auto within = [&](Interval cells, Interval block, Index margin) {
+    if (cells.size() == 0 || block.size() == 0) return Interval{};
+    const Index begin = larger(cells.begin, block.begin - margin);
+    const Index end = larger(begin, smaller(cells.end, block.end + margin));
+    return Interval{begin - own.begin + width, end - own.begin + width};
+  };
+  std::vector<HaloReach> reaches{{0, within(own, own, 0), within(own, own, 0)}};
+  // Each side lists steps in the order 0, 1, -1, 2, -2, and so on.
+  for (Index distance = 1, found = 1; found > 0; ++distance) {
+    found = 0;
+    for (const Index step : {distance, -distance}) {
+      reaches.push_back({step, within(own, axis.block(axis.own - step), width),
+                         within(axis.block(axis.own + step), own, width)});
+      found += reaches.back().sent.size() + reaches.back().received.size();
+    }
+  }
+  return reaches;
+}
+
+inline std::map<int, HaloNeighbour> halo_neighbours(const std::vector<MpiAxis>& axes, const Index* widths,
+                                                    bool corners) {
+  std::vector<HaloReach> along[3];
+  for (std::size_t d = 0; d < 3; ++d)
+    along[d] =
+        d < axes.size() ? reaches_along(axes[d], widths[d]) : std::vector<HaloReach>{{0, {0, 1}, {0, 1}}};
+  std::map<int, HaloNeighbour> neighbours;
+  const auto add = [&](const Array<HaloReach, 3>& reach, bool sends) {
+    HaloBox box;
+    Index place[3] = {};
+    int moves = 0;
+    for (std::size_t d = 0; d < 3; ++d) {
+      box[d] = sends ? reach[d].sent : reach[d].received;
+      if (box[d].size() == 0) return;
+      moves += reach[d].step != 0 ? 1 : 0;
+      if (d < axes.size()) place[d] = axes[d].own + (sends ? -reach[d].step : reach[d].step);
+    }
+    if (moves == 0 || (moves > 1 && !corners)) return;
+    HaloNeighbour& neighbour = neighbours[rank_of_block(axes, place)];
+    (sends ? neighbour.sent : neighbour.received).push_back(box);
+  };
+  for (const HaloReach& i : along[0]) {
+    for (const HaloReach& j : along[1]) {
+      for (const HaloReach& k : along[2]) {
+        add({i, j, k}, true);
+        add({i, j, k}, false);
+      }
+    }
+  }
+  return neighbours;
+}
+
+// Up to four nested loops over a field, whose elements follow each other in the buffer.
+struct HaloPiece {
+  Index first;      // the elements of this field in earlier pieces
+  Index in_field;   // in elements
+  Index in_buffer;  // in bytes
+  Index extent[4];
+  Index stride[4];
+
+  WEFT_FUNCTION Index size() const { return extent[0] * extent[1] * extent[2] * extent[3]; }
+};
+
+struct HaloField {
+  Shape shape;
+  NpyType type;
+  Index alignment;
+
+  bool operator==(const HaloField& other) const {
+    return type == other.type && alignment == other.alignment && shape.rank == other.shape.rank &&
+           std::equal(shape.extent, shape.extent + shape.rank, other.shape.extent) &&
+           std::equal(shape.stride, shape.stride + shape.rank, other.shape.stride);
+  }
+};
+
+struct HaloMessage {
+  int rank;
+  Interval sent;  // bytes of the buffer
+  Interval received;
+};
+
+// The buffer holds what is sent, then what is received, then what the rank passes to itself.
+struct HaloPlan {
+  std::vector<HaloField> fields;
+  bool left;                                   // whether the first index runs fastest in a message
+  std::vector<std::vector<HaloPiece>> packed;  // for each field
+  std::vector<std::vector<HaloPiece>> unpacked;
+  std::vector<HaloMessage> messages;
+  Interval sent;
+  Interval received;
+  Index bytes = 0;
+
+  // No piece has much more than `piece_bytes`, so that a CPU's threads can share them out.
+  HaloPlan(const std::map<int, HaloNeighbour>& neighbours, int own_rank, int dimensions,
+           const std::vector<HaloField>& all, bool first_runs_fastest, Index piece_bytes)
+      : fields(all),
+        left(first_runs_fastest),
+        packed(all.size()),
+        unpacked(all.size()),
+        dimensions_(dimensions),
+        piece_bytes_(piece_bytes) {
+    for (const auto& [rank, neighbour] : neighbours) {
+      if (rank != own_rank) messages.push_back({rank, add_message(neighbour.sent, packed), {}});
+    }
+    sent = {0, bytes};
+    for (HaloMessage& message : messages)
+      message.received = add_message(neighbours.at(message.rank).received, unpacked);
+    received = {sent.end, bytes};
+    if (neighbours.contains(own_rank)) {
+      bytes = add_message(neighbours.at(own_rank).sent, packed).begin;
+      add_message(neighbours.at(own_rank).received, unpacked);
+    }
+  }
+
+ private:
+  Interval add_message(const std::vector<HaloBox>& boxes, std::vector<std::vector<HaloPiece>>& pieces) {
+    const Index begin = bytes = round_up(bytes, 256);
+    for (std::size_t f = 0; f < fields.size(); ++f) {
+      bytes = round_up(bytes, fields[f].alignment);
+      for (const HaloBox& box : boxes) add_box(fields[f], box, pieces[f]);
+    }
+    return {begin, bytes};
+  }
+
+  void add_box(const HaloField& field, const HaloBox& box, std::vector<HaloPiece>& pieces) {
+    Shape part = field.shape;
+    HaloPiece whole{0, 0, 0, {1, 1, 1, 1}, {}};
+    for (int d = 0; d < dimensions_; ++d) {
+      part.extent[d] = box[d].size();
+      whole.in_field += box[d].begin * part.stride[d];
+    }
+    if (part.size() == 0) return;
+    const CopyPlan loops(packed_as(part, dense_nesting(part.rank, left)), part);
+    int depth = 0;
+    for (Index step = 1; depth < loops.rank; step *= whole.extent[depth++]) {
+      // The plan may have reordered its loops, and the buffer's order must stand.
+      const CopyLoop& loop =
+          *std::find_if(loops.loop, loops.loop + loops.rank, [&](const CopyLoop& l) { return l.to == step; });
+      whole.extent[depth] = loop.extent;
+      whole.stride[depth] = loop.from;
+    }
+    const auto outer = static_cast<int>(larger(depth - 1, 0));
+    const Index layers = larger(piece_bytes_ / (whole.size() / whole.extent[outer] * field.type.bytes), 1);
+    for (Index layer = 0; layer < whole.extent[outer]; layer += smaller(layers, whole.extent[outer])) {
+      HaloPiece piece = whole;
+      piece.first = pieces.empty() ? 0 : pieces.back().first + pieces.back().size();
+      piece.in_field += layer * whole.stride[outer];
+      piece.in_buffer = bytes;
+      piece.extent[outer] = smaller(layers, whole.extent[outer] - layer);
+      pieces.push_back(piece);
+      bytes += piece.size() * field.type.bytes;
+    }
+  }
+
+  int dimensions_;
+  Index piece_bytes_;
+};
+
+// Copies between a field and the buffer: a piece in each iteration on a CPU, and an element on a GPU.
+template <class T, bool Packs, bool ByPieces>
+struct HaloCopy {
+  T* field;
+  char* buffer;
+  const HaloPiece* pieces;
+  Index count;
+
+  WEFT_FORCE_INLINE static void move(T& in_field, T& in_buffer) {
+    (Packs ? in_buffer : in_field) = Packs ? in_field : in_buffer;
+  }
+
+  WEFT_FUNCTION void operator()(Index i) const {
+    if constexpr (ByPieces) {
+      const HaloPiece piece = pieces[i];
+      if (piece.stride[0] != 1) return copy_piece(piece, piece.extent[0], piece.stride[0]);
+      // A loop of two or three costs more to set up than to run, unless the compiler knows its length.
+      if (piece.extent[0] == 2) return copy_piece(piece, 2, 1);
+      if (piece.extent[0] == 3) return copy_piece(piece, 3, 1);
+      copy_piece(piece, piece.extent[0], 1);
+    } else {
+      Index low = 0;
+      for (Index high = count; high - low > 1;) {
+        const Index middle = (low + high) / 2;
+        (pieces[middle].first <= i ? low : high) = middle;
+      }
+      const HaloPiece& piece = pieces[low];
+      const Index position = i - piece.first;
+      Index offset = piece.in_field;
+      for (Index k = 0, rest = position; rest > 0; rest /= piece.extent[k++])
+        offset += rest % piece.extent[k] * piece.stride[k];
+      move(field[offset], reinterpret_cast<T*>(buffer + piece.in_buffer)[position]);
+    }
+  }
+
+  WEFT_FORCE_INLINE void copy_piece(const HaloPiece& piece, Index length, Index step) const {
+    T* __restrict next = reinterpret_cast<T*>(buffer + piece.in_buffer);
+    for (Index l = 0; l < piece.extent[3]; ++l) {
+      for (Index k = 0; k < piece.extent[2]; ++k) {
+        T* __restrict run = field + piece.in_field + l * piece.stride[3] + k * piece.stride[2];
+        for (Index j = 0; j < piece.extent[1]; ++j, run += piece.stride[1], next += length) {
+          for (Index i = 0; i < length; ++i) move(run[i * step], next[i]);
+        }
+      }
+    }
+  }
+};
+
+}  // namespace WEFT_NAMESPACE::detail

@@ -1,0 +1,201 @@
+// Adds terms to an ExactSum on a CPU, at nearly the speed of memory.
+#pragma once
+
+#include <bit>
+
+#include "weft/mpi/sum_terms.hpp"
+#include "weft/tile/host/instruction_sets.hpp"
+#include "weft/tile/host/vector.hpp"
+
+namespace WEFT_NAMESPACE::detail {
+
+// On a CPU, terms go in blocks. If a block's magnitudes add up to well under 2^e / 2, then adding a term to a
+// sum that starts at 1.5 × 2^e keeps the part above 2^(e - 52) exactly, and leaves an exact rest. Two such
+// folds take 92 bits, which is nearly always everything. The last block's size is a guess at e, so one pass
+// is enough.
+template <class Isa>
+class BlockSum {
+  using Doubles = Simd<Isa, double>;
+  using Vector = typename Doubles::Vector;
+  using Bits = typename Simd<Isa, Index>::Vector;
+
+  static constexpr Index length = 1024;
+  static constexpr Index lanes = Doubles::lanes;
+  static constexpr int chains = 2;  // independent sums, to hide an addition's latency
+  static constexpr Index step = chains * lanes;
+
+ public:
+  template <class R, bool Products>
+  static void add_terms(const SumTerms<R, Products>* terms, Interval positions, ExactSum* sum) {
+    const CopyLoop grain = terms->plan.loop[0];
+    alignas(64) double block[length];
+    double guess = 0;  // or zero, after a block that two folds did not finish
+    for (Index position = positions.begin; position < positions.end;) {
+      const Index count = smaller(length, positions.end - position);
+      CopyLoop at = terms->locate(position);
+      position += count;
+      if constexpr (std::is_same_v<R, double>) {
+        const bool in_place =
+            guess > 0 && grain.to == 1 && grain.from == 1 && at.extent >= length && count == length;
+        if (in_place && add_at_once<Products>(terms->x + at.to, terms->y + at.from, length, guess, *sum))
+          continue;
+      }
+      Index filled = 0;
+      for (; filled < count; at = terms->locate(position - count + filled)) {
+        const Index run = smaller(larger(at.extent, 1), count - filled);
+        load<Products>(block + filled, terms->x + at.to, terms->y + at.from, run, grain);
+        filled += run;
+      }
+      for (; filled % step != 0; ++filled) block[filled] = 0;
+      if (guess == 0 || !add_at_once<false>(block, block, filled, guess, *sum))
+        guess = add_in_rounds(block, filled, *sum);
+    }
+  }
+
+ private:
+  struct Folded {
+    double size;  // of the terms, or with `Keeps` of their rests
+    bool leaves_rests;
+    double upper;
+    double lower;
+  };
+
+  template <bool Products, class R>
+  [[gnu::always_inline]] static void load(double* __restrict to, const R* x, const R* y, Index count,
+                                          const CopyLoop& loop) {
+    Index i = 0;
+    for (; loop.to == 1 && loop.from == 1 && i + lanes <= count; i += lanes) {
+      for (Index l = 0; l < lanes; ++l) to[i + l] = Products ? double{x[i + l]} * y[i + l] : x[i + l];
+    }
+    for (; i < count; ++i) to[i] = Products ? double{x[i * loop.to]} * y[i * loop.from] : x[i * loop.to];
+  }
+
+  // 1.5 times the power of two that is from 4 to 8 times `size`.
+  static double start_above(double size) {
+    const std::uint64_t exponent = std::bit_cast<std::uint64_t>(size) >> 52;
+    return std::bit_cast<double>((exponent + 3) << 52 | std::uint64_t{1} << 51);
+  }
+
+  // Folds each term twice, for terms of about this size. Exact steps go to the multiply-add units where they
+  // can, which some processors have besides their adders. A product does too, so that no compiler fuses it
+  // onward.
+  template <bool Products, bool Keeps>
+  [[gnu::always_inline]] static Folded fold(const double* x, const double* y, Index count, double size,
+                                            double* rests) {
+    const double starts[] = {start_above(size), start_above(start_above(size) * 0x1p-53 * length)};
+    Vector totals[2][chains];
+    Vector sizes[chains] = {};
+    Bits left = {};
+    Vector minus_one;
+    Doubles::broadcast(minus_one, -1);
+    unrolled<2 * chains>([&](int i) __attribute__((always_inline)) {
+      Doubles::broadcast(totals[i % 2][i / 2], starts[i % 2]);
+    });
+    for (Index first = 0; first < count; first += step) {
+      unrolled<chains>([&](int chain) __attribute__((always_inline)) {
+        const Index at = first + chain * lanes;
+        Vector term = {};
+        if constexpr (Products) {
+          Vector factors[2];
+          Doubles::load(factors[0], x + at);
+          Doubles::load(factors[1], y + at);
+          Isa::multiply_add(term, factors[0], factors[1]);
+        } else {
+          Doubles::load(term, x + at);
+        }
+        Vector rest = term;
+        unrolled<2>([&](int level) __attribute__((always_inline)) {
+          const Vector before = totals[level][chain];
+          totals[level][chain] += rest;
+          Isa::multiply_add(rest, totals[level][chain] - before, minus_one);
+        });
+        left |= reinterpret_cast<Bits>(rest);
+        const Bits magnitude = reinterpret_cast<Bits>(Keeps ? rest : term) & largest_index;
+        Isa::multiply_add(sizes[chain], reinterpret_cast<Vector>(magnitude), minus_one);
+        if constexpr (Keeps) Doubles::store(rests + at, rest);
+      });
+    }
+    const Vector parts[] = {-sizes[0] - sizes[1], (totals[0][0] - starts[0]) + (totals[0][1] - starts[0]),
+                            (totals[1][0] - starts[1]) + (totals[1][1] - starts[1])};
+    Folded folded{};
+    Index bits = 0;
+    for (Index l = 0; l < lanes; ++l) {
+      folded = {folded.size + parts[0][l], false, folded.upper + parts[1][l], folded.lower + parts[2][l]};
+      bits |= left[l];
+    }
+    folded.leaves_rests = (bits & largest_index) != 0;
+    return folded;
+  }
+
+  // Adds nothing, and clears the guess, unless that was near enough for two folds to take everything.
+  template <bool Products>
+  [[gnu::always_inline]] static bool add_at_once(const double* x, const double* y, Index count, double& guess,
+                                                 ExactSum& sum) {
+    const Folded folded = fold<Products, false>(x, y, count, guess, nullptr);
+    const bool exact =
+        !folded.leaves_rests && folded.size < 0.3 * start_above(guess) && folded.size < largest_size;
+    guess = !exact ? 0 : folded.size > 0 ? folded.size : guess;
+    if (exact) {
+      sum.add(folded.upper);
+      sum.add(folded.lower);
+    }
+    return exact;
+  }
+
+  // Folds a block until nothing is left, or adds what is left term by term. Returns a guess for the next.
+  [[gnu::always_inline]] static double add_in_rounds(double* block, Index count, ExactSum& sum) {
+    Vector sizes[chains] = {};
+    for (Index first = 0; first < count; first += step) {
+      unrolled<chains>([&](int chain) __attribute__((always_inline)) {
+        Vector term;
+        Doubles::load(term, block + first + chain * lanes);
+        sizes[chain] += reinterpret_cast<Vector>(reinterpret_cast<Bits>(term) & largest_index);
+      });
+    }
+    double size = 0;
+    for (Index l = 0; l < lanes; ++l) size += sizes[0][l] + sizes[1][l];
+    for (int round = 0; adds_as_written && round < 4 && size < largest_size; ++round) {
+      const Folded folded = fold<false, true>(block, block, count, size, block);
+      sum.add(folded.upper);
+      sum.add(folded.lower);
+      if (!folded.leaves_rests) return round == 0 ? size : 0;
+      size = folded.size;
+    }
+    for (Index at = 0; at < count; ++at) sum.add(block[at]);
+    return 0;
+  }
+
+  static constexpr double largest_size = 0x1p1000;  // beyond which a start could overflow
+};
+
+template <class R, bool Products>
+struct SumOnHost {
+  using Terms = SumTerms<R, Products>;
+
+  Terms terms;
+  Index parts;
+  ExactSum* total;
+
+  void operator()(Index part) const {
+    const auto add =
+        for_instruction_set<double, void(const Terms*, Interval, ExactSum*)>([]<class Isa>(Isa /*set*/) {
+          return &Isa::template run<&BlockSum<Isa>::template add_terms<R, Products>, const Terms*, Interval,
+                                    ExactSum*>;
+        });
+    ExactSum own;
+    add(&terms, share_of(terms.count, part, parts), &own);
+    own.carry();
+    for (int k = 0; k < ExactSum::words; ++k) {
+      if (own.word[k] != 0) weft::atomic_add(&total->word[k], own.word[k]);
+    }
+  }
+};
+
+template <HostExecutionSpace Space, class R, bool Products>
+void add_exactly(const Space& space, const SumTerms<R, Products>& terms, ExactSum& total) {
+  const Index parts =
+      larger(terms.count > 8192 ? space.concurrency() : 1, ceil_div(terms.count, Index{1} << 30));
+  launch_range(space, "weft::mpi::sum", {0, parts}, SumOnHost<R, Products>{terms, parts, &total});
+}
+
+}  // namespace WEFT_NAMESPACE::detail

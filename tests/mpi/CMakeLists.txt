@@ -1,0 +1,20 @@
+# The tests that need several ranks. `filter` comes from the folder above.
+weft_add_mpi_program(test_mpi grids.cpp messages.cpp)
+target_link_libraries(test_mpi PRIVATE weft_test_main)
+set(start "${MPIEXEC_EXECUTABLE}" -n)
+set(program "$<TARGET_FILE:test_mpi>" --order lex)  # all ranks must take the cases in one order
+weft_add_mpi_run(shared_memory COMMAND ${start} 4 ${program} "${filter}")
+weft_add_mpi_run(loopback COMMAND ${start} 3 ${program} "~[slow]" ENVIRONMENT OMPI_MCA_btl=self,tcp)
+# The simulated GPU's memory is the host's, so any MPI can stand in for one that takes device buffers.
+if(WEFT_BACKEND STREQUAL "checked")
+  weft_add_mpi_run(device_buffers COMMAND ${start} 2 ${program} "~[slow]" ENVIRONMENT WEFT_MPI_DEVICE_BUFFERS=1)
+endif()
+
+weft_add_mpi_program(mpi_failing failing_host_only.cpp)
+set(check "${CMAKE_CURRENT_SOURCE_DIR}/programs.sh")
+weft_add_mpi_run(guard COMMAND "${check}" guard "$<TARGET_FILE:mpi_failing>")
+if(WEFT_BUILD_EXAMPLES)
+  weft_add_mpi_run(heat COMMAND "${check}" heat "$<TARGET_FILE:example_mpi_heat>")
+  weft_add_mpi_run(conjugate_gradients
+    COMMAND "${check}" conjugate_gradients "$<TARGET_FILE:example_mpi_conjugate_gradients>")
+endif()
