@@ -49,14 +49,14 @@ weft_require() {
 # Fails unless the argument names a back end and, for cuda, nvcc is there.
 weft_require_backend() {
   case $1 in
-    serial | openmp) ;;
+    serial | openmp | checked) ;;
     cuda)
       command -v "${CUDACXX:-nvcc}" >/dev/null && return
       echo "The cuda back end needs nvcc 12 or later, on PATH or in CUDACXX. Install NVIDIA's cuda-toolkit package." >&2
       return 1
       ;;
     *)
-      echo "The back end is \"$1\", but must be one of: serial, openmp, cuda." >&2
+      echo "The back end is \"$1\", but must be one of: serial, openmp, cuda, checked." >&2
       return 1
       ;;
   esac

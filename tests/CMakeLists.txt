@@ -34,6 +34,9 @@ file(GLOB_RECURSE all_sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE
 list(TRANSFORM all_sources REPLACE "/.*" "" OUTPUT_VARIABLE folders)
 list(REMOVE_DUPLICATES folders)
 list(REMOVE_ITEM folders support package compile_errors mpi reference_blas)
+if(NOT WEFT_BACKEND STREQUAL "checked")
+  list(REMOVE_ITEM folders checked)
+endif()
 
 foreach(folder IN LISTS folders)
   set(sources ${all_sources})

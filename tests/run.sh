@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 source cmake/prerequisites.sh
 
-usage="usage: tests/run.sh [--backend serial|openmp|cuda] [-D<CMake option>=<value>...]"
+usage="usage: tests/run.sh [--backend serial|openmp|cuda|checked] [-D<CMake option>=<value>...]"
 weft_read_arguments "$@"
 ((${#words[@]} == 0)) || weft_refuse_argument "${words[0]}"
 

@@ -11,7 +11,7 @@ namespace bench {
 namespace {
 
 constexpr double sample_seconds = 0.025;
-constexpr double budget_seconds = 1.0;
+constexpr double seconds_per_contender = 0.5;
 constexpr int least_rounds = 3;
 constexpr int most_rounds = 9;
 
@@ -58,6 +58,7 @@ std::vector<Timing> measure(const std::vector<std::function<void()>>& contenders
   const auto spent = [&] {
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   };
+  const double budget_seconds = seconds_per_contender * static_cast<double>(contenders.size());
   for (int round = 0; round < least_rounds || (round < most_rounds && spent() < budget_seconds); ++round) {
     for (std::size_t c = 0; c < contenders.size(); ++c) {
       // The last contender's idle threads spin for a while, and would take cores from this one's.

@@ -5,7 +5,7 @@ if(NOT CMAKE_CXX_COMPILER_LOADED)
   enable_language(CXX)
 endif()
 
-set(WEFT_BACKEND "" CACHE STRING "serial, openmp or cuda; empty means openmp where found, else serial")
+set(WEFT_BACKEND "" CACHE STRING "serial, openmp, cuda or checked; empty means openmp where found, else serial")
 set(WEFT_BOUNDS_CHECK AUTO CACHE STRING "Check every index of a view: ON, OFF, or AUTO for Debug builds only")
 option(WEFT_STRICT_FP "Forbid implicit fused multiply-add, so that CPUs and GPUs compute the same terms" OFF)
 option(WEFT_NATIVE "Compile for this machine's vector instructions" OFF)
@@ -20,7 +20,7 @@ endfunction()
 
 # Sets WEFT_BACKEND to a back end that exists and that this compiler can build, or stops.
 function(_weft_choose_backend)
-  set(backends serial openmp cuda)
+  set(backends serial openmp cuda checked)
   if(NOT WEFT_BACKEND STREQUAL "" AND NOT WEFT_BACKEND IN_LIST backends)
     list(JOIN backends ", " backends)
     message(FATAL_ERROR "weft: WEFT_BACKEND is \"${WEFT_BACKEND}\", but must be one of: ${backends}.")
@@ -60,7 +60,7 @@ function(_weft_define_target)
       "$<$<COMPILE_LANGUAGE:CXX>:-march=native>" "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-march=native>")
   endif()
 
-  # With cuda, the host spaces use OpenMP.
+  # With cuda and checked, the host spaces use OpenMP.
   if(NOT WEFT_BACKEND STREQUAL "serial" AND TARGET OpenMP::OpenMP_CXX)
     target_link_libraries(weft::weft INTERFACE OpenMP::OpenMP_CXX)
     target_compile_options(weft::weft INTERFACE "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-fopenmp>")

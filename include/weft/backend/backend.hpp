@@ -27,6 +27,7 @@
 
 #include <string>
 
+#include "weft/backend/hooks.hpp"
 #include "weft/backend/host/atomics.hpp"
 #include "weft/backend/host/cells.hpp"
 #include "weft/backend/host/copy.hpp"
@@ -36,6 +37,11 @@
 #include "weft/backend/host/teams.hpp"
 #include "weft/backend/host/transpose.hpp"
 #include "weft/backend/profile.hpp"
+
+#ifdef WEFT_BACKEND_CHECKED
+#include "weft/backend/checked/loops.hpp"
+#include "weft/backend/checked/teams.hpp"
+#endif
 
 #ifdef WEFT_BACKEND_CUDA
 #include "weft/backend/cuda/memory.hpp"
@@ -74,7 +80,7 @@ namespace detail {
 // Whether this file can launch kernels on Space.
 template <class Space>
 constexpr bool can_launch =
-#ifdef WEFT_DETAIL_NVCC
+#if defined(WEFT_DETAIL_NVCC) || defined(WEFT_BACKEND_CHECKED)
     true;
 #else
     on_host<Space>;

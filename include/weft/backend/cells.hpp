@@ -1,10 +1,28 @@
-// The first stage of a reduction over a box, in its generic form: one iteration per cell.
+// The first stages of reductions, in their generic forms.
 #pragma once
 
 #include "weft/backend/order.hpp"
 
 namespace WEFT_NAMESPACE::detail {
 
+// For large values over a range: one iteration per leaf.
+template <class Terms, class Joiner>
+struct AccumulateLeaf {
+  Index begin;
+  RangeOrder order;
+  Terms terms;
+  Joiner joiner;
+  typename Joiner::Value* leaves;
+
+  WEFT_FUNCTION void operator()(Index leaf) const {
+    auto* const value = leaves + leaf * joiner.width();
+    joiner.init(value);
+    const Interval span = order.terms_of(leaf);
+    for (Index i = span.begin; i < span.end; ++i) terms(value, begin + i);
+  }
+};
+
+// For a box: one iteration per cell.
 template <int Rank, class Terms, class Joiner>
 struct AccumulateCell {
   using Value = typename Joiner::Value;

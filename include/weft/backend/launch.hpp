@@ -57,6 +57,7 @@ struct Teams {
   int team_size = 1;
   int lanes = 1;
   std::size_t scratch_bytes[2] = {};
+  int asked_lanes = 1;  // before the back end's limit
 };
 
 struct TeamLimits {

@@ -97,10 +97,13 @@ struct BoxOrder {
   WEFT_FUNCTION Index step(int d) const { return wraps(d) ? cells[d] : 1; }
 };
 
-// 32 points to a cell hide the cost of storing the cells; 2^17 cells fill a GPU.
+// 32 points to a cell hide the cost of storing the cells; 2^17 cells fill a GPU. More are worth it if no
+// dimension then wraps: a CPU reads a wrapped box at half the speed.
 template <int Rank>
 BoxOrder<Rank> small_value_order(const Point<Rank>& extent, Index count) {
-  return {extent, smaller(larger(count / 32, 1024), Index{1} << 17), 32};
+  const Index wanted = smaller(larger(count / 32, 1024), Index{1} << 17);
+  const Index unwrapped = Rank > 1 ? extent[0] * extent[Rank - 1] : count;
+  return {extent, unwrapped <= smaller(count / 32, Index{1} << 20) ? larger(wanted, unwrapped) : wanted, 32};
 }
 
 template <int Rank>

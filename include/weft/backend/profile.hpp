@@ -56,8 +56,7 @@ class Profile {
   };
 
   [[gnu::cold, gnu::noinline]] static Profile* start() {
-    const char* const setting = std::getenv("WEFT_PROFILE");
-    if (setting == nullptr || *setting == '\0' || std::string_view(setting) == "0") return nullptr;
+    if (!is_switched_on("WEFT_PROFILE")) return nullptr;
     static_cast<void>(std::atexit([] { instance()->report(); }));
     return new Profile;
   }

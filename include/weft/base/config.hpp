@@ -8,11 +8,12 @@
 #define WEFT_VERSION_MINOR 1
 #define WEFT_VERSION_PATCH 0
 
-#if defined(WEFT_BACKEND_CHECKED)
-#error "weft: this version has no checked back end; choose serial, openmp or cuda"
-#elif defined(WEFT_BACKEND_SERIAL) + defined(WEFT_BACKEND_OPENMP) + defined(WEFT_BACKEND_CUDA) > 1
-#error "weft: define only one of WEFT_BACKEND_SERIAL, WEFT_BACKEND_OPENMP and WEFT_BACKEND_CUDA"
-#elif !defined(WEFT_BACKEND_SERIAL) && !defined(WEFT_BACKEND_OPENMP) && !defined(WEFT_BACKEND_CUDA)
+#if defined(WEFT_BACKEND_SERIAL) + defined(WEFT_BACKEND_OPENMP) + defined(WEFT_BACKEND_CUDA) + \
+        defined(WEFT_BACKEND_CHECKED) >                                                        \
+    1
+#error "weft: define only one of WEFT_BACKEND_SERIAL, _OPENMP, _CUDA and _CHECKED"
+#elif !defined(WEFT_BACKEND_SERIAL) && !defined(WEFT_BACKEND_OPENMP) && !defined(WEFT_BACKEND_CUDA) && \
+    !defined(WEFT_BACKEND_CHECKED)
 #if defined(__CUDACC__)
 #define WEFT_BACKEND_CUDA
 #elif defined(_OPENMP)
@@ -26,7 +27,7 @@
 #error "weft: the openmp back end needs the compiler's OpenMP flag (-fopenmp)"
 #endif
 
-/// Defined where `weft::OpenMP` exists: on the openmp back end, and beside CUDA when OpenMP is on.
+/// Defined where `weft::OpenMP` exists: on the openmp back end, and beside a device when OpenMP is on.
 #if defined(_OPENMP) && !defined(WEFT_BACKEND_SERIAL)
 #define WEFT_HAS_OPENMP
 #endif
@@ -34,6 +35,8 @@
 // The inline namespace makes a function that takes a view fail to link across back ends.
 #if defined(WEFT_BACKEND_CUDA)
 #define WEFT_NAMESPACE weft::inline cuda_backend
+#elif defined(WEFT_BACKEND_CHECKED)
+#define WEFT_NAMESPACE weft::inline checked_backend
 #elif defined(WEFT_BACKEND_OPENMP)
 #define WEFT_NAMESPACE weft::inline openmp_backend
 #else
@@ -106,7 +109,13 @@ using Index = std::int64_t;
 
 namespace detail {
 
-#ifdef WEFT_BOUNDS_CHECK
+#ifdef WEFT_BACKEND_CHECKED
+constexpr bool simulates_device = true;
+#else
+constexpr bool simulates_device = false;
+#endif
+
+#if defined(WEFT_BOUNDS_CHECK) || defined(WEFT_BACKEND_CHECKED)
 constexpr bool bounds_check = true;
 #else
 constexpr bool bounds_check = false;

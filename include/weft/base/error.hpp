@@ -90,7 +90,18 @@ class Message {
 
 [[noreturn, gnu::cold]] inline void throw_error(const Message& message) { throw Error(message.text()); }
 
-[[noreturn, gnu::cold]] inline void fail_on_host(const Message& message) {
+// Whether an environment variable is set, and not to 0.
+inline bool is_switched_on(const char* variable) {
+  const char* const setting = std::getenv(variable);
+  return setting != nullptr && *setting != '\0' && std::string_view(setting) != "0";
+}
+
+// The checked back end puts a function here that says more about a fault, and aborts.
+using ExplainFault = void (*)(const char* message, const char* fix);
+WEFT_SHARED_SYMBOL inline constinit thread_local ExplainFault explain_fault = nullptr;
+
+[[noreturn, gnu::cold]] inline void fail_on_host(const Message& message, const char* fix) {
+  if (explain_fault != nullptr) explain_fault(message.text(), fix);
   if (!inside_kernel()) throw_error(message);
   Message kernel;
   kernel << in_quotes(*running_kernel);
@@ -110,9 +121,19 @@ extern "C" __device__ void __assertfail(const void*, const void*, unsigned, cons
 }
 #endif
 
-// For faults that kernels can meet too: throws outside a kernel; prints and aborts inside one.
-[[noreturn]] WEFT_FUNCTION inline void fail(const Message& message) {
-  WEFT_IF_HOST(fail_on_host(message);)
+// For faults that kernels can meet too: throws outside a kernel; prints and aborts inside one. The checked
+// back end adds the usual fix.
+[[noreturn]] WEFT_FUNCTION inline void fail(const Message& message,
+                                            [[maybe_unused]] const char* fix = nullptr) {
+  WEFT_IF_HOST(fail_on_host(message, fix);)
+  WEFT_IF_DEVICE(fail_on_device(message);)
+}
+
+WEFT_SHARED_SYMBOL inline constexpr char index_fix[] =
+    "compare the policy's bounds with the view's extents; a stencil must stay clear of the edges";
+
+[[noreturn]] WEFT_FUNCTION inline void fail_out_of_bounds(const Message& message) {
+  WEFT_IF_HOST(fail_on_host(message, index_fix);)
   WEFT_IF_DEVICE(fail_on_device(message);)
 }
 

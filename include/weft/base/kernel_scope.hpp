@@ -10,6 +10,12 @@ namespace WEFT_NAMESPACE::detail {
 // The running kernel's label, or null outside kernels.
 WEFT_SHARED_SYMBOL inline constinit thread_local const std::string_view* running_kernel = nullptr;
 
+// Whether this thread is running a kernel of the checked back end.
+WEFT_SHARED_SYMBOL inline constinit thread_local bool on_simulated_device = false;
+
+// The label of a view that host code made over a pointer, on that back end.
+WEFT_SHARED_SYMBOL inline constexpr char wrapped_label[] = "";
+
 WEFT_FORCE_INLINE bool inside_kernel() {
   WEFT_IF_HOST(return running_kernel != nullptr;)
   WEFT_IF_DEVICE(return true;)

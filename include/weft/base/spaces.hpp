@@ -3,7 +3,7 @@
 
 #include <type_traits>
 
-#include "weft/base/config.hpp"
+#include "weft/base/kernel_scope.hpp"
 
 namespace WEFT_NAMESPACE {
 
@@ -44,15 +44,27 @@ struct CudaSpace {
 
 /// Where kernels run and views live unless told otherwise.
 using DefaultExecutionSpace = Cuda;
+#elif defined(WEFT_BACKEND_CHECKED)
+class Checked;
+
+/// The simulated GPU's memory. Host code must not touch it.
+struct CheckedSpace {
+  using memory_space = CheckedSpace;
+  using execution_space = Checked;
+  using array_layout = LayoutLeft;
+  static constexpr const char* name() { return "CheckedSpace"; }
+};
+
+using DefaultExecutionSpace = Checked;
 #else
 using DefaultExecutionSpace = DefaultHostExecutionSpace;
 #endif
 
-/// Serial, OpenMP or Cuda.
+/// Serial, OpenMP, Cuda or Checked.
 template <class T>
 concept ExecutionSpace = std::is_same_v<T, typename T::execution_space>;
 
-/// HostSpace or CudaSpace.
+/// HostSpace, CudaSpace or CheckedSpace.
 template <class T>
 concept MemorySpace = std::is_same_v<T, typename T::memory_space>;
 
@@ -68,8 +80,9 @@ concept ViewSpace = AnySpace<T> || std::is_same_v<T, ScratchSpace<typename T::ex
 template <class Space>
 inline constexpr bool on_host = std::is_same_v<typename Space::memory_space, HostSpace>;
 
+// A space whose kernels run on this processor, as the simulated GPU's do too.
 template <class T>
-concept HostExecutionSpace = ExecutionSpace<T> && on_host<T>;
+concept HostExecutionSpace = ExecutionSpace<T> && (on_host<T> || simulates_device);
 
 // Whether kernels of Space can touch Memory.
 template <class Space, class Memory>
@@ -77,8 +90,8 @@ inline constexpr bool can_access = on_host<Space> == on_host<Memory>;
 
 // Whether the code now running can touch Memory.
 template <class Memory>
-WEFT_FUNCTION constexpr bool accessible_here() {
-  WEFT_IF_HOST(return on_host<Memory>;)
+WEFT_FORCE_INLINE bool accessible_here() {
+  WEFT_IF_HOST(return on_host<Memory> != (simulates_device && on_simulated_device);)
   WEFT_IF_DEVICE(return !on_host<Memory>;)
 }
 

@@ -40,8 +40,9 @@ template <class Space, class T>
 void run_axpy(const Space& space, T alpha, const Matrix<const T, true>& x, const Matrix<T, true>& y) {
   if (alpha == T{0} || y.rows * y.columns == 0) return;
   const bool aligned = columns_start_at_packets(x) && columns_start_at_packets(y);
-  const Index wide = aligned ? y.rows / packet_width<T> * packet_width<T> : 0;
-  if (wide > 0) launch_axpy<packet_width<T>>(space, alpha, x, y);
+  constexpr int width = packet_width<T> * (on_host<Space> ? 4 : 1);  // a CPU's unit is the cache line
+  const Index wide = aligned ? y.rows / width * width : 0;
+  if (wide > 0) launch_axpy<width>(space, alpha, x, y);
   if (wide < y.rows) launch_axpy<1>(space, alpha, x.rows_in({wide, y.rows}), y.rows_in({wide, y.rows}));
 }
 

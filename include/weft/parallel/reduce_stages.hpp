@@ -25,22 +25,6 @@ std::size_t value_bytes(const Joiner& joiner) {
   return static_cast<std::size_t>(joiner.width()) * sizeof(typename Joiner::Value);
 }
 
-template <class Terms, class Joiner>
-struct AccumulateLeaf {
-  Index begin;
-  RangeOrder order;
-  Terms terms;
-  Joiner joiner;
-  typename Joiner::Value* leaves;
-
-  WEFT_FUNCTION void operator()(Index leaf) const {
-    auto* const value = leaves + leaf * joiner.width();
-    joiner.init(value);
-    const Interval span = order.terms_of(leaf);
-    for (Index i = span.begin; i < span.end; ++i) terms(value, begin + i);
-  }
-};
-
 // One round of a fold; or, with a half of 0, its end.
 template <class Joiner>
 struct FoldRound {

@@ -9,7 +9,7 @@ template <class T>
 inline constexpr int packet_width = 16 / sizeof(T);
 
 template <class T, int Width>
-struct alignas(Width * sizeof(T)) Packet {
+struct alignas(Width * sizeof(T) < 16 ? Width * sizeof(T) : 16) Packet {
   T elements[Width];
 
   WEFT_FORCE_INLINE T& operator[](int w) { return elements[w]; }

@@ -3,8 +3,8 @@
 
 #include "weft/parallel/for.hpp"
 #include "weft/tile/cuda/backend.hpp"
+#include "weft/tile/host/checked.hpp"
 #include "weft/tile/host/rows.hpp"
-#include "weft/tile/host/tile.hpp"
 #include "weft/tile/tile.hpp"
 
 namespace WEFT_NAMESPACE {

@@ -66,7 +66,7 @@ class Tile {
   /// may write to a or b while the kernel runs.
   template <MatrixOperand<T> A, MatrixOperand<T> B>
   WEFT_FORCE_INLINE void add_product(const A& a, const B& b) {
-    static_assert(on_host<A> == Backend::on_host && on_host<B> == Backend::on_host,
+    static_assert(on_host<A> == on_host<Backend> && on_host<B> == on_host<Backend>,
                   "weft: a tile's operands must be in memory that its execution space can touch");
     const auto left = matrix_of<const T>(a);
     const auto right = matrix_of<const T>(b);
@@ -93,7 +93,7 @@ class Tile {
   template <ViewOfRank<2> Result, std::invocable<Index, Index, T> Value>
     requires std::is_same_v<typename Result::value_type, T>
   WEFT_FORCE_INLINE void store(const Result& result, const Value& value) {
-    static_assert(on_host<Result> == Backend::on_host,
+    static_assert(on_host<Result> == on_host<Backend>,
                   "weft: a tile's result must be in memory that its execution space can touch");
     const auto out = matrix_of<T>(result);
     if (out.rows != rows_ || out.columns != columns_) {

@@ -113,8 +113,11 @@ Tracker allocate_elements(const AllocationOptions<Instance>& options, const Shap
   const auto space = find_instance(options.instance, Space{});
   static_assert(can_access<decltype(space), Memory>,
                 "weft: this execution space cannot touch the view's memory");
-  if (count > 0 && (options.initialize || needs_destructor<T, Memory>))
+  if (count > 0 && (options.initialize || needs_destructor<T, Memory>)) {
     initialize_elements<T>(space, *allocation, count);
+  } else {
+    mark_unwritten(allocation->data, count * sizeof(T));
+  }
 
   if constexpr (!on_host<Memory>) {
     if constexpr (bounds_check) {

@@ -18,7 +18,7 @@ namespace detail {
 
 template <AtomicOperation Operation, class T, class Update>
 WEFT_FORCE_INLINE T update_atomically(T* place, const T& operand, const Update& update) {
-  WEFT_IF_HOST(return update_on_host<Operation>(place, operand, update);)
+  WEFT_IF_HOST(return on_atomic(place, [&] { return update_on_host<Operation>(place, operand, update); });)
   WEFT_IF_DEVICE(return update_on_device<Operation>(place, operand, update);)
 }
 
@@ -110,7 +110,7 @@ WEFT_FORCE_INLINE T atomic_compare_exchange(T* place, const std::type_identity_t
 
 template <AtomicValue T>
 WEFT_FORCE_INLINE T atomic_load(const T* place) {
-  WEFT_IF_HOST(return detail::load_on_host(place);)
+  WEFT_IF_HOST(return detail::on_atomic(place, [&] { return detail::load_on_host(place); });)
   WEFT_IF_DEVICE(return detail::load_on_device(place);)
 }
 
@@ -121,7 +121,7 @@ WEFT_FORCE_INLINE void atomic_store(T* place, const std::type_identity_t<T>& val
 
 /// Makes this thread's earlier writes visible to other threads before its later ones.
 WEFT_FORCE_INLINE void memory_fence() {
-  WEFT_IF_HOST(detail::fence_on_host();)
+  WEFT_IF_HOST(detail::on_memory_fence(); detail::fence_on_host();)
   WEFT_IF_DEVICE(detail::fence_on_device();)
 }
 

@@ -1,6 +1,7 @@
 // Checks a view's shape and indices, and words what is wrong with them.
 #pragma once
 
+#include "weft/backend/hooks.hpp"
 #include "weft/base/spaces.hpp"
 #include "weft/view/mapping.hpp"
 #include "weft/view/tracker.hpp"
@@ -11,22 +12,27 @@ namespace WEFT_NAMESPACE::detail {
 template <class Memory>
 WEFT_FORCE_INLINE const char* readable_label(const Tracker& tracker) {
   WEFT_IF_HOST(if (const Allocation* allocation = tracker.allocation()) return allocation->label.c_str();)
-  return accessible_here<Memory>() ? tracker.label_beside_data() : nullptr;
+  return simulates_device || accessible_here<Memory>() ? tracker.label_beside_data() : nullptr;
 }
 
 [[noreturn, gnu::cold, gnu::noinline]] WEFT_FUNCTION inline void fail_index(const char* label,
                                                                             const Shape& shape,
                                                                             const Index* index) {
-  fail(Message() << "index (" << Joined{index, shape.rank, ", "} << ") is out of bounds for View "
-                 << Quoted{label} << " of " << shape.extents());
+  fail_out_of_bounds(Message() << "index (" << Joined{index, shape.rank, ", "}
+                               << ") is out of bounds for View " << Quoted{label} << " of "
+                               << shape.extents());
 }
 
-[[noreturn, gnu::cold, gnu::noinline]] WEFT_FUNCTION inline void fail_space(const char* label,
+[[noreturn, gnu::cold, gnu::noinline]] WEFT_FUNCTION inline void fail_space(const char* label, Joined index,
                                                                             bool host_memory) {
-  fail(Message() << "View " << Quoted{label}
-                 << (host_memory ? " is in host memory, which a GPU kernel cannot touch"
-                                 : " is in GPU memory, which host code cannot touch")
-                 << "; copy it with create_mirror_view_and_copy");
+  Message message;
+  if (index.count > 0) message << "element (" << index << ") of ";
+  message << "View " << Quoted{label};
+  if (!host_memory)
+    fail(message
+         << " is in GPU memory, which host code cannot touch; copy it with create_mirror_view_and_copy");
+  fail(message << " is in host memory, which a GPU kernel cannot touch",
+       "capture the device's view, not its mirror, and deep_copy the data there first");
 }
 
 [[noreturn, gnu::cold, gnu::noinline]] WEFT_FUNCTION inline void fail_conversion(const char* label,
@@ -38,20 +44,22 @@ WEFT_FORCE_INLINE const char* readable_label(const Tracker& tracker) {
 }
 
 // The one hook on element access. It is empty unless checking.
-template <class Memory, class MappingType>
-WEFT_FORCE_INLINE void on_access([[maybe_unused]] const Tracker& tracker,
+template <class Memory, class T, class MappingType>
+WEFT_FORCE_INLINE void on_access([[maybe_unused]] T* data, [[maybe_unused]] const Tracker& tracker,
                                  [[maybe_unused]] const MappingType& mapping,
                                  [[maybe_unused]] const Array<Index, MappingType::rank>& index) {
   if constexpr (bounds_check) {
-    if (!accessible_here<Memory>()) fail_space(readable_label<Memory>(tracker), on_host<Memory>);
-    bool inside = true;
+    bool inside = accessible_here<Memory>();
     for (int r = 0; r < MappingType::rank; ++r) {
       inside = inside && static_cast<std::uint64_t>(index[r]) < static_cast<std::uint64_t>(mapping.extent(r));
     }
     if (!inside) {
       const auto copy = index;  // only this path needs the indices in memory
+      if (!accessible_here<Memory>())
+        fail_space(readable_label<Memory>(tracker), {copy.data(), MappingType::rank, ", "}, on_host<Memory>);
       fail_index(readable_label<Memory>(tracker), mapping.geometry(), copy.data());
     }
+    on_touch<Memory>(data + mapping.offset(index), tracker.label_beside_data());
   }
 }
 

@@ -39,7 +39,7 @@ struct Limits {
   message << what << " (" << indices << ") is out of bounds for OffsetView " << Quoted{label} << " of ";
   for (int r = 0; r < shape.rank; ++r)
     message << (r > 0 ? "×[" : "[") << begins[r] << ", " << begins[r] + shape.extent[r] << ")";
-  fail(message);
+  fail_out_of_bounds(message);
 }
 
 }  // namespace detail
@@ -83,6 +83,7 @@ class OffsetView {
     }
     static_assert(!std::is_same_v<array_layout, LayoutStride>, "weft: make a strided OffsetView from a View");
     view_ = view_type(label, layout);
+    detail::on_new_begins(view_.data(), begins_.data());
   }
 
   /// Shares the elements of `view`, whose first is then at `begins`.

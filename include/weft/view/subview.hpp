@@ -81,8 +81,8 @@ WEFT_FORCE_INLINE Interval interval_of([[maybe_unused]] const S& slice, [[maybe_
   } else {
     message << "range [" << taken.begin << ", " << taken.end << ")";
   }
-  fail(message << " does not fit extent " << shape.extent[r] << ", dimension " << r << " of View "
-               << Quoted{label} << " of " << shape.extents());
+  fail_out_of_bounds(message << " does not fit extent " << shape.extent[r] << ", dimension " << r
+                             << " of View " << Quoted{label} << " of " << shape.extents());
 }
 
 }  // namespace detail

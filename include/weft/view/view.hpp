@@ -146,6 +146,7 @@ class View {
     mapping_ = Mapping::nearest(geometry);
     tracker_ = detail::allocate_elements<value_type, execution_space>(options, geometry);
     data_ = static_cast<pointer_type>(tracker_.allocation()->data);
+    detail::on_new_view(data_, options.label.c_str(), sizeof(value_type), geometry.extent, geometry.stride);
   }
 
   /// Looks at the user's memory, which must lie in `memory_space` and outlive the view.
@@ -158,6 +159,11 @@ class View {
     const Geometry geometry = Mapping::geometry_of(layout);
     WEFT_IF_HOST(if (tracker_.wants_checks())
                      detail::check_new_shape<Mapping>({}, geometry, sizeof(value_type));)
+    if constexpr (detail::simulates_device) {
+      if (!detail::inside_kernel()) tracker_.set_label_beside_data(detail::wrapped_label);
+      if (!detail::on_host<memory_space>)
+        detail::on_new_view(data, nullptr, sizeof(value_type), geometry.extent, geometry.stride);
+    }
     mapping_ = Mapping::nearest(geometry);
   }
 
@@ -215,7 +221,7 @@ class View {
     requires(sizeof...(I) == Extents::rank)
   WEFT_FORCE_INLINE reference_type operator()(I... indices) const {
     const Array<Index, Extents::rank> index{static_cast<Index>(indices)...};
-    detail::on_access<memory_space>(tracker_, mapping_, index);
+    detail::on_access<memory_space>(data_, tracker_, mapping_, index);
     return data_[mapping_.offset(index)];
   }
 
@@ -305,6 +311,16 @@ class View {
   Mapping mapping_;
   detail::Tracker tracker_;
 };
+
+namespace detail::qualified_only {
+
+/// Tells the checked back end that races on this view's allocation are intended. Elsewhere it does nothing.
+template <AnyView V>
+WEFT_FUNCTION void allow_races([[maybe_unused]] const V& view) {
+  WEFT_IF_HOST(mark_races_as_intended(view.data());)
+}
+
+}  // namespace detail::qualified_only
 
 /// Whether two views look at the same elements in the same way. It does not compare the elements' values.
 template <AnyView A, AnyView B>

@@ -45,24 +45,8 @@ inline void publish_default_instance(CudaSpace /*space*/) { CudaPool::instance()
 
 // The pool holds the block back until the kernels that use it have run.
 template <>
-class Workspace<CudaSpace> {
- public:
-  explicit Workspace(std::size_t bytes) : data_(bytes == 0 ? nullptr : allocate(CudaSpace{}, bytes)) {
-    if (bytes > 0 && data_ == nullptr) {
-      throw_error(Message() << "CudaSpace has no room for a workspace of " << bytes << " bytes");
-    }
-  }
-  ~Workspace() { release(CudaSpace{}, data_); }
-  Workspace(const Workspace&) = delete;
-  Workspace& operator=(const Workspace&) = delete;
-
-  template <class T>
-  T* as() const {
-    return static_cast<T*>(data_);
-  }
-
- private:
-  void* data_;
+class Workspace<CudaSpace> : public AllocatedWorkspace<CudaSpace, allocate, release> {
+  using AllocatedWorkspace::AllocatedWorkspace;
 };
 
 }  // namespace WEFT_NAMESPACE::detail

@@ -8,6 +8,10 @@
 #include "weft/backend/serial/serial.hpp"
 #include "weft/base/kernel_scope.hpp"
 
+#ifdef WEFT_BACKEND_CHECKED
+#include "weft/backend/checked/space.hpp"
+#endif
+
 namespace WEFT_NAMESPACE::detail {
 
 // Calls work(body, rank, count) on each thread, and rethrows the first exception.

@@ -12,6 +12,28 @@ namespace WEFT_NAMESPACE::detail {
 template <class Memory>
 class Workspace;
 
+// The plain form: an allocation that ends with its scope.
+template <class Memory, void* (*Allocate)(Memory, std::size_t, std::size_t), void (*Release)(Memory, void*)>
+class AllocatedWorkspace {
+ public:
+  explicit AllocatedWorkspace(std::size_t bytes)
+      : data_(bytes == 0 ? nullptr : Allocate(Memory{}, bytes, 256)) {
+    if (bytes > 0 && data_ == nullptr)
+      throw_error(Message() << Memory::name() << " has no room for a workspace of " << bytes << " bytes");
+  }
+  ~AllocatedWorkspace() { Release(Memory{}, data_); }
+  AllocatedWorkspace(const AllocatedWorkspace&) = delete;
+  AllocatedWorkspace& operator=(const AllocatedWorkspace&) = delete;
+
+  template <class T>
+  T* as() const {
+    return static_cast<T*>(data_);
+  }
+
+ private:
+  void* data_;
+};
+
 // A launch owns its block until it ends, so concurrent and nested launches never share one. Between launches
 // the block waits with the thread that used it: the next launch takes no lock and finds it in cache.
 template <>

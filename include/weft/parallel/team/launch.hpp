@@ -63,6 +63,7 @@ Teams teams_of(std::string_view label, const TeamPolicy<P...>& policy, std::size
   const TeamLimits limits = team_limits(policy.space());
   Teams teams{policy.league_size(), policy.team_size(),
               static_cast<int>(smaller(policy.vector_length(), limits.most_lanes))};
+  teams.asked_lanes = policy.vector_length();
   for (int level = 0; level < 2; ++level) {
     teams.scratch_bytes[level] = policy.scratch_size(level);
     if (teams.scratch_bytes[level] <= policy.scratch_size_max(level)) continue;

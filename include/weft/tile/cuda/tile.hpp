@@ -30,6 +30,7 @@ class CudaTile {
   using Value = typename Atom::Value;
 
  public:
+  using memory_space = CudaSpace;
   static constexpr bool on_host = false;
 
   WEFT_DEVICE CudaTile(const TilePlace& place, void* scratch)

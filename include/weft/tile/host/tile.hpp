@@ -32,6 +32,7 @@ template <class Isa, class T, class Visit>
 template <class T, class Space>
 class HostTile {
  public:
+  using memory_space = HostSpace;
   static constexpr bool on_host = true;
 
   HostTile(const Space& space, std::string_view label, bool as_team, const HostAccumulator<T>& accumulator)

@@ -1,0 +1,103 @@
+// Runs loops, reductions and scans on the simulated GPU: as Serial does, with each iteration watched.
+#pragma once
+
+#include "weft/backend/checked/watcher.hpp"
+#include "weft/backend/host/cells.hpp"
+#include "weft/backend/host/reduce.hpp"
+#include "weft/backend/host/scan.hpp"
+
+namespace WEFT_NAMESPACE::detail {
+
+template <class Call, class... I>
+[[gnu::always_inline]] inline void as_iteration(const Call& call, I... indices) {
+  Watcher& running = *watcher;
+  running.schedule.enter_iteration(indices...);
+  call();
+  running.leave();
+}
+
+template <class Body>
+struct WatchedBody {
+  Body body;
+
+  template <class... I>
+  [[gnu::noinline]] void operator()(I... indices) const {
+    as_iteration([&] { body(indices...); }, indices...);
+  }
+};
+
+// A scan's two calls for an index are one iteration.
+template <class Terms>
+struct WatchedTerms {
+  Terms terms;
+
+  template <class Value, class... I>
+  [[gnu::noinline]] void operator()(Value* value, I... indices) const {
+    as_iteration([&] { terms(value, indices...); }, indices...);
+  }
+
+  template <class Value>
+  [[gnu::noinline]] void operator()(Value* value, Index i, bool final) const {
+    as_iteration([&] { terms(value, i, final); }, i);
+  }
+};
+
+template <int Rank, class Launch>
+void watch(std::string_view label, const Point<Rank>& begin, const Point<Rank>& extent, bool left,
+           const Launch& launch) {
+  Watcher running(label, Rank, begin.data(), extent.data(), left);
+  launch();
+  running.finish();
+}
+
+template <class Body>
+void launch_range(const Checked& /*space*/, std::string_view label, const Range& range, const Body& body) {
+  watch<1>(label, {range.begin}, {range.count}, true,
+           [&] { launch_range(Serial{}, label, range, WatchedBody<Body>{body}); });
+}
+
+template <int Rank, bool Left, class Body>
+void launch_box(const Checked& /*space*/, std::string_view label, const Box<Rank, Left>& box,
+                const Body& body) {
+  watch<Rank>(label, box.begin, box.extent, Left,
+              [&] { launch_box(Serial{}, label, box, WatchedBody<Body>{body}); });
+}
+
+template <class Terms, class Joiner>
+void launch_reduce(const Checked& /*space*/, std::string_view label, const Range& range, const Terms& terms,
+                   const Joiner& joiner) {
+  watch<1>(label, {range.begin}, {range.count}, true,
+           [&] { launch_reduce(Serial{}, label, range, WatchedTerms<Terms>{terms}, joiner); });
+}
+
+// In the first stage of these two reductions, the user's iteration is a term, not a leaf or a cell.
+template <class Terms, class Joiner>
+void launch_range(const Checked& /*space*/, std::string_view label, const Range& leaves,
+                  const AccumulateLeaf<Terms, Joiner>& job) {
+  watch<1>(label, {job.begin}, {job.order.count}, true, [&] {
+    launch_range(Serial{}, label, leaves,
+                 AccumulateLeaf<WatchedTerms<Terms>, Joiner>{
+                     job.begin, job.order, {job.terms}, job.joiner, job.leaves});
+  });
+}
+
+template <int Rank, bool Left, class Terms, class Joiner>
+void launch_box(const Checked& /*space*/, std::string_view label, const Box<Rank, Left>& cells,
+                const AccumulateCell<Rank, Terms, Joiner>& job) {
+  watch<Rank>(label, job.begin, job.order.extent, Left, [&] {
+    launch_box(Serial{}, label, cells,
+               AccumulateCell<Rank, WatchedTerms<Terms>, Joiner>{
+                   job.begin, job.order, {job.terms}, job.joiner, job.cells});
+  });
+}
+
+template <class Terms, class Joiner>
+void launch_scan(const Checked& /*space*/, std::string_view label, const Range& range, const Terms& terms,
+                 const Joiner& joiner, bool wants_total) {
+  watch<1>(label, {range.begin}, {range.count}, true, [&] {
+    watcher->revisits_iterations = true;
+    launch_scan(Serial{}, label, range, WatchedTerms<Terms>{terms}, joiner, wants_total);
+  });
+}
+
+}  // namespace WEFT_NAMESPACE::detail

@@ -1,0 +1,65 @@
+// The execution space of the simulated GPU.
+#pragma once
+
+#include <mutex>
+#include <string_view>
+#include <utility>
+
+#include "weft/base/kernel_scope.hpp"
+#include "weft/base/spaces.hpp"
+
+namespace WEFT_NAMESPACE {
+
+/// Runs kernels on a simulated GPU, one iteration at a time, and aborts with a report at the first bug.
+class Checked {
+ public:
+  using execution_space = Checked;
+  using memory_space = CheckedSpace;
+  using scratch_memory_space = ScratchSpace<Checked>;
+  using array_layout = LayoutLeft;
+
+  static constexpr const char* name() { return "Checked"; }
+
+  /// An instance for work that is independent of the default instance's.
+  static Checked create_instance() { return {}; }
+
+  /// How many iterations can run at once.
+  int concurrency() const { return 1; }
+
+  /// Waits for this instance's work; here there is never any.
+  void fence(std::string_view /*label*/ = {}) const {}
+
+  friend bool operator==(const Checked&, const Checked&) = default;
+};
+
+namespace detail {
+
+// Guards all of the checker's state, so the kernels of several host threads take turns.
+WEFT_SHARED_SYMBOL inline std::recursive_mutex& checker_mutex() {
+  static auto& mutex = *new std::recursive_mutex;
+  return mutex;
+}
+
+// While one lives, this thread is the device.
+class DeviceScope {
+ public:
+  DeviceScope() = default;
+  ~DeviceScope() { on_simulated_device = outer_; }
+  DeviceScope(const DeviceScope&) = delete;
+  DeviceScope& operator=(const DeviceScope&) = delete;
+
+ private:
+  std::lock_guard<std::recursive_mutex> lock_{checker_mutex()};
+  bool outer_ = std::exchange(on_simulated_device, true);
+};
+
+// This gives the device the CPU's copies, sorts and tile kernels. They have no iterations to tell apart.
+template <class Work>
+void fork_threads(const Checked& /*space*/, bool /*worthwhile*/, const Work& work,
+                  const void* /*needed*/ = nullptr) {
+  const DeviceScope device;
+  work(0, 1);
+}
+
+}  // namespace detail
+}  // namespace WEFT_NAMESPACE
