@@ -4,19 +4,20 @@ find_package(benchmark REQUIRED)
 # Where a short loop happens to lie can change its speed by a tenth, which would drown what is compared.
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-falign-functions=64;-falign-loops=64>")
 
-add_library(weft_vendor STATIC support/vendor_host_only.cpp)
+add_library(weft_vendor STATIC support/vendor_host_only.cpp support/vendor_dense_host_only.cpp)
 set_target_properties(weft_vendor PROPERTIES WEFT_HOST_ONLY ON)
 target_include_directories(weft_vendor PUBLIC .)
 target_link_libraries(weft_vendor PRIVATE weft::weft weft_warnings)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp support/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/vendor_host_only\\.cpp$")
+list(FILTER sources EXCLUDE REGEX "/vendor_(dense_)?host_only\\.cpp$")
 weft_add_program(weft_benchmarks ${sources})
 target_link_libraries(weft_benchmarks PRIVATE weft_vendor benchmark::benchmark)
 
 if(WEFT_BACKEND STREQUAL "cuda")
   target_sources(weft_benchmarks PRIVATE by_hand/gpu.cu)
-  target_link_libraries(weft_vendor PRIVATE CUDA::cublas)
+  target_link_libraries(weft_vendor PRIVATE CUDA::cublas CUDA::cusolver)
+  target_link_libraries(weft_benchmarks PRIVATE CUDA::cusparse)
 else()
   target_sources(weft_benchmarks PRIVATE by_hand/cpu.cpp)
   if(WEFT_BACKEND STREQUAL "serial")

@@ -5,6 +5,11 @@ namespace bench {
 
 void blas_beside_vendor();
 void other_shapes_beside_vendor();
+void level3_beside_vendor();
+void batches_beside_vendor();
+void qr_beside_vendor();
+void sparse_beside_peer();
+void arrays_beside_hand_written();
 void views_beside_pointers();
 void loops_beside_hand_written();
 

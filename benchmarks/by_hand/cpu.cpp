@@ -16,6 +16,11 @@ void triad(double* out, const double* x, const double* y, Index n) {
   for (Index i = 0; i < n; ++i) out[i] = x[i] + 3 * y[i];
 }
 
+void fused(double* out, const double* a, const double* b, const double* c, Index n) {
+#pragma omp parallel for
+  for (Index i = 0; i < n; ++i) out[i] = a[i] + 2 * b[i] * c[i];
+}
+
 double dot(const double* x, const double* y, Index n) {
   double total = 0;
 #pragma omp parallel for simd reduction(+ : total)
@@ -68,6 +73,23 @@ void forces(double* force, const double* x, const int* neighbours, Index atoms, 
     }
     for (int a = 0; a < 3; ++a) force[3 * i + a] = f[a];
   }
+}
+
+Product sparse_product(const SparseRows& a, bool uneven) {
+  return [a, uneven](const double* x, double* y) {
+    const auto row = [=](int i) {
+      double total = 0;
+      for (int e = a.offsets[i]; e < a.offsets[i + 1]; ++e) total += a.values[e] * x[a.columns[e]];
+      y[i] = total;
+    };
+    if (uneven) {  // NOLINT(bugprone-branch-clone): the schedules differ
+#pragma omp parallel for schedule(dynamic, 1024)
+      for (int i = 0; i < a.size; ++i) row(i);
+    } else {
+#pragma omp parallel for
+      for (int i = 0; i < a.size; ++i) row(i);
+    }
+  };
 }
 
 void make_and_drop(std::size_t bytes) {

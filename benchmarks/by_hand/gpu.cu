@@ -1,6 +1,9 @@
 // The hand-written peers in CUDA.
+#include <cusparse.h>
+
 #include <cub/device/device_reduce.cuh>
 #include <cub/device/device_scan.cuh>
+#include <memory>
 
 #include "by_hand/by_hand.hpp"
 #include "support/vendor.hpp"
@@ -24,6 +27,10 @@ __global__ void copy_kernel(double* to, const double* from, Index n) {
 
 __global__ void triad_kernel(double* out, const double* x, const double* y, Index n) {
   if (const Index i = thread_index(); i < n) out[i] = x[i] + 3 * y[i];
+}
+
+__global__ void fused_kernel(double* out, const double* a, const double* b, const double* c, Index n) {
+  if (const Index i = thread_index(); i < n) out[i] = a[i] + 2 * b[i] * c[i];
 }
 
 __global__ void stencil_kernel(double* out, const double* in, Index edge) {
@@ -75,7 +82,64 @@ double result_of(cudaError_t launch) {
   return *kept().result;
 }
 
+void check(cusparseStatus_t status) {
+  if (status != CUSPARSE_STATUS_SUCCESS) throw std::runtime_error(cusparseGetErrorString(status));
+}
+
+class CusparseProduct {
+ public:
+  explicit CusparseProduct(const SparseRows& a) : placeholder_("placeholder", 2 * a.size) {
+    check(cusparseCreate(&handle_));
+    check(cusparseCreateConstCsr(&a_, a.size, a.size, a.entries, a.offsets, a.columns, a.values,
+                                 CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO,
+                                 CUDA_R_64F));
+    check(cusparseCreateDnVec(&x_, a.size, placeholder_.data(), CUDA_R_64F));
+    check(cusparseCreateDnVec(&y_, a.size, placeholder_.data() + a.size, CUDA_R_64F));
+    std::size_t bytes = 0;
+    call(cusparseSpMV_bufferSize, &bytes);
+    buffer_ = weft::View<char*>("buffer", bytes);
+    call(cusparseSpMV_preprocess, buffer_.data());
+  }
+
+  ~CusparseProduct() {
+    cusparseDestroyDnVec(x_);
+    cusparseDestroyDnVec(y_);
+    cusparseDestroySpMat(a_);
+    cusparseDestroy(handle_);
+  }
+
+  void operator()(const double* x, double* y) {
+    check(cusparseDnVecSetValues(x_, const_cast<double*>(x)));
+    check(cusparseDnVecSetValues(y_, y));
+    call(cusparseSpMV, buffer_.data());
+  }
+
+ private:
+  template <class Function, class Last>
+  void call(Function function, Last last) {
+    const double one = 1;
+    const double zero = 0;
+    check(function(handle_, CUSPARSE_OPERATION_NON_TRANSPOSE, &one, a_, x_, &zero, y_, CUDA_R_64F,
+                   CUSPARSE_SPMV_ALG_DEFAULT, last));
+  }
+
+  weft::View<double*> placeholder_;
+  weft::View<char*> buffer_;
+  cusparseHandle_t handle_ = nullptr;
+  cusparseConstSpMatDescr_t a_ = nullptr;
+  cusparseDnVecDescr_t x_ = nullptr;
+  cusparseDnVecDescr_t y_ = nullptr;
+};
+
 }  // namespace
+
+Product sparse_product(const SparseRows& a, bool /*uneven*/) {
+  return [product = std::make_shared<CusparseProduct>(a)](const double* x, double* y) { (*product)(x, y); };
+}
+
+void fused(double* out, const double* a, const double* b, const double* c, Index n) {
+  fused_kernel<<<blocks_for(n), threads>>>(out, a, b, c, n);
+}
 
 void copy(double* to, const double* from, Index n) { copy_kernel<<<blocks_for(n), threads>>>(to, from, n); }
 void triad(double* out, const double* x, const double* y, Index n) {

@@ -32,6 +32,9 @@ std::vector<std::string> vendor_names();
 /// Sends the calls below to the library at this place in that list. They start with the first.
 void select_vendor(std::size_t place);
 
+/// On a CPU, a function of the selected library, or null.
+void* vendor_symbol(const char* name);
+
 /// c = a b, where c is m × n with no padding, by columns.
 template <class T>
 void vendor_gemm(int m, int n, int k, VendorMatrix<T> a, VendorMatrix<T> b, T* c);

@@ -178,6 +178,8 @@ std::vector<std::string> vendor_names() {
 
 void select_vendor(std::size_t place) { chosen = &libraries.at(place); }
 
+void* vendor_symbol(const char* name) { return dlsym(chosen->handle, name); }
+
 template <class T>
 void vendor_gemm(int m, int n, int k, VendorMatrix<T> a, VendorMatrix<T> b, T* c) {
   const T one = 1;

@@ -52,9 +52,10 @@ auto expand_dims(const V& view, Axis axis) {
   const int added = dimension_of("expand_dims", axis, rank);
   const Shape old = ViewAccess::geometry(view);
   Geometry<rank> wider;
-  for (int r = 0; r < rank; ++r) {
-    wider.extent[r] = r == added ? 1 : old.extent[r < added ? r : r - 1];
-    wider.stride[r] = r == added ? 1 : old.stride[r < added ? r : r - 1];
+  wider.extent[added] = wider.stride[added] = 1;
+  for (int r = 0; r < rank - 1; ++r) {
+    wider.extent[r < added ? r : r + 1] = old.extent[r];
+    wider.stride[r < added ? r : r + 1] = old.stride[r];
   }
   return ViewAccess::derive<typename Reshaped<V, rank, LayoutStride>::type>(ViewAccess::tracker(view),
                                                                             view.data(), wider);

@@ -1,0 +1,22 @@
+// The vendor's level 3, batched products and QR. Matrices are stored by columns, with no padding.
+#pragma once
+
+#include <functional>
+
+namespace bench {
+
+enum class Level3 { symm, syrk, syr2k, trmm, trsm };
+
+/// On n × n matrices, with a lower triangle, an alpha of 1 and a beta of 0. Complex types take the Hermitian
+/// forms. trmm and trsm work on c in place.
+template <class T>
+void vendor_level3(Level3 routine, bool from_right, int n, const T* a, const T* b, T* c);
+
+/// c = a b for `count` matrices of n × n that lie one after another. On a CPU, all but MKL get
+/// a parallel loop over its gemm.
+void vendor_gemm_batched(int count, int n, const double* a, const double* b, double* c);
+
+/// Readies geqrf on an m × n matrix: cuSOLVER's, or the LAPACK in OpenBLAS.
+std::function<void()> vendor_qr(int m, int n, double* a);
+
+}  // namespace bench

@@ -1,0 +1,160 @@
+// The vendor's level 3, batched products and QR.
+#include "support/vendor_dense.hpp"
+
+#include <tuple>
+
+#include "support/vendor.hpp"
+
+#ifdef WEFT_BACKEND_CUDA
+#include <cublas_v2.h>
+#include <cusolverDn.h>
+#else
+#include <cblas.h>
+
+extern "C" void dgeqrf_(const int* m, const int* n, double* a, const int* lead, double* tau, double* work,
+                        const int* room, int* info);
+#endif
+
+namespace bench {
+namespace {
+
+using Complex = weft::complex<double>;
+
+template <class T, class... Functions>
+auto by_type(Functions... for_float_double_complex) {
+  return std::get<(std::is_same_v<T, float>    ? 0
+                   : std::is_same_v<T, double> ? 1
+                                               : 2)>(std::tuple(for_float_double_complex...));
+}
+
+void require_zero(int status) {
+  if (status != 0)
+    throw std::runtime_error("The vendor's library failed with status " + std::to_string(status));
+}
+
+}  // namespace
+
+#ifdef WEFT_BACKEND_CUDA
+namespace {
+
+template <class Handle, auto Create>
+Handle lasting() {
+  static Handle handle = nullptr;
+  if (handle == nullptr) require_zero(Create(&handle));
+  return handle;
+}
+
+}  // namespace
+
+template <class T>
+void vendor_level3(Level3 routine, bool from_right, int n, const T* a_data, const T* b_data, T* c_data) {
+  using Theirs = std::conditional_t<std::is_same_v<T, Complex>, cuDoubleComplex, T>;
+  const auto* const a = reinterpret_cast<const Theirs*>(a_data);
+  const auto* const b = reinterpret_cast<const Theirs*>(b_data);
+  auto* const c = reinterpret_cast<Theirs*>(c_data);
+  const T values[] = {0, 1};
+  const auto* const zero = reinterpret_cast<const Theirs*>(values);
+  const auto* const one = zero + 1;
+  const decltype(weft::real(T{})) reals[] = {0, 1};
+  auto* const handle = lasting<cublasHandle_t, cublasCreate>();
+  const auto side = from_right ? CUBLAS_SIDE_RIGHT : CUBLAS_SIDE_LEFT;
+  constexpr auto lower = CUBLAS_FILL_MODE_LOWER;
+  switch (routine) {
+    case Level3::symm:
+      return require_zero(by_type<T>(cublasSsymm, cublasDsymm, cublasZhemm)(handle, side, lower, n, n, one, a,
+                                                                            n, b, n, zero, c, n));
+    case Level3::syrk:
+      return require_zero(by_type<T>(cublasSsyrk, cublasDsyrk, cublasZherk)(handle, lower, CUBLAS_OP_N, n, n,
+                                                                            reals + 1, a, n, reals, c, n));
+    case Level3::syr2k:
+      return require_zero(by_type<T>(cublasSsyr2k, cublasDsyr2k, cublasZher2k)(
+          handle, lower, CUBLAS_OP_N, n, n, one, a, n, b, n, reals, c, n));
+    case Level3::trmm:
+      return require_zero(by_type<T>(cublasStrmm, cublasDtrmm, cublasZtrmm)(
+          handle, side, lower, CUBLAS_OP_N, CUBLAS_DIAG_NON_UNIT, n, n, one, a, n, c, n, c, n));
+    case Level3::trsm:
+      return require_zero(by_type<T>(cublasStrsm, cublasDtrsm, cublasZtrsm)(
+          handle, side, lower, CUBLAS_OP_N, CUBLAS_DIAG_NON_UNIT, n, n, one, a, n, c, n));
+  }
+}
+
+void vendor_gemm_batched(int count, int n, const double* a, const double* b, double* c) {
+  const double one = 1;
+  const double zero = 0;
+  require_zero(cublasDgemmStridedBatched(lasting<cublasHandle_t, cublasCreate>(), CUBLAS_OP_N, CUBLAS_OP_N, n,
+                                         n, n, &one, a, n, n * n, b, n, n * n, &zero, c, n, n * n, count));
+}
+
+std::function<void()> vendor_qr(int m, int n, double* a) {
+  auto* const handle = lasting<cusolverDnHandle_t, cusolverDnCreate>();
+  int room = 0;
+  require_zero(cusolverDnDgeqrf_bufferSize(handle, m, n, a, m, &room));
+  return [=, tau = weft::View<double*>("tau", n), work = weft::View<double*>("work", room),
+          info = weft::View<int>("info")] {
+    require_zero(cusolverDnDgeqrf(handle, m, n, a, m, tau.data(), work.data(), room, info.data()));
+  };
+}
+
+#else
+// The selected library's function of this name and type.
+#define SELECTED(name) reinterpret_cast<decltype(name)*>(vendor_symbol(#name))
+#define ROUTINE(real, complex) \
+  by_type<T>(SELECTED(cblas_s##real), SELECTED(cblas_d##real), SELECTED(cblas_z##complex))
+
+template <class T>
+void vendor_level3(Level3 routine, bool from_right, int n, const T* a, const T* b, T* c) {
+  const T values[] = {0, 1};
+  const auto zero = by_type<T>(0.0F, 0.0, values);
+  const auto one = by_type<T>(1.0F, 1.0, values + 1);
+  const auto side = from_right ? CblasRight : CblasLeft;
+  switch (routine) {
+    case Level3::symm:
+      return ROUTINE(symm, hemm)(CblasColMajor, side, CblasLower, n, n, one, a, n, b, n, zero, c, n);
+    case Level3::syrk:
+      return ROUTINE(syrk, herk)(CblasColMajor, CblasLower, CblasNoTrans, n, n, 1, a, n, 0, c, n);
+    case Level3::syr2k:
+      return ROUTINE(syr2k, her2k)(CblasColMajor, CblasLower, CblasNoTrans, n, n, one, a, n, b, n, 0, c, n);
+    case Level3::trmm:
+      return ROUTINE(trmm, trmm)(CblasColMajor, side, CblasLower, CblasNoTrans, CblasNonUnit, n, n, one, a, n,
+                                 c, n);
+    case Level3::trsm:
+      return ROUTINE(trsm, trsm)(CblasColMajor, side, CblasLower, CblasNoTrans, CblasNonUnit, n, n, one, a, n,
+                                 c, n);
+  }
+}
+
+void vendor_gemm_batched(int count, int n, const double* a, const double* b, double* c) {
+  using Strided = void(int, int, int, int, int, int, double, const double*, int, int, const double*, int, int,
+                       double, double*, int, int, int);
+  // OpenBLAS has this function too, but 0.3.34's refuses these valid arguments.
+  auto* const batched = reinterpret_cast<Strided*>(vendor_symbol("cblas_dgemm_batch_strided"));
+  if (batched != nullptr && vendor_symbol("openblas_get_config") == nullptr)
+    return batched(CblasColMajor, CblasNoTrans, CblasNoTrans, n, n, n, 1, a, n, n * n, b, n, n * n, 0, c, n,
+                   n * n, count);
+  weft::parallel_for("gemm", count, [=, gemm = SELECTED(cblas_dgemm)](weft::Index k) {
+    gemm(CblasColMajor, CblasNoTrans, CblasNoTrans, n, n, n, 1, a + k * n * n, n, b + k * n * n, n, 0,
+         c + k * n * n, n);
+  });
+}
+
+std::function<void()> vendor_qr(int m, int n, double* a) {
+  const int query = -1;
+  double wanted = 0;
+  int status = 0;
+  dgeqrf_(&m, &n, a, &m, nullptr, &wanted, &query, &status);
+  require_zero(status);
+  const auto room = static_cast<int>(wanted);
+  return [=, tau = weft::View<double*>("tau", n), work = weft::View<double*>("work", room)] {
+    int info = 0;
+    dgeqrf_(&m, &n, a, &m, tau.data(), work.data(), &room, &info);
+    require_zero(info);
+  };
+}
+
+#endif
+
+template void vendor_level3(Level3, bool, int, const float*, const float*, float*);
+template void vendor_level3(Level3, bool, int, const double*, const double*, double*);
+template void vendor_level3(Level3, bool, int, const Complex*, const Complex*, Complex*);
+
+}  // namespace bench
