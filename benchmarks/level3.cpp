@@ -41,6 +41,16 @@ void level3_rows() {
       weft::deep_copy(theirs, b);
       ours();
       vendor_level3(routine, from_right, n, first, b.data(), theirs.data());
+      if (routine == Level3::syrk) {
+        // A sum of squares does not cancel, so its partial sums, and a peer's rounding errors, are larger.
+        const weft::LayoutStride diagonal(n, n + 1);
+        const weft::View<T*, weft::LayoutStride> own(c.data(), diagonal);
+        const weft::View<T*, weft::LayoutStride> other(theirs.data(), diagonal);
+        if (!(weft::maximum(weft::abs(own / other - 1)) <=
+              2 * std::sqrt(n) * std::numeric_limits<RealOf<T>>::epsilon()))
+          throw std::runtime_error(name + ": the diagonal differs from the peer's");
+        weft::deep_copy(own, other);
+      }
       require_close(name, c, theirs, in_place ? product_tolerance<T>(n) / 32 : 2 * product_tolerance<T>(n));
     };
     const double per_cube = (real ? 1 : 4) * (routine == Level3::symm || routine == Level3::syr2k ? 2 : 1);

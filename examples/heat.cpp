@@ -1,9 +1,12 @@
 // Heat diffusion in a periodic box, by the explicit 7-point scheme with ghost cells.
 //
-// A sine wave is an eigenvector of the scheme, so its decay is known exactly.
+// A sine wave is an eigenvector of the scheme, so its decay is known exactly. The run leaves a checkpoint
+// in heat.npy, from which a second run must reach the same bits, and a plot in heat.svg.
 #include <cstdio>
+#include <fstream>
 #include <utility>
-#include <weft/core.hpp>
+#include <weft/array.hpp>
+#include <weft/io.hpp>
 
 namespace {
 
@@ -12,6 +15,7 @@ using Field = weft::OffsetView<double***>;
 
 constexpr Index n = 48;
 constexpr int steps = 200;
+constexpr int checkpoint_step = 180;
 constexpr double rate = 0.1;  // diffusivity × time step / spacing²; stable up to 1/6
 constexpr double angle = 2 * weft::numbers::pi / n;
 
@@ -31,15 +35,18 @@ void fill_ghosts(const Field& u) {
       });
 }
 
-}  // namespace
+Field new_field(const char* label) { return {label, {-1, n}, {-1, n}, {-1, n}}; }
 
-int main() {
+// The cells without their ghosts.
+auto interior(const Field& u) {
+  const weft::pair inside(Index{1}, n + 1);
+  return weft::subview(u.view(), inside, inside, inside);
+}
+
+void advance(Field& u, int count) {
   const weft::MDRangePolicy cells({0, 0, 0}, {n, n, n});
-  Field u("u", {-1, n}, {-1, n}, {-1, n});
-  Field next("next", {-1, n}, {-1, n}, {-1, n});
-  weft::parallel_for("start", cells, WEFT_LAMBDA(Index i, Index j, Index k) { u(i, j, k) = wave(i, j, k); });
-
-  for (int step = 0; step < steps; ++step) {
+  Field next = new_field("next");
+  for (int step = 0; step < count; ++step) {
     fill_ghosts(u);
     weft::parallel_for(
         "diffuse", cells, WEFT_LAMBDA(Index i, Index j, Index k) {
@@ -49,6 +56,40 @@ int main() {
         });
     std::swap(u, next);
   }
+}
+
+// The middle plane, from blue through white to red.
+bool plot(const char* path, const Field& u) {
+  const auto plane = weft::subview(interior(u), n / 2, weft::ALL, weft::ALL);
+  const auto shade = weft::create_mirror_view_and_copy(weft::HostSpace{},
+                                                       weft::eval(plane / weft::maximum(weft::abs(plane))));
+  std::ofstream svg(path);
+  svg << "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 " << n << ' ' << n
+      << "' shape-rendering='crispEdges'>\n";
+  for (Index j = 0; j < n; ++j) {
+    for (Index k = 0; k < n; ++k) {
+      svg << "<rect x='" << k << "' y='" << j << "' width='1' height='1' fill='"
+          << (shade(j, k) > 0 ? "red" : "blue") << "' opacity='" << weft::abs(shade(j, k)) << "'/>\n";
+    }
+  }
+  return static_cast<bool>(svg << "</svg>\n" << std::flush);
+}
+
+}  // namespace
+
+int main() {
+  const weft::MDRangePolicy cells({0, 0, 0}, {n, n, n});
+  Field u = new_field("u");
+  weft::parallel_for("start", cells, WEFT_LAMBDA(Index i, Index j, Index k) { u(i, j, k) = wave(i, j, k); });
+  advance(u, checkpoint_step);
+  weft::save_npy("heat.npy", interior(u));
+  advance(u, steps - checkpoint_step);
+
+  Field restarted = new_field("restarted");
+  weft::load_npy("heat.npy", interior(restarted));
+  advance(restarted, steps - checkpoint_step);
+  const Index changed = weft::sum(weft::not_equal(interior(u), interior(restarted)));
+  std::printf("a restart from step %d differs in %d cells\n", checkpoint_step, static_cast<int>(changed));
 
   const double factor = 1 + rate * (2 * (weft::cos(angle) + weft::cos(2 * angle) + weft::cos(3 * angle)) - 6);
   const double amplitude = weft::pow(factor, steps);
@@ -62,5 +103,5 @@ int main() {
       squares);
   const double error = weft::sqrt(squares / (n * n * n));
   std::printf("after %d steps the amplitude is %.6f, with an error of %.1e\n", steps, amplitude, error);
-  return error < 1e-13 ? 0 : 1;
+  return error < 1e-13 && changed == 0 && plot("heat.svg", u) ? 0 : 1;
 }

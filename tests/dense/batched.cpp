@@ -128,10 +128,10 @@ TEMPLATE_TEST_CASE("team_gemm is exact for any team and through scratch", "", do
   for (const auto& shape : shapes) {
     const Batch<T, weft::LayoutRight> a(shape[0], shape[1], shape[3], random);
     const Batch<T, weft::LayoutRight> b(shape[0], shape[3], shape[2], random);
-    for (const int team_size : {1, 3, 16}) {
+    for (const int team_size : {1, 3, 8, 16}) {
       CAPTURE(shape, team_size);
       const Batch<T, weft::LayoutRight> c(shape[0], shape[1], shape[1], random);
-      TwoProducts<T>{a.view, b.view, c.view}.run(team_size, team_size == 3 ? 1 : 4);
+      TwoProducts<T>{a.view, b.view, c.view}.run(team_size, team_size <= 3 ? 1 : 4);
       REQUIRE(c.holds(
           [&](std::size_t k) {
             const auto product = plain_product(T{1}, a.matrices[k], b.matrices[k]);

@@ -45,14 +45,25 @@ WEFT_FORCE_INLINE void team_blocks(const TeamMember<Space>& member, T alpha, con
 }
 
 // On a CPU, each member takes some columns to the vector kernel, if that suits them.
-template <class Space, class A, class B, class C, class T>
-bool team_vectors(const TeamMember<Space>& member, T alpha, const A& a, const B& b, T beta, const C& c) {
-  auto job = small_products(alpha, matrix_of<const T>(a), matrix_of<const T>(b), beta, matrix_of<T>(c));
-  if (alpha == T{0} || job.b.columns < member.team_size()) return false;
-  const Interval own = piece_of(job.b.columns, 1, member.team_rank(), member.team_size());
+template <class T>
+bool multiply_by_members(SmallProducts<T> job, int rank, int size) {
+  if (job.b.columns < size) return false;
+  const Interval own = share_of(job.b.columns, rank, size);
   job.b = job.b.columns_in(own);
   job.out = job.out.columns_in(own);
   return multiply_in_place(job, {0, 1});
+}
+
+// Tries the back end's vectors or tensor cores, and says whether they ran.
+template <class Space, class T>
+WEFT_FORCE_INLINE bool multiply_natively([[maybe_unused]] const TeamMember<Space>& member,
+                                         [[maybe_unused]] const SmallProducts<T>& job) {
+  if constexpr (on_host<Space>) {
+    WEFT_IF_HOST(if (multiply_by_members(job, member.team_rank(), member.team_size())) return true;)
+  } else {
+    WEFT_IF_DEVICE(if (multiply_by_warps(job)) return true;)
+  }
+  return false;
 }
 
 }  // namespace detail
@@ -72,9 +83,10 @@ WEFT_FORCE_INLINE void team_gemm(const TeamMember<Space>& member, typename C::va
   if (extent(a, 0) != extent(c, 0) || extent(a, 1) != extent(b, 0) || extent(b, 1) != extent(c, 1))
     detail::fail_team_gemm(
         {extent(a, 0), extent(a, 1), extent(b, 0), extent(b, 1), extent(c, 0), extent(c, 1)});
-  if constexpr (detail::on_host<Space>) {
-    WEFT_IF_HOST(if (detail::team_vectors(member, alpha, a, b, beta, c)) return;)
-  }
+  using T = typename C::value_type;
+  const auto job = detail::small_products(alpha, detail::matrix_of<const T>(a), detail::matrix_of<const T>(b),
+                                          beta, detail::matrix_of<T>(c));
+  if (alpha != T{0} && detail::multiply_natively(member, job)) return;
   const Index threads = backend_of(member).template count<detail::TeamLevel::all>();
   if (detail::on_host<Space> || extent(c, 0) * extent(c, 1) >= 16 * threads) {
     detail::team_blocks<4>(member, alpha, a, b, beta, c);

@@ -15,12 +15,15 @@ using Columns = Matrix<T, true>;
 
 namespace qr_tuning {
 
-// The reflectors of a block, and of the narrowest part, which goes a column at a time. A GPU's time there is
-// that of its launches, however wide the part is.
+// The reflectors of a block.
 inline constexpr Index block = 128;
 
+// The narrowest part, which goes a column at a time. Unless the columns are long, a GPU's time there is that
+// of its launches, however wide the part is.
 template <class Space>
-inline constexpr Index leaf = on_host<Space> ? 8 : 64;
+Index leaf(Index rows) {
+  return on_host<Space> || rows > 50'000 ? 8 : 64;
+}
 
 }  // namespace qr_tuning
 
@@ -137,8 +140,9 @@ struct Householder {
 
   // Halves a part until it is narrow, so that most of a block's own work is in products too.
   void factor_part(Interval part) const {
-    if (part.size() <= qr_tuning::leaf<Space>) return factor_columns(part);
-    const Interval first{part.begin, part.begin + round_up(part.size() / 2, qr_tuning::leaf<Space>)};
+    const Index leaf = qr_tuning::leaf<Space>(a.rows);
+    if (part.size() <= leaf) return factor_columns(part);
+    const Interval first{part.begin, part.begin + round_up(part.size() / 2, leaf)};
     const Interval second{first.end, part.end};
     factor_part(first);
     reflect(first, second);

@@ -67,7 +67,7 @@ struct Batches {
   Index b_step = 0;
   Index out_step = 0;
 
-  Batches transposed() const { return {count, b_step, a_step, out_step}; }
+  WEFT_FORCE_INLINE Batches transposed() const { return {count, b_step, a_step, out_step}; }
 };
 
 // One tile of one batch of a result.

@@ -62,10 +62,10 @@ struct SmallProducts {
   }
 
   // The same products, transposed if that makes the results lean left.
-  SmallProducts along_result() const {
+  WEFT_FORCE_INLINE SmallProducts along_result() const {
     if (out.leans_left()) return *this;
-    const auto turned = [](const auto& matrix) { return matrix.transposed().template walked<true>(); };
-    return {alpha, turned(b), turned(a), beta, turned(out), batches.transposed()};
+    return {alpha, b.transposed().template walked<true>(),   a.transposed().template walked<true>(),
+            beta,  out.transposed().template walked<true>(), batches.transposed()};
   }
 
   double work() const {
@@ -74,8 +74,8 @@ struct SmallProducts {
 };
 
 template <class T, class A, class B, class Out>
-SmallProducts<T> small_products(T alpha, const A& a, const B& b, T beta, const Out& out,
-                                const Batches& batches = {}) {
+WEFT_FORCE_INLINE SmallProducts<T> small_products(T alpha, const A& a, const B& b, T beta, const Out& out,
+                                                  const Batches& batches = {}) {
   return SmallProducts<T>{alpha, a.template walked<true>(),   b.template walked<true>(),
                           beta,  out.template walked<true>(), batches}
       .along_result();

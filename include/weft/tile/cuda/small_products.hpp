@@ -8,85 +8,121 @@
 
 namespace WEFT_NAMESPACE::detail {
 
-// A warp has 16 rows and Columns columns of one result, and loads Turns atoms' depth at once.
+// One warp's piece of a result: 16 rows and Columns columns. It loads Turns atoms' depth at once.
+template <bool Tensor, int Columns, int Turns, class T>
+WEFT_DEVICE void multiply_warp_piece(const SmallProducts<T>& job, unsigned piece, int lane) {
+  using Atom = AtomFor<Real<T>, Tensor, 4>;
+  using Value = typename Atom::Value;
+  constexpr int atoms = Columns / 8;
+  const int rows = static_cast<int>(job.a.rows);
+  const int columns = static_cast<int>(job.b.columns);
+  const int depth = static_cast<int>(job.a.columns);
+  const auto down = static_cast<unsigned>(rows + 15) / 16;
+  const int top = static_cast<int>(piece % down * 16);
+  const int left = static_cast<int>(piece / down * Columns);
+
+  Value sums[atoms][reals_in<T>][4] = {};
+#pragma unroll 1
+  for (int first = 0; first < depth; first += Turns * Atom::depth) {
+    T a[Turns][Atom::a_count];
+    T b[Turns][atoms][Atom::b_count];
+    WEFT_UNROLL
+    for (int turn = 0; turn < Turns; ++turn) {
+      WEFT_UNROLL
+      for (int e = 0; e < Atom::a_count; ++e) {
+        const int i = top + Atom::a_lane_offset(lane).outer + Atom::a_offset(e).outer;
+        const int p = first + turn * Atom::depth + Atom::a_lane_offset(lane).depth + Atom::a_offset(e).depth;
+        a[turn][e] = i < rows && p < depth ? job.a(i, p) : T{};
+      }
+      WEFT_UNROLL
+      for (int e = 0; e < atoms * Atom::b_count; ++e) {
+        const AtomOffset at = Atom::b_offset(e % Atom::b_count);
+        const int j = left + e / Atom::b_count * 8 + Atom::b_lane_offset(lane).outer + at.outer;
+        const int p = first + turn * Atom::depth + Atom::b_lane_offset(lane).depth + at.depth;
+        b[turn][e / Atom::b_count][e % Atom::b_count] = j < columns && p < depth ? job.b(p, j) : T{};
+      }
+    }
+    WEFT_UNROLL
+    for (int e = 0; e < Turns * atoms; ++e) {
+      add_atom<Atom>(sums[e % atoms], AtomOperand<Value, Atom::a_count>(a[e / atoms], job.a.conjugated),
+                     AtomOperand<Value, Atom::b_count>(b[e / atoms][e % atoms], job.b.conjugated));
+    }
+  }
+
+  WEFT_UNROLL
+  for (int e = 0; e < atoms * 4; ++e) {
+    const int i = top + lane / 4 + e % 4 / 2 * 8;
+    const int j = left + e / 4 * 8 + lane % 4 * 2 + e % 2;
+    if (i < rows && j < columns) job.finish(i, j, atom_sum<T>(sums[e / 4], e % 4));
+  }
+}
+
+// A team's product, if its threads fill whole warps and the tensor cores take its type. Says whether it ran.
+template <class T>
+WEFT_DEVICE bool multiply_by_warps([[maybe_unused]] const SmallProducts<T>& job) {
+  if constexpr (std::is_same_v<Real<T>, double>) {
+    const unsigned thread = threadIdx.y * blockDim.x + threadIdx.x;
+    const unsigned threads = blockDim.x * blockDim.y;
+    if (threads % warp_lanes != 0) return false;
+    const auto pieces = static_cast<unsigned>((job.a.rows + 15) / 16 * ((job.b.columns + 15) / 16));
+    __syncwarp();
+    for (unsigned piece = thread / warp_lanes; piece < pieces; piece += threads / warp_lanes)
+      multiply_warp_piece<true, 16, 4>(job, piece, static_cast<int>(thread % warp_lanes));
+    __syncwarp();
+    return true;
+  } else {
+    return false;
+  }
+}
+
 template <class T, bool Tensor, int Columns, int Turns>
 struct WarpProducts {
   static constexpr int warps = 4;
-  static constexpr int atoms = Columns / 8;
 
   SmallProducts<T> all;
-  unsigned down;
-  unsigned across;
+  unsigned pieces;
 
   WEFT_DEVICE void operator()(const CudaBlock& block) const {
-    using Atom = AtomFor<Real<T>, Tensor, 4>;
-    using Value = typename Atom::Value;
     const Index warp = block.rank * warps + threadIdx.x / warp_lanes;
-    const Index batch = down * across == 1 ? warp : warp / (down * across);
+    const Index batch = pieces == 1 ? warp : warp / pieces;
     if (batch >= all.batches.count) return;
-    const SmallProducts<T> job = all.one(batch);
-    const auto piece = static_cast<unsigned>(warp - batch * (down * across));
-    const int top = static_cast<int>(piece % down * 16);
-    const int left = static_cast<int>(piece / down * Columns);
+    const auto piece = static_cast<unsigned>(warp - batch * pieces);
     const int lane = threadIdx.x % warp_lanes;
-    const int rows = static_cast<int>(job.a.rows);
-    const int columns = static_cast<int>(job.b.columns);
-    const int depth = static_cast<int>(job.a.columns);
+    const SmallProducts<T> job = all.one(batch);
+    if constexpr (Columns > 8) {
+      prefetch(job.a, piece * warp_lanes + lane);
+      prefetch(job.b, piece * warp_lanes + lane);
+    }
+    multiply_warp_piece<Tensor, Columns, Turns>(job, piece, lane);
+  }
 
-    Value sums[atoms][reals_in<T>][4] = {};
+  // The later turns then wait for the L2 cache and not for memory, which gains a tenth or more from 20×20 on.
+  WEFT_DEVICE void prefetch(const Matrix<const T, true>& matrix, unsigned place) const {
+    constexpr unsigned line = 128;
+    const auto bytes = static_cast<unsigned>(matrix.rows * matrix.columns * sizeof(T));
 #pragma unroll 1
-    for (int first = 0; first < depth; first += Turns * Atom::depth) {
-      T a[Turns][Atom::a_count];
-      T b[Turns][atoms][Atom::b_count];
-      WEFT_UNROLL
-      for (int turn = 0; turn < Turns; ++turn) {
-        WEFT_UNROLL
-        for (int e = 0; e < Atom::a_count; ++e) {
-          const int i = top + Atom::a_lane_offset(lane).outer + Atom::a_offset(e).outer;
-          const int p =
-              first + turn * Atom::depth + Atom::a_lane_offset(lane).depth + Atom::a_offset(e).depth;
-          a[turn][e] = i < rows && p < depth ? job.a(i, p) : T{};
-        }
-        WEFT_UNROLL
-        for (int e = 0; e < atoms * Atom::b_count; ++e) {
-          const AtomOffset at = Atom::b_offset(e % Atom::b_count);
-          const int j = left + e / Atom::b_count * 8 + Atom::b_lane_offset(lane).outer + at.outer;
-          const int p = first + turn * Atom::depth + Atom::b_lane_offset(lane).depth + at.depth;
-          b[turn][e / Atom::b_count][e % Atom::b_count] = j < columns && p < depth ? job.b(p, j) : T{};
-        }
-      }
-      WEFT_UNROLL
-      for (int e = 0; e < Turns * atoms; ++e) {
-        add_atom<Atom>(sums[e % atoms], AtomOperand<Value, Atom::a_count>(a[e / atoms], job.a.conjugated),
-                       AtomOperand<Value, Atom::b_count>(b[e / atoms][e % atoms], job.b.conjugated));
-      }
-    }
-
-    WEFT_UNROLL
-    for (int e = 0; e < atoms * 4; ++e) {
-      const int i = top + lane / 4 + e % 4 / 2 * 8;
-      const int j = left + e / 4 * 8 + lane % 4 * 2 + e % 2;
-      if (i < rows && j < columns) job.finish(i, j, atom_sum<T>(sums[e / 4], e % 4));
-    }
+    for (unsigned at = place * line; at < bytes; at += pieces * warp_lanes * line)
+      asm volatile("prefetch.global.L2 [%0];" ::"l"(reinterpret_cast<const char*>(matrix.data) + at));
   }
 };
 
-template <bool Tensor, int Columns, int Turns, class T>
+template <bool Tensor, int Columns, int Turns, int Blocks, class T>
 void launch_warp_products(const Cuda& space, std::string_view label, const SmallProducts<T>& job) {
   using Kernel = WarpProducts<T, Tensor, Columns, Turns>;
-  const Kernel kernel{job, static_cast<unsigned>(ceil_div(job.a.rows, 16)),
-                      static_cast<unsigned>(ceil_div(job.b.columns, Columns))};
-  const Index blocks = ceil_div(job.batches.count * kernel.down * kernel.across, Kernel::warps);
-  launch_blocks<Kernel::warps * warp_lanes, 4>(space, label, blocks, Kernel::warps * warp_lanes, 0, kernel);
+  const Kernel kernel{job,
+                      static_cast<unsigned>(ceil_div(job.a.rows, 16) * ceil_div(job.b.columns, Columns))};
+  const Index blocks = ceil_div(job.batches.count * kernel.pieces, Kernel::warps);
+  launch_blocks<Kernel::warps * warp_lanes, Blocks>(space, label, blocks, Kernel::warps * warp_lanes, 0,
+                                                    kernel);
 }
 
 template <bool Tensor, class T>
 void launch_best_warps(const Cuda& space, std::string_view label, const SmallProducts<T>& job) {
-  if (job.b.columns <= 8) return launch_warp_products<Tensor, 8, 2>(space, label, job);
+  if (job.b.columns <= 8) return launch_warp_products<Tensor, 8, 2, 4>(space, label, job);
   if constexpr (!is_complex<T>) {
-    if (job.b.columns > 16) return launch_warp_products<Tensor, 32, 4>(space, label, job);
+    if (job.b.columns > 28) return launch_warp_products<Tensor, 32, 4, 4>(space, label, job);
   }
-  launch_warp_products<Tensor, 16, 4>(space, label, job);
+  launch_warp_products<Tensor, 16, 2, is_complex<T> ? 4 : 8>(space, label, job);
 }
 
 // The choice of atoms is that of launch_tiles.
