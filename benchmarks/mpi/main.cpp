@@ -1,4 +1,4 @@
-// weft's halo exchange, exact sum and messages beside hand-written MPI. Run it on two ranks or more.
+// weft's halo exchange, exact sum and messages beside hand-written MPI. Run it under mpirun.
 #include <cstdio>
 #include <functional>
 
@@ -160,7 +160,6 @@ void message_row(const mpi::Communicator& comm, int power) {
 int main(int argc, char** argv) {
   const mpi::Guard guard(argc, argv);
   const mpi::Communicator comm;
-  if (comm.size() < 2) throw weft::Error("These benchmarks need two ranks or more.");
   if (comm.rank() == 0) {
     weft::print_configuration();
     std::printf(
@@ -177,5 +176,7 @@ int main(int argc, char** argv) {
     sum_row(comm, power, true, 0);
   }
   sum_row(comm, large, false, 60);
-  for (const int power : {3, 16, 24}) message_row(comm, power);
+  for (const int power : {3, 16, 24}) {
+    if (comm.size() > 1) message_row(comm, power);
+  }
 }

@@ -47,7 +47,8 @@ TEST_CASE("rank_layouts calls the kernel in every combination, on fresh copies")
   for (const auto& timing : ranking) names.insert(timing.layouts);
   CHECK(names ==
         std::set<std::string>{"a Left, b Left", "a Left, b Right", "a Right, b Left", "a Right, b Right"});
-  CHECK(std::is_sorted(ranking.begin(), ranking.end(), [](auto x, auto y) { return x.seconds < y.seconds; }));
+  CHECK(std::is_sorted(ranking.begin(), ranking.end(),
+                       [](const auto& x, const auto& y) { return x.seconds < y.seconds; }));
   CHECK(at(a, 1, 2) == 7);
   CHECK(test::elements(counts) == std::vector{4, 5});
 }

@@ -50,7 +50,9 @@ struct Naive {
   }
 
   static void run(const Matrices& m, Index rows) {
-    weft::parallel_for("naive", weft::MDRangePolicy<weft::Rank<2, weft::Iterate::Right>>({0, 0}, {rows, m.n}),
+    const weft::Array<Index, 2> block{on_gpu ? 8 : 0, on_gpu ? 32 : 0};  // as in the hand-written kernel
+    weft::parallel_for("naive",
+                       weft::MDRangePolicy<weft::Rank<2, weft::Iterate::Right>>({0, 0}, {rows, m.n}, block),
                        Naive{m.a, m.b, m.c, static_cast<I>(m.n)});
   }
 };
@@ -67,11 +69,18 @@ struct Tiled {
   I n;
   int blocks;  // along each edge
 
+  // Calls visit(i, j, sum) for each of this member's elements.
   template <class Visit>
-  WEFT_FORCE_INLINE static void each_element(const Policy::member_type& team, const Visit& visit) {
-    weft::parallel_for(weft::TeamThreadRange(team, Block), [&](I i) {
-      weft::parallel_for(weft::ThreadVectorRange(team, Block), [&](I j) { visit(i, j); });
-    });
+  WEFT_FORCE_INLINE static void each_element(const Policy::member_type& team, float* sums,
+                                             const Visit& visit) {
+    if constexpr (on_gpu) {
+      visit(I{team.team_rank() / Block}, I{team.team_rank() % Block}, sums[0]);
+    } else {
+      weft::parallel_for(weft::TeamThreadRange(team, Block), [&](I i) {
+        weft::parallel_for(weft::ThreadVectorRange(team, Block),
+                           [&](I j) { visit(i, j, sums[i * Block + j]); });
+      });
+    }
   }
 
   template <int... U>
@@ -87,32 +96,30 @@ struct Tiled {
   WEFT_FUNCTION void operator()(const Policy::member_type& team) const {
     const Tile left(team.team_scratch(0));
     const Tile right(team.team_scratch(0));
-    const Tile sums(team.team_scratch(0));
+    float sums[on_gpu ? 1 : Block * Block] = {};
     const I top = static_cast<I>(team.league_rank()) / blocks * Block;
     const I side = static_cast<I>(team.league_rank()) % blocks * Block;
-    each_element(team, [&](I i, I j) { sums(i * Block + j) = 0; });
     for (I k = 0; k < n; k += Block) {
-      each_element(team, [&](I i, I j) {
+      each_element(team, sums, [&](I i, I j, float /*sum*/) {
         left(i * Block + j) = top + i < n && k + j < n ? a((top + i) * n + k + j) : 0;
         right(i * Block + j) = k + i < n && side + j < n ? b((k + i) * n + side + j) : 0;
       });
       team.team_barrier();
-      each_element(team, [&](I i, I j) {
-        sums(i * Block + j) =
-            add_terms(sums(i * Block + j), left, right, i, j, std::make_integer_sequence<int, Unroll>{});
+      each_element(team, sums, [&](I i, I j, float& sum) {
+        sum = add_terms(sum, left, right, i, j, std::make_integer_sequence<int, Unroll>{});
       });
       team.team_barrier();
     }
-    each_element(team, [&](I i, I j) {
-      if (top + i < n && side + j < n) c((top + i) * n + side + j) = sums(i * Block + j);
+    each_element(team, sums, [&](I i, I j, float sum) {
+      if (top + i < n && side + j < n) c((top + i) * n + side + j) = sum;
     });
   }
 
   static void run(const Matrices& m, Index rows) {
     const auto across = static_cast<int>((m.n + Block - 1) / Block);
     const Index league = (rows + Block - 1) / Block * across;
-    Policy policy = on_gpu ? Policy(league, Block, Block) : Policy(league, weft::AUTO);
-    weft::parallel_for("tiled", policy.set_scratch_size(0, weft::PerTeam(3 * Tile::shmem_size())),
+    Policy policy = on_gpu ? Policy(league, Block * Block) : Policy(league, weft::AUTO);
+    weft::parallel_for("tiled", policy.set_scratch_size(0, weft::PerTeam(2 * Tile::shmem_size())),
                        Tiled{m.a, m.b, m.c, static_cast<I>(m.n), across});
   }
 };

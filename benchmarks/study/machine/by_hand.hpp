@@ -11,6 +11,7 @@ using weft::Index;
 WEFT_FORCE_INLINE int hits_of(Index stream, int points) {
   weft::Random random(314, stream);
   int hits = 0;
+  WEFT_UNROLL_BY(4)  // then the compiler knows which draws refill the generator
   for (int point = 0; point < points; ++point) {
     const auto x = random.uniform<float>();
     const auto y = random.uniform<float>();

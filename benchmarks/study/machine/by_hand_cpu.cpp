@@ -10,7 +10,7 @@ namespace {
 
 template <class Update>
 void nest(int rank, Index edge, const Update& update) {
-  if (rank == 1) {
+  if (rank == 1) {  // NOLINT(bugprone-branch-clone): it cannot see into OpenMP's loops
 #pragma omp parallel for
     for (Index i = 0; i < edge; ++i) update(i);
   } else if (rank == 2) {

@@ -144,6 +144,7 @@ void add_memory(Results& results, const Study& study, const Options& options,
 // What a contender never gives back, such as a library's workspace and code, also counts at its later sizes.
 void print_memory(const Plan& plan, const std::vector<std::size_t>& experiments) {
   Values kept;
+  call_under_profiler([] {});  // any first kernel makes the driver take memory
   for (const std::size_t place : experiments) {
     const Trial trial = plan.at(place).prepare();
     for (const Contender& contender : trial.contenders) {

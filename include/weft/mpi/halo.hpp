@@ -133,7 +133,8 @@ class Halo {
     if (plan_ != nullptr && detail::mpi_is_running() && std::uncaught_exceptions() <= exceptions_) finish();
     if (plan_ != nullptr && detail::mpi_is_running()) {
       messages_.abandon();
-      static_cast<void>(new detail::MpiBuffer(for_mpi_));  // never freed, as MPI may still use it
+      static_cast<void>(new (std::nothrow)
+                            detail::MpiBuffer(for_mpi_));  // never freed, as MPI may still use it
     }
     if (staged_ && std::uncaught_exceptions() <= exceptions_) space_.fence();
   }

@@ -49,7 +49,8 @@ struct SumOnDevice {
       for (double rest : next) {
         if (adds_as_written && std::abs(rest) < 0x1p900) {
           rest = add_to(held[1], add_to(held[0], rest));
-          if (rest == 0 || (rest = add_to(held[2], rest)) == 0) continue;
+          if (rest != 0) rest = add_to(held[2], rest);
+          if (rest == 0) continue;
         }
         spill(thread, rest);
       }

@@ -191,7 +191,8 @@ struct SumOnHost {
   }
 };
 
-template <HostExecutionSpace Space, class R, bool Products>
+template <ExecutionSpace Space, class R, bool Products>
+  requires on_host<Space>
 void add_exactly(const Space& space, const SumTerms<R, Products>& terms, ExactSum& total) {
   const Index parts =
       larger(terms.count > 8192 ? space.concurrency() : 1, ceil_div(terms.count, Index{1} << 30));
