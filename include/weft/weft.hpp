@@ -3,6 +3,7 @@
 
 #include "weft/array.hpp"
 #include "weft/blas.hpp"
+#include "weft/containers.hpp"
 #include "weft/core.hpp"
 #include "weft/interop.hpp"
 #include "weft/io.hpp"

@@ -11,7 +11,7 @@ namespace test {
 
 /// The view's elements where host code can read them, once all work has finished. It may be the view itself.
 template <weft::AnyView V>
-typename V::HostMirror to_host(const V& view) {
+auto to_host(const V& view) {
   return weft::create_mirror_view_and_copy(weft::HostSpace{}, view);
 }
 

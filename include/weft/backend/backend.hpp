@@ -59,13 +59,33 @@
 
 namespace WEFT_NAMESPACE {
 
-/// Waits for the work of every instance. Throws Error if any of it failed.
-inline void fence([[maybe_unused]] std::string_view label = {}) {
+namespace detail {
+
+inline void wait_for_all([[maybe_unused]] std::string_view label) {
 #ifdef WEFT_BACKEND_CUDA
-  if (!detail::cuda_started) return;
-  detail::cuda_device();
-  detail::check_cuda(cudaDeviceSynchronize(), "finish the work before the fence", label);
+  if (!cuda_started) return;
+  cuda_device();
+  check_cuda(cudaDeviceSynchronize(), "finish the work before the fence", label);
 #endif
+}
+
+// The number of this thread within its launch, on a CPU or a GPU.
+WEFT_FORCE_INLINE Index thread_in_launch() {
+  WEFT_IF_DEVICE(return (Index{blockIdx.x} * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;)
+#ifdef WEFT_HAS_OPENMP
+  WEFT_IF_HOST(return omp_get_thread_num();)
+#else
+  WEFT_IF_HOST(return 0;)
+#endif
+}
+
+}  // namespace detail
+
+/// Waits for the work of every instance. Throws Error if any of it failed.
+inline void fence(std::string_view label = {}) {
+  if (detail::observer != nullptr) detail::observer->begin({Event::fence, label});
+  detail::wait_for_all(label);
+  if (detail::observer != nullptr) detail::observer->end({Event::fence, label});
 }
 
 /// Hands the GPU memory that weft keeps for reuse back to CUDA, for other libraries to allocate.

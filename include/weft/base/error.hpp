@@ -138,4 +138,14 @@ WEFT_SHARED_SYMBOL inline constexpr char index_fix[] =
 }
 
 }  // namespace detail
+
+/// Prints the message and stops the program, from host code or from a kernel.
+[[noreturn]] WEFT_FUNCTION inline void abort(const char* message) {
+  WEFT_IF_HOST(if (!detail::inside_kernel()) {
+    static_cast<void>(std::fprintf(stderr, "%s\n", message));
+    std::abort();
+  })
+  detail::fail(detail::Message() << message);
+}
+
 }  // namespace WEFT_NAMESPACE

@@ -11,6 +11,10 @@ namespace WEFT_NAMESPACE {
 template <class T>
 concept IndexLike = std::is_integral_v<T> || (std::is_enum_v<T> && std::is_convertible_v<T, Index>);
 
+/// What may be given as a new view's extent or a policy's bound: those, or a real number, which is truncated.
+template <class T>
+concept SizeLike = IndexLike<T> || std::is_floating_point_v<T>;
+
 namespace detail {
 
 inline constexpr Index largest_index = INT64_MAX;
@@ -28,6 +32,15 @@ WEFT_FUNCTION constexpr Index ceil_power_of_two(Index n) {
   Index power = 1;
   while (power < n && power < (Index{1} << 62)) power *= 2;
   return power;
+}
+
+// A real number that no Index holds becomes -1, which no extent may be.
+template <SizeLike T>
+WEFT_FUNCTION constexpr std::size_t to_extent(T size) {
+  if constexpr (std::is_floating_point_v<T>) {
+    if (!(size >= 0 && size < T(0x1p63))) return ~std::size_t{0};
+  }
+  return static_cast<std::size_t>(size);
 }
 
 // The half-open range [begin, end).

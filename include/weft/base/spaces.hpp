@@ -23,10 +23,20 @@ using DefaultHostExecutionSpace = OpenMP;
 using DefaultHostExecutionSpace = Serial;
 #endif
 
+/// An execution space and a memory space, as one template argument of a view.
+template <class Execution, class Memory>
+struct Device {
+  using execution_space = Execution;
+  using memory_space = Memory;
+  using device_type = Device;
+};
+
 /// Ordinary host memory.
 struct HostSpace {
   using memory_space = HostSpace;
   using execution_space = DefaultHostExecutionSpace;
+  using device_type = Device<DefaultHostExecutionSpace, HostSpace>;
+  using size_type = std::size_t;
   using array_layout = LayoutRight;
   static constexpr const char* name() { return "HostSpace"; }
 };
@@ -38,6 +48,8 @@ class Cuda;
 struct CudaSpace {
   using memory_space = CudaSpace;
   using execution_space = Cuda;
+  using device_type = Device<Cuda, CudaSpace>;
+  using size_type = std::size_t;
   using array_layout = LayoutLeft;
   static constexpr const char* name() { return "CudaSpace"; }
 };
@@ -51,6 +63,8 @@ class Checked;
 struct CheckedSpace {
   using memory_space = CheckedSpace;
   using execution_space = Checked;
+  using device_type = Device<Checked, CheckedSpace>;
+  using size_type = std::size_t;
   using array_layout = LayoutLeft;
   static constexpr const char* name() { return "CheckedSpace"; }
 };
@@ -60,17 +74,43 @@ using DefaultExecutionSpace = Checked;
 using DefaultExecutionSpace = DefaultHostExecutionSpace;
 #endif
 
+#if defined(WEFT_BACKEND_CUDA) || defined(WEFT_BACKEND_CHECKED)
+namespace detail {
+
+template <bool Pinned>
+struct BothSidesSpace {
+  using memory_space = BothSidesSpace;
+  using execution_space = DefaultExecutionSpace;
+  using device_type = Device<DefaultExecutionSpace, BothSidesSpace>;
+  using size_type = std::size_t;
+  using array_layout = LayoutLeft;
+  static constexpr bool is_shared = true;
+  static constexpr const char* name() { return Pinned ? "SharedHostPinnedSpace" : "SharedSpace"; }
+};
+
+}  // namespace detail
+
+/// Memory that kernels and, after a fence, host code can both touch. The first moves to the side that uses
+/// it, and the second stays on the host. Without a GPU both are HostSpace.
+using SharedSpace = detail::BothSidesSpace<false>;
+using SharedHostPinnedSpace = detail::BothSidesSpace<true>;
+#else
+using SharedSpace = HostSpace;
+using SharedHostPinnedSpace = HostSpace;
+#endif
+
 /// Serial, OpenMP, Cuda or Checked.
 template <class T>
 concept ExecutionSpace = std::is_same_v<T, typename T::execution_space>;
 
-/// HostSpace, CudaSpace or CheckedSpace.
+/// HostSpace, CudaSpace, CheckedSpace or a shared one.
 template <class T>
 concept MemorySpace = std::is_same_v<T, typename T::memory_space>;
 
-/// Either kind of space. Each names its partner as `execution_space` or `memory_space`.
+/// Either kind of space, or a Device. Each names an `execution_space` and a `memory_space`.
 template <class T>
-concept AnySpace = ExecutionSpace<T> || MemorySpace<T>;
+concept AnySpace = ExecutionSpace<T> || MemorySpace<T> ||
+                   std::is_same_v<T, Device<typename T::execution_space, typename T::memory_space>>;
 
 namespace detail {
 
@@ -84,6 +124,10 @@ inline constexpr bool on_host = std::is_same_v<typename Space::memory_space, Hos
 template <class T>
 concept HostExecutionSpace = ExecutionSpace<T> && (on_host<T> || simulates_device);
 
+// The library's own kernels and copies treat such memory as the device's.
+template <class Space>
+concept OnBothSides = Space::memory_space::is_shared;
+
 // Whether kernels of Space can touch Memory.
 template <class Space, class Memory>
 inline constexpr bool can_access = on_host<Space> == on_host<Memory>;
@@ -91,6 +135,7 @@ inline constexpr bool can_access = on_host<Space> == on_host<Memory>;
 // Whether the code now running can touch Memory.
 template <class Memory>
 WEFT_FORCE_INLINE bool accessible_here() {
+  if (OnBothSides<Memory>) return true;
   WEFT_IF_HOST(return on_host<Memory> != (simulates_device && on_simulated_device);)
   WEFT_IF_DEVICE(return !on_host<Memory>;)
 }

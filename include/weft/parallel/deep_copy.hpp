@@ -69,6 +69,18 @@ inline void check_copy(const Named& to, const Named& from) {
   check_writable("deep_copy", to);
 }
 
+template <AnyView V>
+Event::Memory memory_of(const V& view) {
+  const char* const label = readable_label<typename V::memory_space>(ViewAccess::tracker(view));
+  return {label != nullptr ? label : "", V::memory_space::name(), view.data()};
+}
+
+template <AnyView To>
+Event copy_event(const To& to, const Event::Memory& source) {
+  return {Event::copy,   "deep_copy", false,
+          memory_of(to), source,      to.size() * sizeof(typename To::value_type)};
+}
+
 template <class T, AnyView V>
 Strided<T> strided(const V& view) {
   return {view.data(), ViewAccess::geometry(view)};
@@ -99,7 +111,8 @@ void deep_copy(const Space& space, const To& to, const From& from) {
   using T = typename To::value_type;
   detail::check_copy(detail::named("target", to), detail::named("source", from));
   if (to.size() == 0) return;
-  const detail::ProfiledLaunch profiled(space, "deep_copy");
+  const Event event = detail::copy_event(to, detail::memory_of(from));
+  const detail::ProfiledLaunch profiled(space, "deep_copy", Event::copy, &event);
   const auto target = detail::strided<T>(to);
   const auto source = detail::strided<const T>(from);
   if constexpr (detail::on_host<To> == detail::on_host<From>) {
@@ -120,7 +133,8 @@ void deep_copy(const Space& space, const To& to, const typename To::value_type& 
   using T = typename To::value_type;
   detail::check_writable("deep_copy", detail::named("target", to));
   if (to.size() == 0) return;
-  const detail::ProfiledLaunch profiled(space, "deep_copy");
+  const Event event = detail::copy_event(to, {"Scalar", HostSpace::name(), &value});
+  const detail::ProfiledLaunch profiled(space, "deep_copy", Event::copy, &event);
   detail::run_where_accessible<To>(
       space, [&](const auto& on) { detail::fill_elements(on, detail::strided<T>(to), value); });
 }

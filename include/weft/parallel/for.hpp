@@ -22,7 +22,7 @@ void run_for(const Space& space, std::string_view label, const Box<Rank, Left>& 
 /// once. Throws Error if the range does not fit the index type that the body takes.
 template <ExecutionPolicy Policy, Functor Body>
 void parallel_for(std::string_view label, const Policy& policy, const Body& body) {
-  const auto full = detail::as_policy(policy);
+  const auto full = detail::as_policy<Body>(policy);
   using Tag = typename decltype(full)::work_tag;
   const auto iterations = detail::iterations_of(full);
   detail::check_body<Body, Tag, detail::TypeList<>>(label, iterations);

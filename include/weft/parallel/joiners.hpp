@@ -21,9 +21,9 @@ template <class Space, class Result>
 auto destination_of(std::string_view label, Result& result) {
   using Plain = std::remove_const_t<Result>;
   if constexpr (AnyView<Plain>) {
-    constexpr bool on_device = !on_host<typename Plain::memory_space>;
-    static_assert(!on_device || !on_host<Space>,
+    static_assert(on_host<Plain> || OnBothSides<Plain> || !on_host<Space>,
                   "weft: a reduction on the host cannot leave its result in GPU memory");
+    constexpr bool on_device = !on_host<Plain> && !on_host<Space>;
     if (result.size() > 0 && (result.data() == nullptr || !result.span_is_contiguous())) {
       throw_error(Message() << "kernel " << in_quotes(label) << ": the result View "
                             << in_quotes(result.label()) << " must be allocated and contiguous");
@@ -43,20 +43,25 @@ auto destination_of(std::string_view label, Result& result) {
   }
 }
 
-// A functor's own init, join and final may each take the work tag first.
-#define WEFT_DETAIL_OPTIONAL_MEMBER(name)                                                             \
-  template <class Tag, class F, class... A>                                                           \
-  concept Tagged_##name =                                                                             \
-      !std::is_void_v<Tag> && requires(const F& f, Tag* tag, A... a) { f.name(*tag, a...); };         \
-  template <class Tag, class F, class... A>                                                           \
-  concept Has_##name = Tagged_##name<Tag, F, A...> || requires(const F& f, A... a) { f.name(a...); }; \
-  template <class Tag, class F, class... A>                                                           \
-  WEFT_FORCE_INLINE void call_##name(const F& f, A&&... a) {                                          \
-    if constexpr (Tagged_##name<Tag, F, A...>) {                                                      \
-      f.name(Tag{}, a...);                                                                            \
-    } else {                                                                                          \
-      f.name(a...);                                                                                   \
-    }                                                                                                 \
+// A functor's own init, join and final may each take the work tag first. One that would take a temporary
+// cannot change the value, and only shares the name.
+#define WEFT_DETAIL_OPTIONAL_MEMBER(name)                                                       \
+  template <class Tag, class F, class... A>                                                     \
+  concept Tagged_##name =                                                                       \
+      !std::is_void_v<Tag> && requires(const F& f, Tag* tag, A... a) { f.name(*tag, a...); };   \
+  template <class F, class... A>                                                                \
+  concept Plain_##name = requires(F& f, A... a) {                                               \
+    f.name(a...);                                                                               \
+  } && ((std::is_pointer_v<A> && ...) || !requires(F& f, A... a) { f.name(std::move(a)...); }); \
+  template <class Tag, class F, class... A>                                                     \
+  concept Has_##name = Tagged_##name<Tag, F, A...> || Plain_##name<const F, A...>;              \
+  template <class Tag, class F, class... A>                                                     \
+  WEFT_FORCE_INLINE void call_##name(const F& f, A&&... a) {                                    \
+    if constexpr (Tagged_##name<Tag, F, A...>) {                                                \
+      f.name(Tag{}, a...);                                                                      \
+    } else {                                                                                    \
+      f.name(a...);                                                                             \
+    }                                                                                           \
   }
 
 WEFT_DETAIL_OPTIONAL_MEMBER(init)
@@ -95,6 +100,10 @@ struct Operations {
 
 template <class T, class Tag, class Body>
 auto operations_of(const Body& body) {
+  static_assert((Has_init<Tag, Body, T&> || !Plain_init<Body, T&>) &&
+                    (Has_join<Tag, Body, T&, const T&> || !Plain_join<Body, T&, const T&>) &&
+                    (Has_final<Tag, Body, T&> || !Plain_final<Body, T&>),
+                "weft: a functor's init, join and final must be const");
   if constexpr (Has_init<Tag, Body, T&> || Has_join<Tag, Body, T&, const T&> || Has_final<Tag, Body, T&>) {
     return Operations<T, Body, Tag>{body};
   } else {

@@ -61,12 +61,12 @@ detail::Mirror<Space, V> create_mirror(WithoutInitializing_t option, const Space
 
 template <AnyView V>
 typename V::HostMirror create_mirror(const V& view) {
-  return detail::new_mirror(HostSpace{}, view);
+  return detail::new_mirror(typename V::host_mirror_space{}, view);
 }
 
 template <AnyView V>
 typename V::HostMirror create_mirror(WithoutInitializing_t option, const V& view) {
-  return detail::new_mirror(HostSpace{}, view, option);
+  return detail::new_mirror(typename V::host_mirror_space{}, view, option);
 }
 
 /// Like `create_mirror`, but gives `view` itself if that is writable and already in the right memory.
@@ -82,12 +82,12 @@ detail::Mirror<Space, V> create_mirror_view(WithoutInitializing_t option, const 
 
 template <AnyView V>
 typename V::HostMirror create_mirror_view(const V& view) {
-  return detail::mirror_if_needed(HostSpace{}, view);
+  return detail::mirror_if_needed(typename V::host_mirror_space{}, view);
 }
 
 template <AnyView V>
 typename V::HostMirror create_mirror_view(WithoutInitializing_t option, const V& view) {
-  return detail::mirror_if_needed(HostSpace{}, view, option);
+  return detail::mirror_if_needed(typename V::host_mirror_space{}, view, option);
 }
 
 inline namespace WEFT_DETAIL_FILE_KIND {

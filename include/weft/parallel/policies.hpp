@@ -21,7 +21,33 @@ struct Rank {
   static constexpr Iterate direction = Inner == Iterate::Default ? Outer : Inner;
 };
 
+/// Hints among a policy's template arguments, which change no result. weft chooses its own schedule and
+/// blocks, and a kernel's own parameter decides the type of its index.
+template <class Integer>
+struct IndexType {
+  using hint = IndexType;
+  using type = Integer;
+};
+struct Static {};
+struct Dynamic {};
+template <class Kind>
+struct Schedule {
+  using hint = Schedule;
+};
+template <unsigned MostThreads = 0, unsigned LeastBlocks = 0>
+struct LaunchBounds {
+  using hint = LaunchBounds;
+};
+
+/// The same kind of hint, as a policy's last argument.
+struct ChunkSize {
+  explicit ChunkSize(IndexLike auto /*iterations*/) {}
+};
+
 namespace detail {
+
+template <class T>
+concept PolicyHint = std::is_void_v<T> || std::is_integral_v<T> || std::is_same_v<T, typename T::hint>;
 
 // Deducing an MDRangePolicy's arguments first tries it with none, so a missing Rank cannot be an error in
 // itself.
@@ -34,12 +60,14 @@ template <class T>
 concept RankType = std::is_same_v<decltype(T::direction), const Iterate>;
 
 template <class T>
-concept WorkTag = std::is_empty_v<T> && !AnySpace<T> && !RankType<T>;
+concept WorkTag = std::is_empty_v<T> && !AnySpace<T> && !RankType<T> && !PolicyHint<T>;
 
 template <class... Properties>
 struct PolicyTraits {
   static_assert(
-      ((ExecutionSpace<Properties> || RankType<Properties> || WorkTag<Properties>) && ...) &&
+      ((ExecutionSpace<Properties> || RankType<Properties> || WorkTag<Properties> ||
+        PolicyHint<Properties>) &&
+       ...) &&
           (0 + ... + int{ExecutionSpace<Properties>}) <= 1 && (0 + ... + int{WorkTag<Properties>}) <= 1,
       "weft: a policy takes at most one execution space, one Rank and one empty struct as its work tag");
 
@@ -58,6 +86,12 @@ struct Bound {
         throw_error(Message() << "policy: the bound " << bound << " does not fit a signed 64-bit index");
     }
   }
+
+  template <std::floating_point Real>
+  Bound(Real bound)
+      : value(bound > Real(-0x1p63) && bound < Real(0x1p63)
+                  ? static_cast<Index>(bound)
+                  : throw Error("policy: a real bound does not fit a signed 64-bit index")) {}
 
   Index value;
 };
@@ -108,6 +142,11 @@ class RangePolicy {
   RangePolicy(detail::Bound begin, detail::Bound end) : RangePolicy(execution_space{}, begin, end) {}
   RangePolicy(const execution_space& space, detail::Bound begin, detail::Bound end)
       : space_(space), begin_(begin.value), end_(end.value) {}
+  RangePolicy(detail::Bound begin, detail::Bound end, ChunkSize /*hint*/) : RangePolicy(begin, end) {}
+  RangePolicy(const execution_space& space, detail::Bound begin, detail::Bound end, ChunkSize /*hint*/)
+      : RangePolicy(space, begin, end) {}
+
+  RangePolicy& set_chunk_size(IndexLike auto /*hint*/) { return *this; }
 
   const execution_space& space() const { return space_; }
   Index begin() const { return begin_; }
@@ -219,9 +258,14 @@ Box<Policy::rank, Policy::direction == Iterate::Left> iterations_of(const MDRang
   return box;
 }
 
-template <class P>
+// A count runs on the functor's own `execution_space`, if it names one.
+template <class Body, class P>
 auto as_policy(const P& policy) {
-  if constexpr (IndexLike<P>) {
+  if constexpr (SizeLike<P> && requires { typename Body::execution_space; }) {
+    return RangePolicy<typename Body::execution_space::execution_space>(0, policy);
+  } else if constexpr (SizeLike<P> && requires { typename Body::device_type; }) {
+    return RangePolicy<typename Body::device_type::execution_space>(0, policy);
+  } else if constexpr (SizeLike<P>) {
     return RangePolicy<>(0, policy);
   } else {
     return policy;
@@ -232,6 +276,6 @@ auto as_policy(const P& policy) {
 
 /// A policy, or a count n, which stands for RangePolicy(0, n).
 template <class T>
-concept ExecutionPolicy = detail::is_policy<T> || IndexLike<T>;
+concept ExecutionPolicy = detail::is_policy<T> || SizeLike<T>;
 
 }  // namespace WEFT_NAMESPACE

@@ -19,7 +19,7 @@ concept ReductionResult =
 template <ExecutionPolicy Policy, Functor Body, ReductionResult... Results>
   requires(sizeof...(Results) > 0)
 void parallel_reduce(std::string_view label, const Policy& policy, const Body& body, Results&&... results) {
-  const auto full = detail::as_policy(policy);
+  const auto full = detail::as_policy<Body>(policy);
   using Space = typename decltype(full)::execution_space;
   using Tag = typename decltype(full)::work_tag;
   const auto joiner = detail::make_joiner<Space, Tag>(label, body, results...);
@@ -27,7 +27,7 @@ void parallel_reduce(std::string_view label, const Policy& policy, const Body& b
   using Terms = detail::BodyTerms<detail::BoundBody<Space, Tag, Body>, Joiner>;
   const auto iterations = detail::iterations_of(full);
   detail::check_body<Body, Tag, typename Joiner::Parameters>(label, iterations);
-  const detail::ProfiledLaunch profiled(full.space(), label);
+  const detail::ProfiledLaunch profiled(full.space(), label, Event::reduce);
   detail::run_reduce(full.space(), label, iterations, Terms{detail::bind_body<Space, Tag>(body)}, joiner);
 }
 

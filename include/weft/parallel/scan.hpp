@@ -18,21 +18,34 @@ struct ScanParameter<R (C::*)(Tag, I, T&, F) const> {
   using type = T;
 };
 
-template <class Body>
+// An overloaded body is asked which of the usual types it takes.
+template <class Body, class Tag, class T>
+constexpr bool scans = std::is_void_v<Tag> ? std::is_invocable_v<const Body&, Index, T&, bool>
+                                           : std::is_invocable_v<const Body&, Tag, Index, T&, bool>;
+
+template <class Body, class Tag, class... T>
+auto only_scanned_type() {
+  static_assert(
+      (0 + ... + int{scans<Body, Tag, T>}) == 1,
+      "weft: a scan's kernel takes (index, value&, bool final); if it is generic, or overloaded for a value "
+      "that is no number, give it a value_type or pass a total");
+  return FirstMatch<int, Candidate<scans<Body, Tag, T>, T>...>{};
+}
+
+template <class Body, class Tag>
 auto scan_value_of() {
   if constexpr (requires { typename Body::value_type; }) {
     return std::type_identity<typename Body::value_type>{};
   } else if constexpr (requires { typename ScanParameter<decltype(&Body::operator())>::type; }) {
     return ScanParameter<decltype(&Body::operator())>{};
   } else {
-    static_assert(never<Body>,
-                  "weft: a scan's kernel takes (index, value&, bool final); if it is generic or overloaded, "
-                  "give it a value_type or pass a total");
+    return only_scanned_type<Body, Tag, int, unsigned, long, unsigned long, long long, unsigned long long,
+                             float, double>();
   }
 }
 
-template <class Body>
-using ScanValue = typename decltype(scan_value_of<Body>())::type;
+template <class Body, class Tag = void>
+using ScanValue = typename decltype(scan_value_of<Body, Tag>())::type;
 
 template <class Ops>
 struct ScanJoiner {
@@ -67,7 +80,7 @@ void run_scan(std::string_view label, const RangePolicy<P...>& policy, const Bod
   using Tag = typename RangePolicy<P...>::work_tag;
   const Range range = iterations_of(policy);
   check_body<Body, Tag, TypeList<typename Ops::Value&, bool>>(label, range);
-  const ProfiledLaunch profiled(policy.space(), label);
+  const ProfiledLaunch profiled(policy.space(), label, Event::scan);
   launch_scan(policy.space(), label, range,
               ScanTerms<BoundBody<Space, Tag, Body>>{bind_body<Space, Tag>(body)},
               ScanJoiner<Ops>{operations, total}, total.pointer != nullptr);
@@ -82,7 +95,7 @@ inline constexpr bool is_range_policy<RangePolicy<P...>> = true;
 
 /// A RangePolicy, or a count.
 template <class T>
-concept ScanPolicy = detail::is_range_policy<T> || IndexLike<T>;
+concept ScanPolicy = detail::is_range_policy<T> || SizeLike<T>;
 
 /// Calls `body(i, value, final)`, which adds term i to `value`. When `final` is true, `value` arrives holding
 /// the join of all earlier terms: store it before adding for an exclusive scan, and after for an inclusive
@@ -90,16 +103,16 @@ concept ScanPolicy = detail::is_range_policy<T> || IndexLike<T>;
 /// commute.
 template <ScanPolicy Policy, Functor Body>
 void parallel_scan(std::string_view label, const Policy& policy, const Body& body) {
-  const auto full = detail::as_policy(policy);
+  const auto full = detail::as_policy<Body>(policy);
   using Tag = typename decltype(full)::work_tag;
-  detail::run_scan(label, full, body, detail::operations_of<detail::ScanValue<Body>, Tag>(body), {});
+  detail::run_scan(label, full, body, detail::operations_of<detail::ScanValue<Body, Tag>, Tag>(body), {});
 }
 
 /// The same, leaving the value after the last index in `total`: a variable, a rank-0 view, or a reducer,
 /// whose operation the scan then uses. It waits for the kernel, unless that is in GPU memory.
 template <ScanPolicy Policy, Functor Body, ReductionResult Total>
 void parallel_scan(std::string_view label, const Policy& policy, const Body& body, Total&& total) {
-  const auto full = detail::as_policy(policy);
+  const auto full = detail::as_policy<Body>(policy);
   using Tag = typename decltype(full)::work_tag;
   const auto place = detail::destination_of<typename decltype(full)::execution_space>(label, total);
   using T = std::remove_pointer_t<decltype(place.pointer)>;

@@ -35,7 +35,7 @@ template <class T>
 concept Label = std::is_convertible_v<const T&, std::string_view>;
 
 template <class T>
-concept AllocationOption = Label<T> || std::is_same_v<T, WithoutInitializing_t> || ExecutionSpace<T>;
+concept AllocationOption = Label<T> || std::is_same_v<T, WithoutInitializing_t> || AnySpace<T>;
 
 template <class First, class... Rest>
 auto find_instance(const First& first, const Rest&... rest) {
@@ -59,7 +59,7 @@ void destroy_allocation(Allocation* allocation) {
   if constexpr (needs_destructor<T, Memory>) {
     for (std::size_t i = 0; i < allocation->count; ++i) static_cast<T*>(allocation->data)[i].~T();
   }
-  profile_memory<Memory>(-allocation->bytes);
+  profile_memory<Memory>(allocation->label, allocation->data, -allocation->bytes);
   release(Memory{}, allocation->data);
   release(Memory{}, allocation->device_label);
   delete allocation;
@@ -97,9 +97,10 @@ void initialize_elements(const Space& space, Allocation& allocation, std::size_t
 }
 
 // Without an instance, the elements are ready for kernels on every instance. With one, only for that one.
-template <class T, class Space, class Instance>
+template <class T, class ViewsSpace, class Instance>
 Tracker allocate_elements(const AllocationOptions<Instance>& options, const Shape& shape) {
-  using Memory = typename Space::memory_space;
+  using Memory = typename ViewsSpace::memory_space;
+  using Space = typename std::conditional_t<OnBothSides<Memory>, Memory, ViewsSpace>::execution_space;
   auto* const allocation = new Allocation{options.label, destroy_allocation<T, Memory>};
   Tracker tracker(allocation, on_host<Memory> ? allocation->label.c_str() : nullptr);
   const auto count = static_cast<std::size_t>(shape.span());
@@ -107,7 +108,7 @@ Tracker allocate_elements(const AllocationOptions<Instance>& options, const Shap
     allocation->data = allocate(Memory{}, count * sizeof(T), alignof(T));
     if (allocation->data == nullptr) throw_no_room(options.label, shape, count * sizeof(T), Memory::name());
     allocation->bytes = static_cast<Index>(count * sizeof(T));
-    profile_memory<Memory>(allocation->bytes);
+    profile_memory<Memory>(allocation->label, allocation->data, allocation->bytes);
   }
 
   const auto space = find_instance(options.instance, Space{});
@@ -127,8 +128,11 @@ Tracker allocate_elements(const AllocationOptions<Instance>& options, const Shap
       copy_bytes(space, allocation->device_label, allocation->label.c_str(), bytes);
       tracker.set_label_beside_data(static_cast<const char*>(allocation->device_label));
     }
-    if (std::is_same_v<Instance, NoInstance> && (options.initialize || bounds_check))
+    if constexpr (OnBothSides<Memory>) {
+      space.fence();
+    } else if (std::is_same_v<Instance, NoInstance> && (options.initialize || bounds_check)) {
       publish_default_instance(Memory{});
+    }
   }
   return tracker;
 }
@@ -136,7 +140,7 @@ Tracker allocate_elements(const AllocationOptions<Instance>& options, const Shap
 }  // namespace detail
 
 /// Options for a view's constructor, in any order: a label, WithoutInitializing, and the execution-space
-/// instance on which the elements are zeroed.
+/// instance on which the elements are zeroed. A memory space may be named too, but the view's type decides.
 template <detail::AllocationOption... Options>
 auto view_alloc(const Options&... options) {
   const auto instance = detail::find_instance(options..., detail::NoInstance{});

@@ -24,10 +24,9 @@ struct DenseLayout {
 
   constexpr DenseLayout() = default;
 
-  template <IndexLike... I>
+  template <SizeLike... I>
     requires(sizeof...(I) >= 1 && sizeof...(I) <= max_rank)
-  WEFT_FUNCTION constexpr explicit DenseLayout(I... extents)
-      : dimension{static_cast<std::size_t>(extents)...} {}
+  WEFT_FUNCTION constexpr explicit DenseLayout(I... extents) : dimension{to_extent(extents)...} {}
 
   /// The same extents with the given leading dimension.
   WEFT_FUNCTION constexpr Self with_leading_dimension(IndexLike auto elements) const {

@@ -17,6 +17,7 @@ enum MemoryTraitsFlags : unsigned { Unmanaged = 1, RandomAccess = 2, Atomic = 4,
 template <unsigned Flags = 0>
 struct MemoryTraits {
   using memory_traits = MemoryTraits;
+  static constexpr unsigned flags = Flags;
   static constexpr bool is_unmanaged = (Flags & Unmanaged) != 0;
   static constexpr bool is_random_access = (Flags & RandomAccess) != 0;
   static constexpr bool is_atomic = (Flags & Atomic) != 0;
@@ -47,7 +48,9 @@ struct FirstMatch<Default, Candidate<false, T>, Rest...> : FirstMatch<Default, R
 
 template <class DataType, class... Properties>
 struct ViewTraits {
-  static_assert(((ArrayLayout<Properties> || ViewSpace<Properties> || MemoryTraitsType<Properties>) && ...) &&
+  static_assert(((std::is_void_v<Properties> || ArrayLayout<Properties> || ViewSpace<Properties> ||
+                  MemoryTraitsType<Properties>) &&
+                 ...) &&
                     (0 + ... + int{ArrayLayout<Properties>}) <= 1 &&
                     (0 + ... + int{ViewSpace<Properties>}) <= 1 &&
                     (0 + ... + int{MemoryTraitsType<Properties>}) <= 1,

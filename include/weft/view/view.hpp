@@ -38,7 +38,8 @@ concept PointsTo = std::is_convertible_v<From (*)[], To (*)[]>;
 template <class From, class To>
 concept TraitsConvert =
     PointsTo<typename From::value_type, typename To::value_type> &&
-    std::is_same_v<typename From::space::memory_space, typename To::space::memory_space> &&
+    (std::is_same_v<typename From::space::memory_space, typename To::space::memory_space> ||
+     OnBothSides<typename From::space>) &&
     extents_may_match<typename To::extents, typename From::extents>() &&
     (std::is_same_v<typename From::array_layout, typename To::array_layout> || To::extents::rank <= 1 ||
      std::is_same_v<typename From::array_layout, LayoutStride> ||
@@ -94,6 +95,7 @@ class View {
   using array_layout = typename Traits::array_layout;
   using execution_space = typename Traits::space::execution_space;
   using memory_space = typename Traits::space::memory_space;
+  using device_type = Device<execution_space, memory_space>;
   using memory_traits = typename Traits::memory_traits;
   using size_type = std::size_t;
   using pointer_type = value_type*;
@@ -102,8 +104,13 @@ class View {
 
   using const_type = View<const_data_type, Properties...>;
   using non_const_type = View<non_const_data_type, Properties...>;
-  /// A view of the same shape and layout in host memory.
-  using HostMirror = View<non_const_data_type, array_layout, HostSpace>;
+  using scalar_array_type = data_type;
+  using const_scalar_array_type = const_data_type;
+  using non_const_scalar_array_type = non_const_data_type;
+  using traits = View;
+  /// A view of the same shape and layout in memory that host code can touch.
+  using host_mirror_space = std::conditional_t<detail::OnBothSides<memory_space>, memory_space, HostSpace>;
+  using HostMirror = View<non_const_data_type, array_layout, host_mirror_space>;
   using host_mirror_type = HostMirror;
 
   static constexpr detail::Count<Extents::rank> rank{};
@@ -123,7 +130,7 @@ class View {
   View() = default;
 
   /// Allocates zeroed elements. Throws Error if an extent is negative or the memory cannot be had.
-  template <IndexLike... I>
+  template <SizeLike... I>
     requires can_own && are_extents<I...>
   explicit View(std::string_view label, I... extents) : View(view_alloc(label), extents...) {}
 
@@ -133,7 +140,7 @@ class View {
       : View(view_alloc(label), layout) {}
 
   /// Allocates with the options of `view_alloc`.
-  template <class Instance, IndexLike... I>
+  template <class Instance, SizeLike... I>
     requires can_own && are_extents<I...>
   explicit View(const detail::AllocationOptions<Instance>& options, I... extents)
       : View(options, array_layout(extents...)) {}
@@ -144,7 +151,7 @@ class View {
     const Geometry geometry = Mapping::geometry_of(layout);
     detail::check_new_shape<Mapping>(options.label, geometry, sizeof(value_type));
     mapping_ = Mapping::nearest(geometry);
-    tracker_ = detail::allocate_elements<value_type, execution_space>(options, geometry);
+    tracker_ = detail::allocate_elements<value_type, device_type>(options, geometry);
     data_ = static_cast<pointer_type>(tracker_.allocation()->data);
     detail::on_new_view(data_, options.label.c_str(), sizeof(value_type), geometry.extent, geometry.stride);
   }
@@ -196,6 +203,11 @@ class View {
     }
   }
 
+  /// `subview(other, slices...)`, converted.
+  template <class D, class... P, class... Slices>
+    requires(sizeof...(Slices) > 0 && sizeof...(Slices) == View<D, P...>::rank.value)
+  WEFT_FUNCTION View(const View<D, P...>& other, Slices... slices) : View(subview(other, slices...)) {}
+
   View(const View&) = default;
   View& operator=(const View&) = default;
   ~View() = default;
@@ -231,6 +243,15 @@ class View {
     return (*this)(index);
   }
 
+  /// The same for generic code: the indices beyond the rank must be 0, and missing ones are.
+  template <IndexLike... I>
+  WEFT_FORCE_INLINE reference_type access(I... indices) const {
+    const Index index[detail::max_rank] = {static_cast<Index>(indices)...};
+    return [&]<std::size_t... R>(std::index_sequence<R...>) -> reference_type {
+      return (*this)(index[R]...);
+    }(std::make_index_sequence<Extents::rank>{});
+  }
+
   /// The extent of dimension r, or 1 beyond the rank.
   WEFT_FORCE_INLINE constexpr std::size_t extent(IndexLike auto r) const {
     return in_rank(r) ? static_cast<std::size_t>(mapping_.extent(static_cast<int>(r))) : 1;
@@ -246,6 +267,11 @@ class View {
   WEFT_FUNCTION constexpr std::size_t stride(IndexLike auto r) const {
     return in_rank(r) ? static_cast<std::size_t>(mapping_.geometry().stride[r]) : 0;
   }
+
+  WEFT_FUNCTION constexpr std::size_t stride_0() const { return stride(0); }
+  WEFT_FUNCTION constexpr std::size_t stride_1() const { return stride(1); }
+  WEFT_FUNCTION constexpr std::size_t stride_2() const { return stride(2); }
+  WEFT_FUNCTION constexpr std::size_t stride_3() const { return stride(3); }
 
   /// The number of elements.
   WEFT_FUNCTION constexpr std::size_t size() const {

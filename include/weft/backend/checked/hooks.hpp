@@ -68,7 +68,7 @@ template <class Memory, class T>
 [[gnu::always_inline]] inline void on_touch(T* element, const char* label) {
   using Plain = std::remove_volatile_t<T>;
   if constexpr (!on_host<Memory>) {
-    touch_on_device(const_cast<Plain*>(element), label);
+    if (!OnBothSides<Memory> || on_simulated_device) touch_on_device(const_cast<Plain*>(element), label);
   } else if (label == static_cast<const char*>(wrapped_label)) {
     touch_wrapped_on_host(const_cast<Plain*>(element));
   }

@@ -108,6 +108,17 @@ inline void release(CheckedSpace /*space*/, void* data) noexcept {
   release(HostSpace{}, data);
 }
 
+template <bool Pinned>
+void* allocate(BothSidesSpace<Pinned> /*space*/, std::size_t bytes,
+               std::size_t alignment = cache_line_bytes) {
+  return allocate(CheckedSpace{}, bytes, alignment);
+}
+
+template <bool Pinned>
+void release(BothSidesSpace<Pinned> /*space*/, void* data) noexcept {
+  release(CheckedSpace{}, data);
+}
+
 template <>
 class Workspace<CheckedSpace> : public AllocatedWorkspace<CheckedSpace, allocate, release> {
   using AllocatedWorkspace::AllocatedWorkspace;

@@ -15,6 +15,8 @@ class Checked {
  public:
   using execution_space = Checked;
   using memory_space = CheckedSpace;
+  using device_type = Device<Checked, CheckedSpace>;
+  using size_type = std::size_t;
   using scratch_memory_space = ScratchSpace<Checked>;
   using array_layout = LayoutLeft;
 
@@ -24,10 +26,16 @@ class Checked {
   static Checked create_instance() { return {}; }
 
   /// How many iterations can run at once.
-  int concurrency() const { return 1; }
+  static int concurrency() { return 1; }
 
   /// Waits for this instance's work; here there is never any.
   void fence(std::string_view /*label*/ = {}) const {}
+
+  /// Writes one line on this instance to a stream such as std::cout.
+  template <class Stream>
+  void print_configuration(Stream& out, bool /*verbose*/ = false) const {
+    out << name() << ", concurrency " << concurrency() << "\n";
+  }
 
   friend bool operator==(const Checked&, const Checked&) = default;
 };

@@ -109,6 +109,8 @@ class Cuda {
  public:
   using execution_space = Cuda;
   using memory_space = CudaSpace;
+  using device_type = Device<Cuda, CudaSpace>;
+  using size_type = std::size_t;
   using scratch_memory_space = ScratchSpace<Cuda>;
   using array_layout = LayoutLeft;
 
@@ -158,7 +160,7 @@ class Cuda {
   static int cuda_device() { return detail::cuda_device().id; }
 
   /// How many threads the GPU holds at once.
-  int concurrency() const {
+  static int concurrency() {
     return detail::cuda_device().processors * detail::cuda_device().threads_per_processor;
   }
 
@@ -169,6 +171,12 @@ class Cuda {
 
   /// The stream, for users' own kernels and library calls.
   cudaStream_t cuda_stream() const { return detail::stream_of(*this).handle(); }
+
+  /// Writes one line on this instance to a stream such as std::cout.
+  template <class Stream>
+  void print_configuration(Stream& out, bool /*verbose*/ = false) const {
+    out << name() << ", concurrency " << concurrency() << "\n";
+  }
 
   friend bool operator==(const Cuda& a, const Cuda& b) { return a.cuda_stream() == b.cuda_stream(); }
 
@@ -186,12 +194,12 @@ inline detail::CudaStream& detail::stream_of(const Cuda& space) {
 namespace detail {
 
 // Some shared memory is kept back for the teams' reductions.
-inline TeamLimits team_limits(const Cuda& space) {
+inline TeamLimits team_limits(const Cuda& /*space*/) {
   const CudaDevice& device = cuda_device();
   return {.automatic_threads = 128,
           .most_lanes = Index{32},
           .scratch_bytes = {static_cast<Index>(device.shared_bytes_per_block) - 4096, Index{1} << 30},
-          .resident_threads = space.concurrency()};
+          .resident_threads = Cuda::concurrency()};
 }
 
 }  // namespace detail

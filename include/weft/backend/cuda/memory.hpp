@@ -15,6 +15,22 @@ inline void release(CudaSpace /*space*/, void* data) noexcept {
   if (data != nullptr) CudaPool::instance().release(data);
 }
 
+template <bool Pinned>
+void* allocate(BothSidesSpace<Pinned> /*space*/, std::size_t bytes, std::size_t /*alignment*/ = 1) {
+  cuda_device();
+  void* data = nullptr;
+  const cudaError_t status = Pinned ? cudaMallocHost(&data, bytes) : cudaMallocManaged(&data, bytes);
+  if (status != cudaErrorMemoryAllocation) check_cuda(status, "allocate shared memory");
+  if (status != cudaSuccess) static_cast<void>(cudaGetLastError());
+  return data;
+}
+
+template <bool Pinned>
+void release(BothSidesSpace<Pinned> /*space*/, void* data) noexcept {
+  if (data != nullptr && check_cuda_quietly(cudaDeviceSynchronize(), "finish the work on shared memory"))
+    check_cuda_quietly(Pinned ? cudaFreeHost(data) : cudaFree(data), "free shared memory");
+}
+
 // Either side may be host memory.
 inline void copy_bytes(const Cuda& space, void* to, const void* from, std::size_t bytes) {
   check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, space.cuda_stream()), "copy memory");

@@ -18,6 +18,8 @@ class OpenMP {
  public:
   using execution_space = OpenMP;
   using memory_space = HostSpace;
+  using device_type = Device<OpenMP, HostSpace>;
+  using size_type = std::size_t;
   using scratch_memory_space = ScratchSpace<OpenMP>;
   using array_layout = LayoutRight;
 
@@ -40,6 +42,12 @@ class OpenMP {
 
   /// Waits for this instance's work; here there is never any.
   void fence(std::string_view /*label*/ = {}) const {}
+
+  /// Writes one line on this instance to a stream such as std::cout.
+  template <class Stream>
+  void print_configuration(Stream& out, bool /*verbose*/ = false) const {
+    out << name() << ", concurrency " << concurrency() << "\n";
+  }
 
   friend bool operator==(const OpenMP&, const OpenMP&) = default;
 

@@ -12,6 +12,8 @@ class Serial {
  public:
   using execution_space = Serial;
   using memory_space = HostSpace;
+  using device_type = Device<Serial, HostSpace>;
+  using size_type = std::size_t;
   using scratch_memory_space = ScratchSpace<Serial>;
   using array_layout = LayoutRight;
 
@@ -21,10 +23,16 @@ class Serial {
   static Serial create_instance() { return {}; }
 
   /// How many iterations can run at once.
-  int concurrency() const { return 1; }
+  static int concurrency() { return 1; }
 
   /// Waits for this instance's work; here there is never any.
   void fence(std::string_view /*label*/ = {}) const {}
+
+  /// Writes one line on this instance to a stream such as std::cout.
+  template <class Stream>
+  void print_configuration(Stream& out, bool /*verbose*/ = false) const {
+    out << name() << ", concurrency " << concurrency() << "\n";
+  }
 
   friend bool operator==(const Serial&, const Serial&) = default;
 };

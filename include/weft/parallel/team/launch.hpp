@@ -123,7 +123,7 @@ void parallel_reduce(std::string_view label, const TeamPolicy<P...>& policy, con
   using Terms = detail::BodyTerms<detail::BoundBody<Space, Tag, Body>, Joiner>;
   detail::check_team_body<Body, TeamMember<Space>>(detail::TagList<Tag>{}, typename Joiner::Parameters{});
   const detail::Teams teams = detail::teams_of(label, policy, detail::value_bytes(joiner));
-  const detail::ProfiledLaunch profiled(policy.space(), label);
+  const detail::ProfiledLaunch profiled(policy.space(), label, Event::reduce);
   const Index count = teams.slots * teams.team_size * teams.lanes;
   const detail::Partials<Space, Joiner> partials(joiner, count);
   detail::launch_teams(

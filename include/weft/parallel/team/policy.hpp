@@ -87,6 +87,8 @@ class TeamPolicy {
     return *this;
   }
 
+  TeamPolicy& set_chunk_size(IndexLike auto /*hint*/) { return *this; }
+
   const execution_space& space() const { return space_; }
   Index league_size() const { return league_size_; }
   int vector_length() const { return static_cast<int>(lanes_); }

@@ -1,0 +1,51 @@
+// Lets a profiling tool hear of kernels, copies, fences, allocations and regions.
+#pragma once
+
+#include <string_view>
+
+#include "weft/base/config.hpp"
+
+namespace WEFT_NAMESPACE {
+
+/// What an Observer is told of. A library routine is one `loop`, whatever it launches.
+struct Event {
+  enum Kind { loop, reduce, scan, copy, fence, region, allocation };
+
+  /// One side of a copy, or an allocation.
+  struct Memory {
+    std::string_view label;
+    const char* space = "";
+    const void* data = nullptr;
+  };
+
+  Kind kind;
+  std::string_view label;
+  bool on_gpu = false;
+  Memory target{};
+  Memory source{};
+  std::size_t bytes = 0;
+};
+
+/// A profiling tool. weft waits for a kernel's or a copy's instance before each call about it. Calls come
+/// from whichever host thread made the launch, and nest within that thread, but for allocations.
+class Observer {
+ public:
+  Observer() = default;
+  Observer(const Observer&) = delete;
+  Observer& operator=(const Observer&) = delete;
+  virtual ~Observer() = default;
+
+  virtual void begin(const Event& event) = 0;
+  virtual void end(const Event& event) = 0;
+};
+
+namespace detail {
+
+WEFT_SHARED_SYMBOL inline constinit Observer* observer = nullptr;
+
+}  // namespace detail
+
+/// Sends later events to `tool`, or to nobody if it is null. No other thread may be using weft.
+inline void set_observer(Observer* tool) { detail::observer = tool; }
+
+}  // namespace WEFT_NAMESPACE
