@@ -12,3 +12,11 @@ write_basic_package_version_file(package/weftConfigVersion.cmake COMPATIBILITY S
 install(DIRECTORY include/ TYPE INCLUDE)
 install(DIRECTORY cmake/package/ "${PROJECT_BINARY_DIR}/package/" DESTINATION "${package_dir}")
 install(FILES LICENSE DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/weft")
+
+# Kokkos's package names lie where no search finds them unasked, so that they never shadow a real Kokkos.
+set(kokkos_dir "${CMAKE_INSTALL_DATADIR}/weft/kokkos")
+foreach(name Kokkos KokkosKernels)
+  write_basic_package_version_file(kokkos/${name}ConfigVersion.cmake
+    VERSION 4.6.0 COMPATIBILITY AnyNewerVersion ARCH_INDEPENDENT)
+endforeach()
+install(DIRECTORY cmake/kokkos/ "${PROJECT_BINARY_DIR}/kokkos/" DESTINATION "${kokkos_dir}")

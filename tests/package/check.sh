@@ -14,6 +14,7 @@ case $BACKEND in
   serial) space=Serial ;;
   openmp) space=OpenMP ;;
   cuda) space=Cuda ;;
+  checked) space=Checked ;;
 esac
 # weft::weft's flags for C++ and CUDA, as a regular expression.
 weft_flags='-fopenmp|-ffp-contract|--fmad|-march|-std=|--extended-lambda|-Xcompiler'
@@ -66,6 +67,22 @@ check_as_subproject() {
   refuse ' -W|=-W|-march' "$(command_for main.cpp)"
   "$CMAKE" --install build --prefix "$work/prefix"
   [[ ! -e prefix ]] || fail "weft installed itself with its parent"
+}
+
+case_kokkos_package() {
+  install_weft
+  expect_failure 'package configuration file provided by "Kokkos"' configure kokkos
+  expect 'devices: .*SERIAL, HIP: FALSE' "$(configure kokkos -DKokkos_ROOT="$CMAKE_PREFIX_PATH/share/weft/kokkos")"
+  build
+  expect_result build/app 499500
+}
+
+case_kokkos_subdirectory() {
+  install_weft
+  local folder=$CMAKE_PREFIX_PATH/share/weft/kokkos
+  configure kokkos -DKOKKOS_SOURCE="$folder" ${CUDACXX:+"-DCMAKE_PROJECT_INCLUDE=$folder/KokkosConfig.cmake"}
+  build
+  expect_result build/app 499500
 }
 
 case_find_package() {
@@ -133,7 +150,7 @@ case_options() {
 
 case_bad_backend() {
   install_weft
-  expect_failure 'WEFT_BACKEND is "gpu", but must be one of: serial, openmp, cuda' \
+  expect_failure 'WEFT_BACKEND is "gpu", but must be one of: serial, openmp, cuda, checked' \
     configure simple -DWEFT_BACKEND=gpu
 }
 
@@ -158,6 +175,7 @@ case_without_cmake() {
   ln -s "$checkout/include" include
   case $BACKEND in
     serial) "$CXX" -std=c++20 -Iinclude simple/main.cpp -o app ;;
+    checked) "$CXX" -std=c++20 -Iinclude -DWEFT_BACKEND_CHECKED simple/main.cpp -o app ;;
     openmp) "$CXX" -std=c++20 -Iinclude -fopenmp simple/main.cpp -o app ;;
     cuda) "$CUDACXX" -std=c++20 -Iinclude -x cu --extended-lambda --expt-relaxed-constexpr simple/main.cpp -o app ;;
   esac

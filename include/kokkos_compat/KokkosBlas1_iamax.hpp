@@ -1,0 +1,4 @@
+// Part of KokkosBlas.hpp.
+#pragma once
+
+#include "KokkosBlas.hpp"

@@ -1,0 +1,65 @@
+// Start-up, and the events that a tool gets.
+#include <Kokkos_Core.hpp>
+
+#include "support/catch.hpp"
+#include "support/child.hpp"
+#include "support/views.hpp"
+
+TEST_CASE("child: a program with a tool", "[.]") {
+  Kokkos::initialize();
+  const Kokkos::View<int*, Kokkos::HostSpace> survivor("survivor", 1);
+  {
+    const Kokkos::Profiling::ScopedRegion region("step");
+    const Kokkos::View<int*, Kokkos::HostSpace> v("v", 5);
+    const Kokkos::DefaultHostExecutionSpace host;
+    int total = 0;
+    Kokkos::parallel_for("", 5, KOKKOS_LAMBDA(int){});
+    Kokkos::parallel_reduce("count", 5, KOKKOS_LAMBDA(int, int& sum) { ++sum; }, total);
+    Kokkos::parallel_scan("place", 5, KOKKOS_LAMBDA(int, int& sum, bool) { ++sum; });
+    Kokkos::deep_copy(host, survivor, Kokkos::subview(v, Kokkos::make_pair(0, 1)));
+    Kokkos::fence("wait");
+    CHECK(total == 5);
+  }
+  Kokkos::finalize();
+}
+
+TEST_CASE("a tool hears of each event in order", "[child]") {
+  const test::Child child =
+      test::run_child("child: a program with a tool", "KOKKOS_TOOLS_LIBS='" WEFT_TEST_TOOL "'");
+  CHECK(child.passed());
+  CHECK_THAT(child.output,
+             ContainsSubstring(
+                 "start 20240906|allocate Host survivor 4|push step|allocate Host v 20|for (no label)|end 1|"
+                 "reduce count|end 2|scan place|end 3|copy Host survivor Host v 4|copied|fence wait|end 4|"
+                 "free Host v 20|pop|fence Kokkos::finalize|end 5|finish|"));
+  CHECK_THAT(test::run_child("child: a program with a tool", "KOKKOS_TOOLS_LIBS=absent.so").output,
+             ContainsSubstring(R"("absent.so" cannot be loaded)"));
+}
+
+TEST_CASE("child: a program with arguments", "[.]") {
+  std::string words[] = {"app", "--kokkos-num-threads=x", "-n", "--kokkos-disable-warnings", "7"};
+  char* argv[] = {words[0].data(), words[1].data(), words[2].data(),
+                  words[3].data(), words[4].data(), nullptr};
+  int argc = 5;
+  CHECK_THROWS_WITH(Kokkos::initialize(argc, argv), ContainsSubstring(R"(--kokkos-num-threads is "x")"));
+  argv[1] = (words[1] = "--kokkos-colour=red").data();
+  CHECK_THROWS_WITH(Kokkos::initialize(argc, argv), ContainsSubstring("no setting --kokkos-colour"));
+  argv[1] = (words[1] = "--kokkos-num-threads=3").data();
+  std::string order;
+  {
+    const Kokkos::ScopeGuard guard(argc, argv);
+    CHECK(std::vector<std::string>(argv, argv + argc) == std::vector<std::string>{"app", "-n", "7"});
+    CHECK(Kokkos::num_threads() ==
+          (std::is_same_v<Kokkos::DefaultHostExecutionSpace, Kokkos::Serial> ? 1 : 3));
+    CHECK(Kokkos::is_initialized());
+    CHECK_THROWS_WITH(Kokkos::initialize(), ContainsSubstring("called before"));
+    for (const char letter : {'a', 'b'}) Kokkos::push_finalize_hook([&order, letter] { order += letter; });
+  }
+  CHECK((Kokkos::is_finalized() && !Kokkos::is_initialized() && order == "ba"));
+}
+
+TEST_CASE("initialize takes its own arguments, which win over the environment", "[child]") {
+  const test::Child child = test::run_child("child: a program with arguments", "KOKKOS_NUM_THREADS=5");
+  INFO(child.output);
+  CHECK(child.passed());
+}

@@ -1,0 +1,12 @@
+// Prints its execution space and the sum of 0 to 999, knowing only Kokkos.
+#include <Kokkos_Core.hpp>
+
+int main(int argc, char** argv) try {
+  const Kokkos::ScopeGuard guard(argc, argv);
+  long total = 0;
+  Kokkos::parallel_reduce(1000, KOKKOS_LAMBDA(int i, long& sum) { sum += i; }, total);
+  Kokkos::printf("%s %ld\n", Kokkos::DefaultExecutionSpace::name(), total);
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
+}
