@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-SHAPES = {
+SHAPES: dict[str, list[tuple[int, ...]]] = {
     "f8": [(), (7,), (0,), (3, 5), (0, 4), (2, 3, 4)],
     **{kind: [(3, 5)] for kind in ("b1", "i1", "u2", "i4", "u8", "f4", "c8", "c16")},
 }

@@ -1,5 +1,7 @@
 // QR of real matrices, and the fits that must be refused.
 #include "linalg/qr_cases.hpp"
+#include "weft/array.hpp"
+#include "weft/blas.hpp"
 
 using namespace test;  // NOLINT(google-build-using-namespace)
 
@@ -65,4 +67,14 @@ TEST_CASE("a rank-deficient fit throws and names the column") {
   CHECK_THROWS_WITH(fit(Dense<double>(2, 3), Dense<double>(2, 1)),
                     ContainsSubstring("is 2×3, so column 2 depends"));
   CHECK_THROWS_WITH(fit(Dense<double>(4, 3), b), ContainsSubstring("A \"design\" is 4×3 but b \"\" is 300"));
+}
+
+TEST_CASE("expressions, a fit and the BLAS stay in order on one instance with no fence") {
+  const auto space = weft::DefaultExecutionSpace::create_instance();
+  const weft::View<double**, weft::LayoutLeft> a("a", 3000, 20);
+  weft::fence();
+  weft::fill_normal(space, a, 1);
+  const auto x = weft::least_squares(space, a, weft::sum(space, 2 * a, weft::Axis{1}));
+  weft::assign(space, x, x - 2);
+  CHECK(weft::blas::nrm2(space, x) < 1e-13);
 }

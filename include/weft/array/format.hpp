@@ -100,7 +100,7 @@ Words spell(std::span<const T> values) {
     if constexpr (is_complex<T>) {
       Words parts = spell_reals(im, true);
       for (std::size_t i = 0; i < words.size(); ++i)
-        words[i] += parts[i].insert(parts[i].find_last_not_of(' ') + 1, "j");
+        words[i] += parts[i].insert(parts[i].find_last_not_of(' ') + 1, 1, 'j');
     }
     return words;
   }
