@@ -97,7 +97,8 @@ std::function<void()> vendor_qr(int m, int n, double* a) {
 
 #else
 // The selected library's function of this name and type.
-#define SELECTED(name) reinterpret_cast<decltype(name)*>(vendor_symbol(#name))
+#define SELECTED(name) \
+  reinterpret_cast<decltype(name)*>(vendor_symbol(#name))  // NOLINT(bugprone-macro-parentheses)
 #define ROUTINE(real, complex) \
   by_type<T>(SELECTED(cblas_s##real), SELECTED(cblas_d##real), SELECTED(cblas_z##complex))
 

@@ -140,7 +140,7 @@ auto fold_axis(const Space& space, const char* name, const Node& node, const F& 
   const Shape grain = grain_of(name, node);
   Shape rest = grain;
   std::copy(grain.extent + dimension + 1, grain.extent + rank, rest.extent + dimension);
-  const auto result = new_view<typename F::Value, rank - 1>(space, name, rest);
+  auto result = new_view<typename F::Value, rank - 1>(space, name, rest);
   if (result.size() == 0) return result;
   const ProfiledLaunch profiled(space, name);
   const auto walk = Walk<rank>::along(grain);
@@ -198,7 +198,7 @@ template <class Space, class A, class... Along>
 auto fold_mean(const Space& space, const A& array, Along... axis) {
   using T = std::conditional_t<std::is_integral_v<ElementOf<A>>, double, ElementOf<A>>;
   const auto count = static_cast<Real<T>>(term_count("mean", array, axis...));
-  const auto total = fold_array(space, "mean", array, Adding<T>{}, axis...);
+  auto total = fold_array(space, "mean", array, Adding<T>{}, axis...);
   if constexpr (sizeof...(Along) == 0) {
     return total / count;
   } else {

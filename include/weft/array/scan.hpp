@@ -45,7 +45,7 @@ auto scan_axis(const Space& space, const char* name, const Node& node, const F& 
   constexpr int rank = Node::rank;
   const int dimension = dimension_of(name, axis, rank);
   const auto walk = Walk<rank>::along(grain_of(name, node));
-  const auto result = new_view<typename F::Value, rank>(space, name, node.shape());
+  auto result = new_view<typename F::Value, rank>(space, name, node.shape());
   if (result.size() == 0) return result;
   const ProfiledLaunch profiled(space, name);
   const int loop = loop_of(walk, dimension);

@@ -102,8 +102,8 @@ class QR {
     if (r.columns > 0 && weft::atomic_load(checked_.data()) == 0)
       detail::check_full_rank(space_, r, from.rows, label_);
     weft::atomic_store(checked_.data(), 1);
-    const Solution<B> x(view_alloc("x", space_, WithoutInitializing),
-                        typename Solution<B>::array_layout(r.columns, from.columns));
+    Solution<B> x(view_alloc("x", space_, WithoutInitializing),
+                  typename Solution<B>::array_layout(r.columns, from.columns));
     if (x.size() == 0) return x;
     const detail::ScratchMatrix<Space, T> copy(from.rows, from.columns);
     const auto top = copy.matrix().rows_in({0, r.columns});
