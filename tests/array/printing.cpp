@@ -26,6 +26,8 @@ TEST_CASE("arrays print as NumPy's do") {
         "[0.33333333        nan       -inf 0.        ]");
   CHECK(printed(view_of<double>({1e-5, 1.25, -1e100})) == "[ 1.00e-005  1.25e+000 -1.00e+100]");
   CHECK(printed(view_of<float>({0.1F, 1.0F / 3})) == "[0.1        0.33333334]");
+  CHECK(printed(view_of<float>({3.04157e-3F, 3.6015186e-2F, 1e-5F})) ==
+        "[3.0415701e-03 3.6015186e-02 9.9999997e-06]");
   CHECK(printed(view_of<int>({1, -20, 300})) == "[  1 -20 300]");
   CHECK(printed(view_of<int>({1, -20}) > 0) == "[ True False]");
   CHECK(printed(view_of<weft::complex<double>>({{1, 2.5}, {-0.25, -10}})) == "[ 1.   +2.5j -0.25-10.j ]");

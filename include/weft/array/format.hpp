@@ -21,17 +21,18 @@ inline Words right_aligned(Words words, std::size_t width = 0) {
   return words;
 }
 
-// The fewest digits that name the number, or else `most` decimals, less trailing zeros.
+// The fewest digits that name the number, if they have `least` to `most` decimals; or else `most` decimals.
+// Trailing zeros are dropped.
 struct Digits {
   std::string whole;
   std::string fraction;
   std::string exponent;
 
   template <class T>
-  Digits(T value, std::chars_format format, int most) {
+  Digits(T value, std::chars_format format, int least, int most) {
     char text[400];
     read(std::string_view(text, std::to_chars(text, std::end(text), value, format).ptr));
-    if (std::ssize(fraction) > most)
+    if (std::ssize(fraction) < least || std::ssize(fraction) > most)
       read(std::string_view(text, std::to_chars(text, std::end(text), value, format, most).ptr));
     fraction.erase(fraction.find_last_not_of('0') + 1);
   }
@@ -62,7 +63,7 @@ Words spell_reals(const std::vector<T>& values, bool signs) {
   std::size_t exponent = 0;
   for (const T value : values) {
     digits.emplace_back(std::isfinite(value) ? value : 0,
-                        scientific ? std::chars_format::scientific : std::chars_format::fixed, 8);
+                        scientific ? std::chars_format::scientific : std::chars_format::fixed, 0, 8);
     decimals = std::max(decimals, digits.back().fraction.size());
     exponent = std::max(exponent, digits.back().exponent.size());
   }
@@ -71,6 +72,8 @@ Words spell_reals(const std::vector<T>& values, bool signs) {
     Digits& own = digits[i];
     std::string word = signs && (std::isnan(values[i]) || !std::signbit(values[i])) ? "+" : "";
     if (std::isfinite(values[i])) {
+      const auto all = static_cast<int>(decimals);
+      if (scientific) own = Digits(values[i], std::chars_format::scientific, all, all);
       own.fraction.resize(decimals, scientific ? '0' : ' ');
       if (scientific) own.exponent.insert(2, exponent - own.exponent.size(), '0');
       word += own.whole + "." + own.fraction + own.exponent;
