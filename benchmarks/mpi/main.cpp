@@ -160,6 +160,8 @@ void message_row(const mpi::Communicator& comm, int power) {
 int main(int argc, char** argv) {
   const mpi::Guard guard(argc, argv);
   const mpi::Communicator comm;
+  const bool only_halos = argc == 2 && std::string(argv[1]) == "halos";
+  if (argc > 1 && !only_halos) throw weft::Error("usage: mpirun weft_mpi_benchmarks [halos]");
   if (comm.rank() == 0) {
     weft::print_configuration();
     std::printf(
@@ -170,6 +172,7 @@ int main(int argc, char** argv) {
     halo_row(comm, n, 1, false);
     halo_row(comm, n, 2, true);
   }
+  if (only_halos) return 0;
   const int large = by_hand::on_gpu ? 28 : comm.size() > 4 ? 23 : 24;
   for (const int power : {10, 16, large}) {
     sum_row(comm, power, false, 0);

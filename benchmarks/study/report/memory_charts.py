@@ -152,7 +152,7 @@ def sizes_finding(run: Run, rows: list[Row], named: dict[str, str]) -> str:
     gain = rate[conflict, "padded"] / rate[conflict, "whole"]
     text = f"On {run.label}, the worst pair is ({pair}). "
     if gain > 1.15:
-        text += f"Padding makes it up to {number(gain)} times as fast, at {conflict}: that loss is to conflicts."
+        text += f"Padding makes it up to {number(gain)} times as fast, at {conflict}: that points to conflicts."
     else:
         text += f"Padding gains it at most {max(gain - 1, 0):.0%}, so conflicts cost little."
     steps = []
@@ -161,21 +161,27 @@ def sizes_finding(run: Run, rows: list[Row], named: dict[str, str]) -> str:
         if inside and outside:
             change = rate[outside[0], "padded"] / rate[inside[-1], "padded"]
             steps.append(f"{number(change)} as B leaves {level} ({inside[-1]} to {outside[0]})")
-    return text + (f" With padding, its speed changes by a factor of {listed(steps)}." if steps else "")
+    if steps:
+        text += f" With padding, its speed changes by a factor of {listed(steps)}."
+    return text + " A small product also leaves much of a GPU idle." * run.is_gpu
 
 
 def misses_finding(run: Run, rows: list[Row]) -> str:
-    counted = [row for row in rows if row.miss_rate() is not None]
-    if not counted:
+    rates = {(row.size, pair_of(row), row.tags["shape"]): rate for row in rows if (rate := row.miss_rate()) is not None}
+    if not rates:
         return ""
-    worst = max(counted, key=lambda row: row.miss_rate() or 0)
-    twins = [r for r in counted if (r.size, pair_of(r), r.tags["shape"]) == (worst.size, pair_of(worst), "padded")]
-    return (
-        f"On {run.label}, up to {worst.miss_rate():.0%} of {'simulated ' * worst.readings['counters'].simulated}reads "
-        f"miss L1, with ({pair_of(worst)}) at {worst.size}"
-        + "".join(f", and {twin.miss_rate():.0%} once padded" for twin in twins if twin is not worst)
-        + "."
-    )
+    simulated = any(row.readings["counters"].simulated for row in rows if "counters" in row.readings)
+    size, pair, _ = worst = max(rates, key=lambda place: rates[place])
+    text = f"On {run.label}, up to {rates[worst]:.0%} of {'simulated ' * simulated}reads miss L1: ({pair}) at {size}."
+    changes = [
+        (rate, rates[size, pair, "padded"], pair, size)
+        for (size, pair, shape), rate in rates.items()
+        if shape == "whole" and (size, pair, "padded") in rates
+    ]
+    whole, padded, pair, size = max(changes, key=lambda change: change[0] - change[1], default=(0, 0, "", 0))
+    if whole - padded < 0.02:
+        return text + " Padding hardly lowers that rate."
+    return text + f" Padding helps most with ({pair}) at {size}: from {whole:.0%} to {padded:.0%}."
 
 
 def sizes_charts(runs: list[Run]) -> Iterator[Chart]:

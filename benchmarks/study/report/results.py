@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 VERSION = 1
+STUDIES = ("layout", "sizes", "abstraction", "matmul", "checks", "pi")
 INSTRUMENTS = ("counters", "opcodes", "energy", "memory")
 Key = TypeVar("Key")
 
@@ -99,6 +100,8 @@ def _reading(entry: dict[str, Any]) -> Reading:
 
 
 def _row(entry: dict[str, Any]) -> Row:
+    if entry["study"] not in STUDIES:
+        raise ValueError(f"there is no study {json.dumps(entry['study'])}")
     return Row(
         study=str(entry["study"]),
         experiment=str(entry["experiment"]),

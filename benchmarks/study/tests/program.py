@@ -132,6 +132,7 @@ class Program(unittest.TestCase):
             (good[:500], "it is not JSON"),
             ("[1]", "not one of weft-study"),
             (good.replace('"version":1', '"version":2'), "its version is 2"),
+            (good.replace('"pi"', '"tau"'), 'no study "tau"'),
             (good.replace('"rate"', '"speed"', 1), "'rate' is missing"),
             (re.sub(r'"median":[^,}]+', '"median":0', good), '"median" is 0'),
         ):

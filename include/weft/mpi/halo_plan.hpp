@@ -137,9 +137,20 @@ struct HaloPlan {
       bytes = add_message(neighbours.at(own_rank).sent, packed).begin;
       add_message(neighbours.at(own_rank).received, unpacked);
     }
+    for (std::vector<HaloPiece>& pieces : packed) put_in_order(pieces);
+    for (std::vector<HaloPiece>& pieces : unpacked) put_in_order(pieces);
   }
 
  private:
+  // The end of one row and the start of the next share a cache line. In the field's own order, the pieces of
+  // those two faces take turns, and the second finds it in cache.
+  static void put_in_order(std::vector<HaloPiece>& pieces) {
+    std::sort(pieces.begin(), pieces.end(),
+              [](const HaloPiece& a, const HaloPiece& b) { return a.in_field < b.in_field; });
+    Index elements = 0;
+    for (HaloPiece& piece : pieces) piece.first = std::exchange(elements, elements + piece.size());
+  }
+
   Interval add_message(const std::vector<HaloBox>& boxes, std::vector<std::vector<HaloPiece>>& pieces) {
     const Index begin = bytes = round_up(bytes, 256);
     for (std::size_t f = 0; f < fields.size(); ++f) {
@@ -170,7 +181,6 @@ struct HaloPlan {
     const Index layers = larger(piece_bytes_ / (whole.size() / whole.extent[outer] * field.type.bytes), 1);
     for (Index layer = 0; layer < whole.extent[outer]; layer += smaller(layers, whole.extent[outer])) {
       HaloPiece piece = whole;
-      piece.first = pieces.empty() ? 0 : pieces.back().first + pieces.back().size();
       piece.in_field += layer * whole.stride[outer];
       piece.in_buffer = bytes;
       piece.extent[outer] = smaller(layers, whole.extent[outer] - layer);
