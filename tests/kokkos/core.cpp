@@ -31,7 +31,7 @@ struct Weigh {};
 struct Tagged {
   Kokkos::View<double* [2], Kokkos::LayoutRight, Kokkos::DefaultExecutionSpace::device_type> x;
 
-  [[maybe_unused]] void init(double /*unrelated*/) const { FAIL("this is no reduction's init"); }
+  KOKKOS_FUNCTION void init(double value) const { x(0, 0) = value; }  // not a reduction's
   KOKKOS_INLINE_FUNCTION void operator()(Fill /*tag*/, int i) const { x(i, 1) = HALF * i; }
   KOKKOS_INLINE_FUNCTION void operator()(const Weigh& /*tag*/, const int& i, double& sum) const {
     sum += TWO * x.access(i, 1, 0);
@@ -98,6 +98,8 @@ TEST_CASE("a policy takes its hints and its tag in any order") {
       Kokkos::Experimental::require(policy, Kokkos::Experimental::WorkItemProperty::HintLightWeight), functor,
       total);
   CHECK(total == 45 * ONE);
+  Kokkos::parallel_for(1, KOKKOS_LAMBDA(int) { functor.init(HALF); });
+  CHECK(elements(Kokkos::subview(functor.x, 0, Kokkos::ALL))[0] == HALF);
 }
 
 TEST_CASE("real sizes are truncated, a constructor slices, and an overloaded functor scans") {

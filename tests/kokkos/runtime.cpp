@@ -58,6 +58,16 @@ TEST_CASE("child: a program with arguments", "[.]") {
   CHECK((Kokkos::is_finalized() && !Kokkos::is_initialized() && order == "ba"));
 }
 
+TEST_CASE("child: a program that finalizes at exit", "[.]") {
+  Kokkos::initialize();
+  REQUIRE(std::atexit(Kokkos::finalize) == 0);
+  CHECK(test::element(Kokkos::View<int>("first use")) == 0);
+}
+
+TEST_CASE("finalize may run after the GPU's runtime has shut down", "[child]") {
+  CHECK(test::run_child("child: a program that finalizes at exit").passed());
+}
+
 TEST_CASE("initialize takes its own arguments, which win over the environment", "[child]") {
   const test::Child child = test::run_child("child: a program with arguments", "KOKKOS_NUM_THREADS=5");
   INFO(child.output);

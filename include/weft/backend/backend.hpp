@@ -65,7 +65,9 @@ inline void wait_for_all([[maybe_unused]] std::string_view label) {
 #ifdef WEFT_BACKEND_CUDA
   if (!cuda_started) return;
   cuda_device();
-  check_cuda(cudaDeviceSynchronize(), "finish the work before the fence", label);
+  // An exit handler may run after CUDA has shut down, when no work is left.
+  const cudaError_t status = cudaDeviceSynchronize();
+  if (status != cudaErrorCudartUnloading) check_cuda(status, "finish the work before the fence", label);
 #endif
 }
 

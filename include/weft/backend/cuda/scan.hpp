@@ -16,9 +16,9 @@ inline constexpr int scan_threads = 256;
 inline constexpr int scan_level_bits = 5;  // one lane for each member of a group
 inline constexpr int scan_levels = 7;
 
-// A block spends half its life waiting for earlier tiles, so speed follows the number of resident blocks.
+// A block spends half its life waiting for earlier tiles, so several must share a multiprocessor.
 #if __CUDA_ARCH__ >= 800
-inline constexpr int resident_scan_blocks = 6;
+inline constexpr int resident_scan_blocks = 4;
 #else
 inline constexpr int resident_scan_blocks = 1;
 #endif
@@ -125,70 +125,95 @@ WEFT_DEVICE Value exchange_tiles(const Joiner& joiner, const ScanBoard<Value>& b
   return prefix;
 }
 
-// Neighbouring threads call the body on neighbouring indices. Shared memory then gives each a leaf.
+// A warp holds 32 leaves, term `32 turn + lane` in held[turn]. This replaces each term by the total of those
+// before it in its leaf, and gives lane l the total of leaf l. A few turns at a time pass through shared
+// memory: the less there is of that, the more of the level-1 cache keeps the body's data for its final calls.
+template <int Length, class Joiner, class Value>
+WEFT_DEVICE Value sweep_leaves(const Joiner& joiner, Value (&held)[Length]) {
+  constexpr int turns = Length < 4 ? Length : 4;
+  constexpr int leaves = turns * warp_lanes / Length;
+  constexpr int pitch = Length > 2 ? Length + 1 : Length;  // odd, against bank conflicts, where that fits
+  __shared__ Uninitialized<Value, scan_threads / warp_lanes * leaves * pitch> storage;
+  Value* const own = storage.data() + threadIdx.x / warp_lanes * leaves * pitch;
+  const int lane = threadIdx.x % warp_lanes;
+  const auto place = [&](int turn) -> Value& {
+    const int term = turn * warp_lanes + lane;
+    return own[term / Length * pitch + term % Length];
+  };
+  Value total;
+  joiner.init(&total);
+  WEFT_UNROLL
+  for (int round = 0; round < Length / turns; ++round) {
+    WEFT_UNROLL
+    for (int turn = 0; turn < turns; ++turn) place(turn) = held[round * turns + turn];
+    __syncwarp();
+    if (lane / leaves == round) {
+      Value* const leaf = own + lane % leaves * pitch;
+      WEFT_UNROLL
+      for (int t = 0; t < Length; ++t) {
+        const Value term = leaf[t];
+        leaf[t] = total;
+        joiner.join(&total, &term);
+      }
+    }
+    __syncwarp();
+    WEFT_UNROLL
+    for (int turn = 0; turn < turns; ++turn) held[round * turns + turn] = place(turn);
+  }
+  return total;
+}
+
+// Neighbouring threads call the body on neighbouring indices.
 template <class Terms, class Joiner, class Value = typename Joiner::Value>
 __global__ void __launch_bounds__(scan_threads, sizeof(Value) <= 8 ? resident_scan_blocks : 1)
     scan_kernel(Index begin, Index count, const __grid_constant__ Terms terms,
                 const __grid_constant__ Joiner joiner, const ScanBoard<Value> board) {
   constexpr int length = scan_leaf_terms<Value>;
-  constexpr int pitch = length > 2 ? length + 1 : length;  // odd, against bank conflicts, where that fits
   constexpr int warps = scan_threads / warp_lanes;
   static_assert(warps == scan_levels + 1);
-  __shared__ Uninitialized<Value, scan_threads * pitch + warps> storage;
+  __shared__ Uninitialized<Value, warps> of_warp;
   __shared__ unsigned claimed;
-  Value* const of_warp = storage.data() + scan_threads * pitch;
-  Value* const leaf = storage.data() + threadIdx.x * pitch;
+  const int warp = threadIdx.x / warp_lanes;
   const int lane = threadIdx.x % warp_lanes;
 
   // Blocks may start in any order, so each takes the next tile: then all that it waits for are running.
   if (threadIdx.x == 0) claimed = atomicAdd(board.claimed, 1);
   __syncthreads();
   const unsigned tile = claimed;
-  const Index first = Index{tile} * scan_threads * length;
-  const int size = static_cast<int>(smaller(count - first, scan_threads * length));
-  const auto for_each_term = [&](const auto& use) {
-    const auto place = [&](int t) -> Value& { return storage.data()[t / length * pitch + t % length]; };
-    if (size == scan_threads * length) {
-      WEFT_UNROLL
-      for (int turn = 0; turn < length; ++turn)
-        use(turn * scan_threads + threadIdx.x, place(turn * scan_threads + threadIdx.x), true);
-    } else {
-#pragma unroll 1
-      for (int t = threadIdx.x; t < scan_threads * length; t += scan_threads) use(t, place(t), t < size);
-    }
-  };
+  const Index first = (Index{tile} * scan_threads + warp * warp_lanes) * length + lane;
+  const int left = static_cast<int>(smaller(count - first, INT32_MAX));
 
-  for_each_term([&](int t, Value& slot, bool inside) {
-    Value value;
-    joiner.init(&value);
-    if (inside) terms(&value, begin + first + t, false);
-    slot = value;
-  });
-  __syncthreads();
-  Value total;
-  joiner.init(&total);
+  Value held[length];
   WEFT_UNROLL
-  for (int t = 0; t < length; ++t) {
-    const Value term = leaf[t];
-    leaf[t] = total;
-    joiner.join(&total, &term);
+  for (int turn = 0; turn < length; ++turn) joiner.init(held + turn);
+  if (left > (length - 1) * warp_lanes) {  // with no test between them, the loads overlap
+    WEFT_UNROLL
+    for (int turn = 0; turn < length; ++turn) terms(held + turn, begin + first + turn * warp_lanes, false);
+  } else {
+#pragma unroll 1
+    for (int turn = 0; turn * warp_lanes < left; ++turn) {
+      Value value;
+      joiner.init(&value);
+      terms(&value, begin + first + turn * warp_lanes, false);
+      WEFT_UNROLL
+      for (int t = 0; t < length; ++t)
+        held[t] = t == turn ? value : held[t];  // an index would leave the registers
+    }
   }
-  const Value leaves = sweep_warp(joiner, total);
-  if (lane == warp_lanes - 1) of_warp[threadIdx.x / warp_lanes] = leaves;
+  const Value leaves = sweep_warp(joiner, sweep_leaves(joiner, held));
+  if (lane == warp_lanes - 1) of_warp.data()[warp] = leaves;
   __syncthreads();
-  const Value all_warps = sweep_warp(joiner, of_warp[lane % warps]);
+  const Value all_warps = sweep_warp(joiner, of_warp.data()[lane % warps]);
 
   Value prefix = exchange_tiles(joiner, board, tile, shuffle(all_warps, warps - 1));
-  extend_prefix(joiner, prefix, all_warps, threadIdx.x / warp_lanes);
+  extend_prefix(joiner, prefix, all_warps, warp);
   extend_prefix(joiner, prefix, leaves, lane);
   WEFT_UNROLL
-  for (int t = 0; t < length; ++t) leaf[t] = joined(joiner, prefix, leaf[t]);
-  __syncthreads();
-  for_each_term([&](int t, Value& slot, bool inside) {
-    Value value = slot;
-    if (inside) terms(&value, begin + first + t, true);
-    if (board.total != nullptr && first + t == larger(count - 1, 0)) *board.total = value;
-  });
+  for (int turn = 0; turn < length; ++turn) {
+    Value value = joined(joiner, shuffle(prefix, (turn * warp_lanes + lane) / length), held[turn]);
+    if (turn * warp_lanes < left) terms(&value, begin + first + turn * warp_lanes, true);
+    if (board.total != nullptr && turn * warp_lanes == left - (count > 0 ? 1 : 0)) *board.total = value;
+  }
 }
 
 template <class Terms, class Joiner>
