@@ -5,7 +5,6 @@
 #include <exception>
 #include <string>
 #include <utility>
-#include <vector>
 
 #include "weft/backend/host/shared_count.hpp"
 #include "weft/backend/observer.hpp"
@@ -28,13 +27,13 @@ class Profile {
 
   [[gnu::cold, gnu::noinline]] void add_launch(std::string_view label, double seconds) {
     const SpinLock lock(held_);
-    std::size_t row = 0;
-    while (row < rows_.size() && rows_[row].label != label) ++row;
-    if (row == rows_.size()) rows_.push_back({std::string(label)});
-    ++rows_[row].calls;
-    rows_[row].seconds += seconds;
-    for (; row > 0 && rows_[row].seconds > rows_[row - 1].seconds; --row)
-      std::swap(rows_[row], rows_[row - 1]);
+    Row** link = &rows_;
+    while (*link != nullptr && (*link)->label != label) link = &(*link)->next;
+    Row* const row = *link != nullptr ? std::exchange(*link, (*link)->next) : new Row{std::string(label)};
+    ++row->calls;
+    row->seconds += seconds;
+    for (link = &rows_; *link != nullptr && (*link)->seconds >= row->seconds;) link = &(*link)->next;
+    row->next = std::exchange(*link, row);
   }
 
   [[gnu::cold, gnu::noinline]] void add_memory(bool on_host, Index bytes) {
@@ -49,6 +48,7 @@ class Profile {
     std::string label;
     long long calls = 0;
     double seconds = 0;
+    Row* next = nullptr;
   };
 
   struct Memory {
@@ -65,9 +65,9 @@ class Profile {
   [[gnu::cold]] void report() {
     const SpinLock lock(held_);
     std::fprintf(stderr, "weft profile\n%12s %10s %12s  %s\n", "total, ms", "calls", "each, us", "kernel");
-    for (const Row& row : rows_) {
-      std::fprintf(stderr, "%12.3f %10lld %12.2f  %s\n", row.seconds * 1e3, row.calls,
-                   row.seconds * 1e6 / static_cast<double>(row.calls), row.label.c_str());
+    for (const Row* row = rows_; row != nullptr; row = row->next) {
+      std::fprintf(stderr, "%12.3f %10lld %12.2f  %s\n", row->seconds * 1e3, row->calls,
+                   row->seconds * 1e6 / static_cast<double>(row->calls), row->label.c_str());
     }
     Message peaks;
     peaks << "Peak memory in views: " << host_.peak << " bytes on the host";
@@ -77,7 +77,7 @@ class Profile {
   }
 
   bool held_ = false;
-  std::vector<Row> rows_;  // the slowest first
+  Row* rows_ = nullptr;  // the slowest first; a std::vector would slow every program's compilation
   Memory host_;
   Memory device_;
 };

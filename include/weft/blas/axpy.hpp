@@ -16,7 +16,8 @@ struct Axpy {
 
   WEFT_FORCE_INLINE void operator()(Index run, Index j = 0) const {
     using Run = Packet<T, Width>;
-    const Run from = Run::at(Width == 1 ? &x(run, j) : &x(0, j) + run * Width);
+    std::conditional_t<(sizeof(Run) > 16), const Run&, const Run> from =
+        Run::at(Width == 1 ? &x(run, j) : &x(0, j) + run * Width);
     Run& to = Run::at(Width == 1 ? &y(run, j) : &y(0, j) + run * Width);
     Run sum = to;
     WEFT_UNROLL
