@@ -63,17 +63,22 @@ inline const char* fix_for(const Race& race, const Schedule& schedule) {
 }
 
 inline std::string describe(const Race& race, const Schedule& schedule, const Element& element) {
-  const auto deed = [&](Stamp stamp, bool writes) { return schedule.name_of(stamp) + (writes ? " changes it" : " reads it"); };
-  return "race on " + element.name() + ": " + deed(race.earlier, race.earlier_writes) + ", and " + deed(schedule.current(), race.writes);
+  const auto deed = [&](Stamp stamp, bool writes) {
+    return schedule.name_of(stamp) + (writes ? " changes it" : " reads it");
+  };
+  return "race on " + element.name() + ": " + deed(race.earlier, race.earlier_writes) + ", and " +
+         deed(schedule.current(), race.writes);
 }
 
-// Reports one race for each block in a kernel. An update that adds zero looks like a read, so a race that starts
-// with a read is held back, in case two changes of the same element follow and say it better.
+// Reports one race for each block in a kernel. An update that adds zero looks like a read, so a race that
+// starts with a read is held back, in case two changes of the same element follow and say it better.
 class RaceReports {
  public:
   RaceReports(std::string_view kernel, const Schedule& schedule) : kernel_(kernel), schedule_(schedule) {}
 
-  bool is_watched(const DeviceBlock& block) const { return !block.allows_races && block.reported_in != schedule_.kernel(); }
+  bool is_watched(const DeviceBlock& block) const {
+    return !block.allows_races && block.reported_in != schedule_.kernel();
+  }
 
   [[gnu::cold, gnu::noinline]] void add(const void* place, const Race& race) {
     DeviceBlock& block = *DeviceBlocks::all().find(place);

@@ -213,7 +213,8 @@ class Watcher : DeviceScope {
         revisits_iterations && shadow.reader >= schedule.kernel() ? shadow.reader + shadow.second_reader : 0;
     for (const Stamp earlier : {shadow.writer, shadow.reader, second}) {
       if (schedule.races_with(earlier, scratch))
-        return races_.add(write.place(), {earlier, earlier == shadow.writer, true, write.marks.in_nested_loop});
+        return races_.add(write.place(),
+                          {earlier, earlier == shadow.writer, true, write.marks.in_nested_loop});
     }
   }
 
