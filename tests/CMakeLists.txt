@@ -24,6 +24,12 @@ if(CMAKE_CROSSCOMPILING)
   string(APPEND filter "~[large]~[child]")
 endif()
 
+# Optimising instrumented tests takes four times as long as compiling them plainly, and only large products repay it.
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=address")
+  add_compile_options(-O0)
+  string(APPEND filter "~[large]")
+endif()
+
 add_library(weft_test_main STATIC support/main.cpp)
 target_include_directories(weft_test_main PUBLIC .)
 # The headers of both versions may be installed.

@@ -1,0 +1,63 @@
+"""Draws the ratios of one or more results.json files as one chart.
+
+usage: python3 benchmarks/chart.py chart.svg "2 cores=build/bench-openmp/results.json" ...
+"""
+
+import json
+import re
+import sys
+from pathlib import Path
+
+import matplotlib.pyplot as plt
+from matplotlib.ticker import NullLocator
+
+# Rows that differ only in layout or size share a line of the chart.
+GROUPS = {
+    "gemm double, 2048 and up": r"gemm double (2048|4096),",
+    "gemm float, 2048 and up": r"gemm float (2048|4096),",
+    "gemm, 512 to 1500": r"gemm \w+ (512|1000|1023|1024|1500),",
+    "gemm, 16 to 256": r"gemm double (16|32|64|128|256),",
+    "gemm, thin or complex": r"gemm (double \d+x|complex)",
+    "gemv": r"gemv",
+    "axpy, dot, copy, triad": r"(axpy|(dot|copy|triad) 2\^25)",
+    "dot in cache": r"dot 2\^(10|13|16|20)",
+    "launch": r"launching",
+    "7-point stencil": r"7-point",
+    "3-D sum and maximum": r"3-D",
+    "neighbour-list forces": r"neighbour",
+    "scan": r"inclusive scan",
+    "layout copy": r"deep_copy",
+}
+
+
+def main(output: str, runs: list[str]) -> None:
+    """Each run is a name, an equals sign and a path."""
+    plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "weft", "text.parse_math": False})
+    figure, axes = plt.subplots(figsize=(8, 6), layout="constrained")
+    for place, run in enumerate(runs):
+        name, _, path = run.partition("=")
+        rows = json.loads(Path(path).read_text(encoding="utf-8"))["rows"]
+        shift = (place - (len(runs) - 1) / 2) * 0.7 / len(runs)
+        points = [
+            (row["ratio"], line + shift)
+            for line, pattern in enumerate(GROUPS.values())
+            for row in rows
+            if re.match(pattern, row["name"])
+        ]
+        axes.scatter([x for x, _ in points], [y for _, y in points], s=16, marker="os^D"[place % 4], label=name)
+    axes.axvline(1, color="grey", linewidth=1, zorder=0)
+    axes.set_xscale("log")
+    ticks = [0.5, 0.7, 1, 1.5, 2, 3, 5]
+    axes.set_xticks(ticks, [str(tick) for tick in ticks])
+    axes.xaxis.set_minor_locator(NullLocator())
+    axes.set_yticks(range(len(GROUPS)), list(GROUPS))
+    axes.invert_yaxis()
+    axes.set_xlabel("the peer's time over weft's: to the right of 1, weft is faster")
+    axes.legend(loc="lower right")
+    figure.savefig(output, metadata={"Date": None})
+
+
+if __name__ == "__main__":
+    if len(sys.argv) < 3 or not all("=" in run for run in sys.argv[2:]):
+        sys.exit(__doc__)
+    main(sys.argv[1], sys.argv[2:])
