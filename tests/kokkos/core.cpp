@@ -49,7 +49,7 @@ struct Overloaded {
 };
 
 struct OnHost {
-  using execution_space = Kokkos::DefaultHostExecutionSpace;
+  using execution_space = Kokkos::OpenMP;  // in every build
 
   Kokkos::View<int*, Kokkos::HostSpace> squares;
 

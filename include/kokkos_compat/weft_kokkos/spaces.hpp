@@ -18,6 +18,9 @@ using ScratchMemorySpace = weft::ScratchSpace<Space>;
 
 #ifdef WEFT_HAS_OPENMP
 using weft::OpenMP;
+#else
+// Programs name it without asking whether it exists. One thread gives the same results.
+using OpenMP = Serial;
 #endif
 
 #ifdef WEFT_BACKEND_CUDA
