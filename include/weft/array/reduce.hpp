@@ -139,7 +139,7 @@ auto fold_axis(const Space& space, const char* name, const Node& node, const F& 
   const int dimension = dimension_of(name, axis, rank);
   const Shape grain = grain_of(name, node);
   Shape rest = grain;
-  std::copy(grain.extent + dimension + 1, grain.extent + rank, rest.extent + dimension);
+  for (int d = 0; d + 1 < rank; ++d) rest.extent[d] = grain.extent[d < dimension ? d : d + 1];
   auto result = new_view<typename F::Value, rank - 1>(space, name, rest);
   if (result.size() == 0) return result;
   const ProfiledLaunch profiled(space, name);

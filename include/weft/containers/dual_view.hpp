@@ -48,7 +48,7 @@ class DualView {
 
   /// Allocates both sides, from a label or `view_alloc` and the extents.
   template <class Label, class... Extents>
-    requires(!AnyView<Label> && !std::is_pointer_v<std::remove_cv_t<Label>> || detail::Label<Label>) &&
+    requires(detail::Label<Label> || !(AnyView<Label> || std::is_pointer_v<Label>)) &&
                 std::is_constructible_v<t_dev, const Label&, Extents...>
   explicit DualView(const Label& label, const Extents&... extents)
       : d_view(label, extents...), h_view(weft::create_mirror_view(d_view)), record_("weft::DualView") {}

@@ -73,13 +73,16 @@ __global__ void __launch_bounds__(cuda_block_threads)
   call_at(body, point, std::make_index_sequence<Rank>{});
 }
 
-// Follows the tile hint as far as a block allows. Without one, fills the grain first, in whole warps where
+// Follows the tile hint as far as a block allows, and keeps a large one square, which suits either layout.
+// Without one, fills the grain first, in whole warps where
 // that leaves fewer threads idle.
 inline Point<3> choose_block(const Point<3>& extent, const Point<3>& hint) {
   Point<3> block{};
   Index room = cuda_block_threads;
   for (int axis = 0; axis < 3; ++axis) {
     Index size = smaller(extent[axis], hint[axis] > 0 ? hint[axis] : largest_index);
+    if (axis == 0 && hint[0] > 0 && hint[1] > 0)
+      size = smaller(size, larger(16, room / smaller(extent[1], hint[1])));
     if (axis == 0 && hint[0] == 0 && size > warp_lanes) {
       size = room;
       while (size > warp_lanes && round_up(extent[0], size) - extent[0] > extent[0] / 16) size /= 2;

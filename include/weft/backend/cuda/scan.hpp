@@ -127,7 +127,7 @@ WEFT_DEVICE Value exchange_tiles(const Joiner& joiner, const ScanBoard<Value>& b
 
 // A warp holds 32 leaves, term `32 turn + lane` in held[turn]. This replaces each term by the total of those
 // before it in its leaf, and gives lane l the total of leaf l. A few turns at a time pass through shared
-// memory: the less there is of that, the more of the level-1 cache keeps the body's data for its final calls.
+// memory, which leaves the level-1 cache its room.
 template <int Length, class Joiner, class Value>
 WEFT_DEVICE Value sweep_leaves(const Joiner& joiner, Value (&held)[Length]) {
   constexpr int turns = Length < 4 ? Length : 4;
