@@ -50,8 +50,11 @@ class Tool : public weft::Observer {
     open_ids().pop_back();
   }
 
-  // A tool has only the functions that it needs.
+  // A tool has only the functions that it needs. Each declares the C structs itself, under names of its own.
   template <class... Arguments>
+#ifdef __clang__
+  [[clang::no_sanitize("function")]]
+#endif
   void call(const char* name, Arguments... arguments) const {
     if (void* const function = dlsym(library_, name))
       reinterpret_cast<void (*)(Arguments...)>(function)(arguments...);
