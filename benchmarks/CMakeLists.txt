@@ -9,10 +9,20 @@ set_target_properties(weft_vendor PROPERTIES WEFT_HOST_ONLY ON)
 target_include_directories(weft_vendor PUBLIC .)
 target_link_libraries(weft_vendor PRIVATE weft::weft weft_warnings)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp support/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/vendor_(dense_)?host_only\\.cpp$")
+set(main_sources blas.cpp views.cpp support/measure_host_only.cpp support/results_host_only.cpp)
+add_library(weft_main_sections STATIC ${main_sources})
+set_property(SOURCE support/measure_host_only.cpp support/results_host_only.cpp PROPERTY WEFT_HOST_ONLY ON)
+target_link_libraries(weft_main_sections PUBLIC weft_vendor PRIVATE benchmark::benchmark weft::weft weft_warnings)
+
+# The other sections take minutes to compile, so the main ones also have a program to themselves.
+weft_add_program(weft_main_benchmarks main_host_only.cpp)
+target_compile_definitions(weft_main_benchmarks PRIVATE MAIN_SECTIONS_ONLY)
+target_link_libraries(weft_main_benchmarks PRIVATE weft_main_sections)
+
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
+list(REMOVE_ITEM sources ${main_sources})
 weft_add_program(weft_benchmarks ${sources})
-target_link_libraries(weft_benchmarks PRIVATE weft_vendor benchmark::benchmark)
+target_link_libraries(weft_benchmarks PRIVATE weft_main_sections)
 
 if(WEFT_BACKEND STREQUAL "cuda")
   target_sources(weft_benchmarks PRIVATE by_hand/gpu.cu)

@@ -20,15 +20,19 @@ struct Section {
   bool is_main;
 };
 
-constexpr Section sections[] = {{"blas", bench::blas_beside_vendor, true},
-                                {"views", bench::views_beside_pointers, true},
-                                {"shapes", bench::other_shapes_beside_vendor, false},
-                                {"level3", bench::level3_beside_vendor, false},
-                                {"batched", bench::batches_beside_vendor, false},
-                                {"qr", bench::qr_beside_vendor, false},
-                                {"sparse", bench::sparse_beside_peer, false},
-                                {"arrays", bench::arrays_beside_hand_written, false},
-                                {"loops", bench::loops_beside_hand_written, false}};
+constexpr Section sections[] = {
+    {"blas", bench::blas_beside_vendor, true},
+    {"views", bench::views_beside_pointers, true},
+#ifndef MAIN_SECTIONS_ONLY
+    {"shapes", bench::other_shapes_beside_vendor, false},
+    {"level3", bench::level3_beside_vendor, false},
+    {"batched", bench::batches_beside_vendor, false},
+    {"qr", bench::qr_beside_vendor, false},
+    {"sparse", bench::sparse_beside_peer, false},
+    {"arrays", bench::arrays_beside_hand_written, false},
+    {"loops", bench::loops_beside_hand_written, false},
+#endif
+};
 
 }  // namespace
 

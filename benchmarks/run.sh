@@ -10,9 +10,6 @@ packages=(g++ cmake ninja-build libbenchmark-dev libcli11-dev nlohmann-json3-dev
 [[ $backend == cuda ]] || packages+=(libopenblas-openmp-dev)
 weft_require "${packages[@]}"
 
-cmake --preset "bench-$backend" --log-level=WARNING "${options[@]}"
-cmake --build --preset "bench-$backend" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROCESSORS_ONLN)}"
-
 # These would hold OpenBLAS to older kernels than the processor's best.
 unset OPENBLAS_CORETYPE OPENBLAS_L2_SIZE
 export OMP_PROC_BIND=${OMP_PROC_BIND:-spread}
@@ -29,9 +26,17 @@ for word in "${words[@]}"; do
     *) sections+=("$word") ;;
   esac
 done
+program=''
+((${#words[@]} > 0)) || program=weft_main_benchmarks
+((${#sections[@]} == 0)) || program=weft_benchmarks
+
+cmake --preset "bench-$backend" --log-level=WARNING "${options[@]}"
+cmake --build --preset "bench-$backend" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROCESSORS_ONLN)}" \
+  --target ${study:+weft-study} ${program:+"$program"}
+
 [[ -z $study ]] || "$out/benchmarks/weft-study" "$study" --output "$out/study"
-if ((${#words[@]} == 0 || ${#sections[@]} > 0)); then
-  (cd "$out" && benchmarks/weft_benchmarks "${sections[@]}")
+if [[ -n $program ]]; then
+  (cd "$out" && "benchmarks/$program" "${sections[@]}")
   echo "The ratios are also in $out/results.json."
   [[ -z $study ]] || echo "The study's report is $out/study.html."
 fi
