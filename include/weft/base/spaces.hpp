@@ -130,7 +130,7 @@ concept OnBothSides = Space::memory_space::is_shared;
 
 // Whether kernels of Space can touch Memory.
 template <class Space, class Memory>
-inline constexpr bool can_access = on_host<Space> == on_host<Memory>;
+inline constexpr bool can_access = on_host<Space> == on_host<Memory>;  // NOLINT(misc-redundant-expression)
 
 // Whether the code now running can touch Memory.
 template <class Memory>

@@ -188,7 +188,7 @@ class HashMap {
   template <AnySpace Other>
   void copy_from(const HashMap<Key, Value, Other, Hash, Equal>& other) {
     const auto copy_of = [](const auto& view) {
-      const auto copy = weft::create_mirror(WithoutInitializing, memory_space{}, view);
+      auto copy = weft::create_mirror(WithoutInitializing, memory_space{}, view);
       weft::deep_copy(copy, view);
       return copy;
     };
