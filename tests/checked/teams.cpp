@@ -1,7 +1,6 @@
 // Races and barriers inside teams.
 #include "checked/planted.hpp"
 
-using test::counting;
 using test::element;
 using test::elements;
 using weft::Index;
