@@ -1,6 +1,8 @@
 // Kokkos's BinSort, on weft's bin_by_key.
 #pragma once
 
+#include <functional>
+
 #include "memory.hpp"
 #include "weft/sort.hpp"
 
