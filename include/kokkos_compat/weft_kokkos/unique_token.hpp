@@ -28,7 +28,7 @@ class UniqueToken {
 
   /// Waits while all are taken.
   WEFT_FUNCTION int acquire() const {
-    auto token = static_cast<int>(weft::detail::thread_in_launch() % size());
+    auto token = static_cast<int>(weft::thread_in_launch() % size());
     while (weft::atomic_exchange(&taken_(token), 1) == 1) token = token + 1 < size() ? token + 1 : 0;
     weft::memory_fence();
     return token;

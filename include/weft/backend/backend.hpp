@@ -17,6 +17,7 @@
 //   launch_transposition(space, label, to, from, Transposition)   optional; false leaves it to launch_box
 //
 // Atomics belong to a side, not a space: update_on_host and update_on_device, with their loads and fences.
+// So do thread_on_host and thread_on_device.
 //
 // A CPU back end gets all of them from host/ by supplying fork_threads(space, worthwhile, work).
 //
@@ -71,17 +72,14 @@ inline void wait_for_all([[maybe_unused]] std::string_view label) {
 #endif
 }
 
-// The number of this thread within its launch, on a CPU or a GPU.
-WEFT_FORCE_INLINE Index thread_in_launch() {
-  WEFT_IF_DEVICE(return (Index{blockIdx.x} * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;)
-#ifdef WEFT_HAS_OPENMP
-  WEFT_IF_HOST(return omp_get_thread_num();)
-#else
-  WEFT_IF_HOST(return 0;)
-#endif
-}
-
 }  // namespace detail
+
+/// The number of the calling thread among those that run its kernel, from 0. It says nothing of which
+/// iterations the thread runs.
+WEFT_FORCE_INLINE Index thread_in_launch() {
+  WEFT_IF_HOST(return detail::thread_on_host();)
+  WEFT_IF_DEVICE(return detail::thread_on_device();)
+}
 
 /// Waits for the work of every instance. Throws Error if any of it failed.
 inline void fence(std::string_view label = {}) {

@@ -152,7 +152,7 @@ class ScatterView {
   WEFT_FORCE_INLINE auto access() const {
     Index copy = 0;
     if constexpr (!is_atomic) {
-      copy = detail::thread_in_launch();
+      copy = weft::thread_in_launch();
       if (copy >= copies_) weft::abort("ScatterView: the launch has more threads than the view has copies");
     }
     return detail::ScatterAccess<Part, detail::ScatterElement<value_type, Operation, is_atomic>>{part(copy)};

@@ -11,6 +11,10 @@ inline constexpr int warp_lanes = 32;
 inline constexpr Index most_blocks_x = INT32_MAX;
 inline constexpr Index most_blocks_yz = 65535;
 
+WEFT_DEVICE Index thread_on_device() {
+  return (Index{blockIdx.x} * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+}
+
 struct CudaGrid {
   dim3 blocks;
   dim3 threads;

@@ -57,6 +57,8 @@ class OpenMP {
 
 namespace detail {
 
+inline Index thread_on_host() { return omp_get_thread_num(); }
+
 // Calls work(rank, count), which must not throw, on each of the `count` threads that OpenMP grants. It asks
 // for all threads or for none, because libgomp ends the threads that a smaller team leaves idle. The
 // threads start to fetch `needed` together with `work`.

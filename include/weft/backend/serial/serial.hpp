@@ -39,6 +39,10 @@ class Serial {
 
 namespace detail {
 
+#ifndef WEFT_HAS_OPENMP
+inline Index thread_on_host() { return 0; }
+#endif
+
 template <class Work>
 void fork_threads(const Serial& /*space*/, bool /*worthwhile*/, const Work& work,
                   const void* /*needed*/ = nullptr) {
