@@ -63,8 +63,7 @@ class DeviceScope {
 
 // This gives the device the CPU's copies, sorts and tile kernels. They have no iterations to tell apart.
 template <class Work>
-void fork_threads(const Checked& /*space*/, bool /*worthwhile*/, const Work& work,
-                  const void* /*needed*/ = nullptr) {
+void fork_threads(const Checked& /*space*/, bool /*worthwhile*/, const Work& work) {
   const DeviceScope device;
   work(0, 1);
 }

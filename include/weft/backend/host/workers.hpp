@@ -14,31 +14,55 @@
 
 namespace WEFT_NAMESPACE::detail {
 
-// Calls work(body, rank, count) on each thread, and rethrows the first exception.
-//
-// Each thread gets its own copy of the body, made just after it enters the kernel. The compiler then knows
-// that the views in it count no references and that no store can change them, so it keeps them in registers
-// and a subview costs only its arithmetic. GCC does so only if the copy is not const, and no exception
-// unwinds past it. A body that may be costly to copy (it holds a vector, say) is shared.
+// The first exception that any thread of a launch has met.
+struct Failure {
+  std::exception_ptr first;
+  bool happened = false;
+
+  void keep_current() noexcept {
+    if (!__atomic_exchange_n(&happened, true, __ATOMIC_RELAXED)) first = std::current_exception();
+  }
+};
+
+// All that a thread needs for its part of a launch. A body that may be costly to copy (it holds a vector,
+// say) is shared.
+template <class Body, class Work>
+struct Errand {
+  using Held = std::conditional_t<std::is_nothrow_copy_constructible_v<Body>, Body, const Body&>;
+
+  Held body;
+  Work work;
+  std::string_view label;
+  Failure* failure;
+
+  // Each thread gets its own copy of the body, made just after it enters the kernel. The compiler then knows
+  // that the views in it count no references and that no store can change them, so it keeps them in registers
+  // and a subview costs only its arithmetic. GCC does so only if the copy is not const, and no exception
+  // unwinds past it.
+  [[gnu::always_inline]] void operator()(int rank, int count) const noexcept {
+    const KernelScope scope(label);
+    Held own(body);
+    try {
+      work(own, rank, count);
+    } catch (...) {
+      failure->keep_current();
+    }
+  }
+};
+
+// Calls work(body, rank, count) on each thread, and rethrows the first exception. `work` should capture by
+// value: each pointer that a thread follows into the caller's stack costs a miss in another core's cache.
 template <HostExecutionSpace Space, class Body, class Work>
 void run_workers(const Space& space, std::string_view label, bool worthwhile, const Body& body,
                  const Work& work) {
-  std::exception_ptr failure;
-  bool failed = false;
-  // By value, since each pointer that a thread follows into this stack costs a miss in another core's cache.
-  fork_threads(
-      space, worthwhile,
-      [label, work, &body, &failure, &failed](int rank, int count) noexcept {
-        const KernelScope scope(label);
-        std::conditional_t<std::is_nothrow_copy_constructible_v<Body>, Body, const Body&> own(body);
-        try {
-          work(own, rank, count);
-        } catch (...) {
-          if (!__atomic_exchange_n(&failed, true, __ATOMIC_RELAXED)) failure = std::current_exception();
-        }
-      },
-      __builtin_addressof(body));
-  if (failed) std::rethrow_exception(failure);
+  Failure failure;
+  {
+    const KernelScope scope(label);  // so that this copy counts no references either
+    Errand<Body, Work> errand{body, work, label, &failure};
+    WEFT_DETAIL_CLEAR_PADDING(&errand);  // or Valgrind would report its comparison with the last one
+    fork_threads(space, worthwhile, errand);
+  }
+  if (failure.happened) std::rethrow_exception(failure.first);
 }
 
 }  // namespace WEFT_NAMESPACE::detail

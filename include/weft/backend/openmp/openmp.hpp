@@ -8,6 +8,7 @@
 
 #include <string_view>
 
+#include "weft/backend/host/notice.hpp"
 #include "weft/base/error.hpp"
 #include "weft/base/spaces.hpp"
 
@@ -59,22 +60,26 @@ namespace detail {
 
 inline Index thread_on_host() { return omp_get_thread_num(); }
 
-// Calls work(rank, count), which must not throw, on each of the `count` threads that OpenMP grants. It asks
-// for all threads or for none, because libgomp ends the threads that a smaller team leaves idle. The
-// threads start to fetch `needed` together with `work`.
+// The one call site, so that a kernel is compiled once.
 template <class Work>
-void fork_threads(const OpenMP& space, bool worthwhile, const Work& work, const void* needed = nullptr) {
-  // One call site, so that the kernel is compiled once, inlined into this function.
-  const auto run = [](const Work* own, int rank, int count)
-                       __attribute__((noinline)) { (*own)(rank, count); };
-  const Work* const shared = &work;
+[[gnu::noinline]] void run_share(const Work* work, int rank, int count) {
+  (*work)(rank, count);
+}
+
+// Calls work(rank, count), which must not throw, on each of the `count` threads that OpenMP grants. It asks
+// for all threads or for none, because libgomp ends the threads that a smaller team leaves idle.
+template <class Work>
+void fork_threads(const OpenMP& space, bool worthwhile, const Work& work) {
+  const Work* const original = __builtin_addressof(work);
   const int threads = worthwhile ? space.concurrency() : 1;
-  if (threads == 1) return run(shared, 0, 1);
-#pragma omp parallel num_threads(threads) firstprivate(shared, needed)
-  {
-    __builtin_prefetch(shared);
-    __builtin_prefetch(needed);
-    run(shared, omp_get_thread_num(), omp_get_num_threads());
+  if (threads == 1) return run_share(original, 0, 1);
+  const Notice<Work> notice(work);
+  if (notice.posted()) {  // the threads then need nothing from this stack
+#pragma omp parallel num_threads(threads)
+    run_share(Notice<Work>::image(), omp_get_thread_num(), omp_get_num_threads());
+  } else {
+#pragma omp parallel num_threads(threads) firstprivate(original)
+    run_share(original, omp_get_thread_num(), omp_get_num_threads());
   }
 }
 

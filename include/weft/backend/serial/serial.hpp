@@ -44,8 +44,7 @@ inline Index thread_on_host() { return 0; }
 #endif
 
 template <class Work>
-void fork_threads(const Serial& /*space*/, bool /*worthwhile*/, const Work& work,
-                  const void* /*needed*/ = nullptr) {
+void fork_threads(const Serial& /*space*/, bool /*worthwhile*/, const Work& work) {
   work(0, 1);
 }
 
