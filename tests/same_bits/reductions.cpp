@@ -41,7 +41,9 @@ double box_sum_on(const Space& space, const std::vector<double>& terms, Shape n)
 
 double model_box_sum(const std::vector<double>& terms, Shape n) {
   Index wanted = std::clamp<Index>(n[0] * n[1] * n[2] / 32, 1024, 1 << 17);
-  if (n[1] >= 32 && n[0] * n[2] <= 1 << 20) wanted = std::max(wanted, n[0] * n[2]);
+  for (const Index last : {n[2], std::min<Index>(n[2], 32)}) {
+    if (n[1] * n[2] >= 32 * last && n[0] * last <= 1 << 20) wanted = std::max(wanted, n[0] * last);
+  }
   const auto up = [](Index a, Index b) { return (a + b - 1) / b; };
   const auto wrapped = [&](Index extent, Index room) {
     const Index turns = room >= extent ? 1 : up(extent, std::max<Index>(32, room / 32 * 32));
@@ -88,8 +90,9 @@ TEST_CASE("a sum of large values has the model's bits") {
 }
 
 TEST_CASE("a sum over a box has the model's bits in either direction") {
-  const Shape n = GENERATE(Shape{5, 4, 3}, Shape{70, 65, 90}, Shape{100'000, 1, 3}, Shape{3, 1, 100'000},
-                           Shape{2, 50'000, 2}, Shape{700, 2, 500}, Shape{370, 32, 380});
+  const Shape n =
+      GENERATE(Shape{5, 4, 3}, Shape{70, 65, 90}, Shape{100'000, 1, 3}, Shape{3, 1, 100'000},
+               Shape{2, 50'000, 2}, Shape{700, 2, 500}, Shape{370, 32, 380}, Shape{4100, 1, 1030});
   const auto terms = test::ill_conditioned<double>(n[0] * n[1] * n[2], 4);
   const double expected = model_box_sum(terms, n);
   CAPTURE(n[0], n[1], n[2]);

@@ -11,6 +11,8 @@ namespace WEFT_NAMESPACE::detail {
 
 // The indices begin, ..., begin + count - 1.
 struct Range {
+  static constexpr int rank = 1;
+
   Index begin = 0;
   Index count = 0;
   // Up to this count, waking a CPU's other threads costs more than it saves.
@@ -24,6 +26,7 @@ using Point = Array<Index, static_cast<std::size_t>(Rank)>;
 // first if Left, else the last.
 template <int Rank, bool Left>
 struct Box {
+  static constexpr int rank = Rank;
   static constexpr int grain = Left ? 0 : Rank - 1;
 
   // The dimension that is k-th fastest.

@@ -10,6 +10,7 @@ namespace WEFT_NAMESPACE::detail {
 inline constexpr std::size_t small_value_bytes = 64;
 inline constexpr int small_value_lanes = 256;
 inline constexpr int most_groups = 1024;
+inline constexpr Index least_wrapped_cells = 32;
 
 // Terms fill rows of `lanes`, and `rows` rows form a group. A leaf is one lane of one group: it starts from
 // the identity and takes its terms in turn. Each group's leaves fold to one value, and then the groups fold.
@@ -98,12 +99,14 @@ struct BoxOrder {
 };
 
 // 32 points to a cell hide the cost of storing the cells; 2^17 cells fill a GPU. More are worth it if no
-// dimension then wraps: a CPU reads a wrapped box at half the speed.
+// dimension then wraps, or only the last: each jump in memory costs a CPU's prefetchers a fresh start.
 template <int Rank>
 BoxOrder<Rank> small_value_order(const Point<Rank>& extent, Index count) {
+  const Index most = smaller(count / 32, Index{1} << 20);
+  const Index last = Rank > 1 ? extent[Rank - 1] : 1;
+  const Index unwrapped = extent[0] * (extent[0] * last <= most ? last : smaller(last, least_wrapped_cells));
   const Index wanted = smaller(larger(count / 32, 1024), Index{1} << 17);
-  const Index unwrapped = Rank > 1 ? extent[0] * extent[Rank - 1] : count;
-  return {extent, unwrapped <= smaller(count / 32, Index{1} << 20) ? larger(wanted, unwrapped) : wanted, 32};
+  return {extent, unwrapped <= most ? larger(wanted, unwrapped) : wanted, least_wrapped_cells};
 }
 
 template <int Rank>

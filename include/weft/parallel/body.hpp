@@ -116,6 +116,24 @@ template <std::size_t Position>
 using AnIndex = typename IndexAt<Position>::type;
 
 template <class Body, class... Before, std::size_t... Later, class... After>
+constexpr bool are_ints(TypeList<Before...> /*before*/, std::index_sequence<Later...> /*later*/,
+                        TypeList<After...> /*after*/) {
+  constexpr IndexLimits limits =
+      index_limits<Body, TypeList<Before...>, TypeList<AnIndex<Later>..., After...>>();
+  if constexpr (limits.most == INT32_MAX && sizeof...(Later) > 0) {
+    return are_ints<Body>(TypeList<Before..., Index>{}, std::make_index_sequence<sizeof...(Later) - 1>{},
+                          TypeList<After...>{});
+  } else {
+    return limits.most == INT32_MAX;
+  }
+}
+
+// Whether the body takes every index as an `int`. After check_body, the indices are then known to fit one.
+template <class Body, class Tag, class After, class Iterations>
+inline constexpr bool takes_int =
+    are_ints<Body>(TagList<Tag>{}, std::make_index_sequence<Iterations::rank - 1>{}, After{});
+
+template <class Body, class... Before, std::size_t... Later, class... After>
 void check_indices(std::string_view label, const Index* begin, const Index* count,
                    TypeList<Before...> /*before*/, std::index_sequence<Later...> /*later*/,
                    TypeList<After...> after) {

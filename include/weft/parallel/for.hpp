@@ -6,14 +6,22 @@
 namespace WEFT_NAMESPACE {
 namespace detail {
 
-template <class Space, class Body>
+template <bool TakesInt, class Space, class Body>
 void run_for(const Space& space, std::string_view label, const Range& range, const Body& body) {
-  launch_range(space, label, range, body);
+  if constexpr (TakesInt && on_host<Space>) {
+    launch_range<int>(space, label, range, body);
+  } else {
+    launch_range(space, label, range, body);
+  }
 }
 
-template <class Space, int Rank, bool Left, class Body>
+template <bool TakesInt, class Space, int Rank, bool Left, class Body>
 void run_for(const Space& space, std::string_view label, const Box<Rank, Left>& box, const Body& body) {
-  launch_box(space, label, box, body);
+  if constexpr (TakesInt && on_host<Space>) {
+    launch_box<int>(space, label, box, body);
+  } else {
+    launch_box(space, label, box, body);
+  }
 }
 
 }  // namespace detail
@@ -27,8 +35,9 @@ void parallel_for(std::string_view label, const Policy& policy, const Body& body
   const auto iterations = detail::iterations_of(full);
   detail::check_body<Body, Tag, detail::TypeList<>>(label, iterations);
   const detail::ProfiledLaunch profiled(full.space(), label);
-  detail::run_for(full.space(), label, iterations,
-                  detail::bind_body<typename decltype(full)::execution_space, Tag>(body));
+  detail::run_for<detail::takes_int<Body, Tag, detail::TypeList<>, decltype(iterations)>>(
+      full.space(), label, iterations,
+      detail::bind_body<typename decltype(full)::execution_space, Tag>(body));
 }
 
 /// The same without a label.

@@ -263,8 +263,10 @@ auto make_joiner(std::string_view label, const Body& body, Results&... results) 
 }
 
 // The user's body as the `terms` of a reduction.
-template <class Body, class Joiner>
+template <class Body, class Joiner, bool TakesInt = false>
 struct BodyTerms {
+  static constexpr bool takes_int = TakesInt;
+
   Body body;
 
   template <class... I>

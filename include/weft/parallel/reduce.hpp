@@ -24,8 +24,10 @@ void parallel_reduce(std::string_view label, const Policy& policy, const Body& b
   using Tag = typename decltype(full)::work_tag;
   const auto joiner = detail::make_joiner<Space, Tag>(label, body, results...);
   using Joiner = std::remove_const_t<decltype(joiner)>;
-  using Terms = detail::BodyTerms<detail::BoundBody<Space, Tag, Body>, Joiner>;
   const auto iterations = detail::iterations_of(full);
+  using Terms =
+      detail::BodyTerms<detail::BoundBody<Space, Tag, Body>, Joiner,
+                        detail::takes_int<Body, Tag, typename Joiner::Parameters, decltype(iterations)>>;
   detail::check_body<Body, Tag, typename Joiner::Parameters>(label, iterations);
   const detail::ProfiledLaunch profiled(full.space(), label, Event::reduce);
   detail::run_reduce(full.space(), label, iterations, Terms{detail::bind_body<Space, Tag>(body)}, joiner);

@@ -63,8 +63,10 @@ struct ScanJoiner {
   void deliver(const Value* value) const { *destination.pointer = *value; }
 };
 
-template <class Body>
+template <class Body, bool TakesInt>
 struct ScanTerms {
+  static constexpr bool takes_int = TakesInt;
+
   Body body;
 
   template <class Value>
@@ -79,11 +81,13 @@ void run_scan(std::string_view label, const RangePolicy<P...>& policy, const Bod
   using Space = typename RangePolicy<P...>::execution_space;
   using Tag = typename RangePolicy<P...>::work_tag;
   const Range range = iterations_of(policy);
-  check_body<Body, Tag, TypeList<typename Ops::Value&, bool>>(label, range);
+  using After = TypeList<typename Ops::Value&, bool>;
+  check_body<Body, Tag, After>(label, range);
   const ProfiledLaunch profiled(policy.space(), label, Event::scan);
-  launch_scan(policy.space(), label, range,
-              ScanTerms<BoundBody<Space, Tag, Body>>{bind_body<Space, Tag>(body)},
-              ScanJoiner<Ops>{operations, total}, total.pointer != nullptr);
+  launch_scan(
+      policy.space(), label, range,
+      ScanTerms<BoundBody<Space, Tag, Body>, takes_int<Body, Tag, After, Range>>{bind_body<Space, Tag>(body)},
+      ScanJoiner<Ops>{operations, total}, total.pointer != nullptr);
 }
 
 template <class T>

@@ -5,17 +5,75 @@
 #include "weft/backend/host/loops.hpp"
 #include "weft/backend/host/memory.hpp"
 
+WEFT_DETAIL_FIXED_LOOPS_BEGIN
 namespace WEFT_NAMESPACE::detail {
 
-// Gives each cell of a batch its next point, over and over, so that the inner loop runs along the grain.
+// Gives `count` neighbouring cells one term each, from `point` on along the grain.
+template <bool Left, std::size_t Rank, class Terms, class Value>
+[[gnu::always_inline]] inline void add_points(const Terms& terms, Array<Index, Rank> point, Index count,
+                                              Value* values) {
+  constexpr int grain = Box<Rank, Left>::grain;
+  for_each_in_pieces<Value, CounterOf<Terms>>(
+      {0, count}, point[grain], [&](Index c, Index i) WEFT_DETAIL_INLINED {
+        Value value = values[c];
+        point[grain] = i;
+        call_at(terms, point, std::make_index_sequence<Rank>{}, &value);
+        values[c] = value;
+      });
+}
+
+// The same for each whole turn of a row that wraps around the fewest cells, which then stay in registers.
+// Moves `point` on to the row's last turn.
+template <std::size_t Rank, class Terms, class Value>
+[[gnu::always_inline]] inline void add_whole_turns(const Terms& terms, Array<Index, Rank>& point, Index end,
+                                                   Value* values) {
+  Value held[least_wrapped_cells];
+  for (Index c = 0; c < least_wrapped_cells; ++c) held[c] = values[c];
+  for (; least_wrapped_cells < end - point[Rank - 1]; point[Rank - 1] += least_wrapped_cells) {
+    Array<Index, Rank> own = point;
+    for (Index c = 0; c < least_wrapped_cells; ++c) {
+      own[Rank - 1] = index_after<CounterOf<Terms>>(point[Rank - 1], c);
+      call_at(terms, own, std::make_index_sequence<Rank>{}, held + c);
+    }
+  }
+  for (Index c = 0; c < least_wrapped_cells; ++c) values[c] = held[c];
+}
+
+// Gives each cell of one run along the grain its next point, over and over.
 template <bool Left, int Rank, class Terms, class Joiner>
-[[gnu::always_inline]] inline void accumulate_batch(const AccumulateCell<Rank, Terms, Joiner>& job,
-                                                    const Point<Rank>& first_cell, Index count,
-                                                    typename Joiner::Value* values) {
+[[gnu::always_inline]] inline void accumulate_run(const AccumulateCell<Rank, Terms, Joiner>& job,
+                                                  const Point<Rank>& first_cell, Index count,
+                                                  typename Joiner::Value* values) {
   constexpr int grain = Box<Rank, Left>::grain;
   const BoxOrder<Rank>& order = job.order;
-  for (Index c = 0; c < count; ++c) job.joiner.init(values + c);
+  Point<Rank> first;
+  Point<Rank> end;
+  for (int d = 0; d < Rank; ++d) {
+    const Index offset = order.first(d, first_cell[d]);
+    first[d] = job.begin[d] + offset;
+    end[d] = first[d] + smaller(order.extent[d] - offset, order.turns[d] * order.step(d));
+  }
+  Point<Rank> point = first;
+  for (bool more = true; more;) {
+    if constexpr (!Left) {
+      if (count == least_wrapped_cells && order.step(grain) == count)
+        add_whole_turns(job.terms, point, end[grain], values);
+    }
+    add_points<Left>(job.terms, point, smaller(count, end[grain] - point[grain]), values);
+    more = false;
+    for (int d = Rank - 1; d >= 0 && !more; --d) {
+      more = order.step(d) < end[d] - point[d];
+      point[d] = more ? point[d] + order.step(d) : first[d];
+    }
+  }
+}
 
+// The same for a batch of short runs, which take their turns together.
+template <bool Left, int Rank, class Terms, class Joiner>
+[[gnu::always_inline]] inline void accumulate_runs(const AccumulateCell<Rank, Terms, Joiner>& job,
+                                                   const Point<Rank>& first_cell, Index count,
+                                                   typename Joiner::Value* values) {
+  const BoxOrder<Rank>& order = job.order;
   Point<Rank> turn{};
   for (bool more = true; more;) {
     auto* run_values = values;
@@ -24,17 +82,11 @@ template <bool Left, int Rank, class Terms, class Joiner>
       Index inside = length;
       for (int d = 0; d < Rank; ++d) {
         const Index offset = order.first(d, cell[d]) + turn[d] * order.step(d);
-        if (d == grain) inside = smaller(inside, order.extent[d] - offset);
+        if (d == Box<Rank, Left>::grain) inside = smaller(inside, order.extent[d] - offset);
         if (offset >= order.extent[d]) inside = 0;
         point[d] = job.begin[d] + offset;
       }
-      const Index start = point[grain];
-      for_each_in_pieces({0, inside}, [&](Index c) WEFT_DETAIL_INLINED {
-        auto value = run_values[c];
-        point[grain] = start + c;
-        call_at(job.terms, point, std::make_index_sequence<Rank>{}, &value);
-        run_values[c] = value;
-      });
+      add_points<Left>(job.terms, point, inside, run_values);
       run_values += length;
     });
     more = false;
@@ -51,17 +103,23 @@ void launch_box(const Space& space, std::string_view label, const Box<Rank, Left
                 const AccumulateCell<Rank, Terms, Joiner>& job) {
   using Value = typename Joiner::Value;
   run_workers(space, label, cells.count() > cells.serial_limit, job,
-              [&](const auto& own, int rank, int count) {
+              [cells](const auto& own, int rank, int count) WEFT_DETAIL_INLINED {
                 constexpr int grain = Box<Rank, Left>::grain;
-                constexpr Index batch = 8192 / sizeof(Value);
+                constexpr Index batch = 32768 / sizeof(Value);
                 alignas(cache_line_bytes) Uninitialized<Value, batch> storage;
                 const Interval mine = share_of(cells.count(), rank, count);
                 for (Index done = mine.begin; done < mine.end;) {
                   const Point<Rank> first = point_at<Left>(cells.extent, done);
                   Index size = smaller(batch, mine.end - done);
                   // A long run is a batch of its own: one stream of memory at a time suits the prefetcher.
-                  if (cells.extent[grain] >= 32) size = smaller(size, cells.extent[grain] - first[grain]);
-                  accumulate_batch<Left>(own, first, size, storage.data());
+                  const bool one_run = cells.extent[grain] >= least_wrapped_cells;
+                  if (one_run) size = smaller(size, cells.extent[grain] - first[grain]);
+                  for (Index c = 0; c < size; ++c) own.joiner.init(storage.data() + c);
+                  if (one_run) {
+                    accumulate_run<Left>(own, first, size, storage.data());
+                  } else {
+                    accumulate_runs<Left>(own, first, size, storage.data());
+                  }
                   const Value* value = storage.data();
                   for_each_run<Left>(cells.extent, first, size, [&](Point<Rank> cell, Index length) {
                     for (; length > 0; --length, ++cell[grain])
@@ -73,3 +131,4 @@ void launch_box(const Space& space, std::string_view label, const Box<Rank, Left
 }
 
 }  // namespace WEFT_NAMESPACE::detail
+WEFT_DETAIL_FIXED_LOOPS_END

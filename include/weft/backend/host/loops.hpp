@@ -1,32 +1,19 @@
 // Runs range and box launches on the CPU back ends.
 #pragma once
 
+#include "weft/backend/host/indices.hpp"
 #include "weft/backend/host/workers.hpp"
 #include "weft/backend/launch.hpp"
 
 namespace WEFT_NAMESPACE::detail {
 
-// Calls visit(i) over a short range, in loops of a fixed length. Those vectorise with no remainder, and the
-// compiler cannot merge them with an outer loop's next turn.
-template <class Visit>
-[[gnu::always_inline]] inline void for_each_in_pieces(Interval range, const Visit& visit) {
-  constexpr Index piece = 32;
-  Index first = range.begin;
-  for (; first + piece <= range.end; first += piece) {
-    WEFT_DETAIL_KEEP_LOOP
-    for (Index i = 0; i < piece; ++i) visit(first + i);
-  }
-  for (; first < range.end; ++first) visit(first);
-}
-
-template <HostExecutionSpace Space, class Body>
+template <class Counter = Index, HostExecutionSpace Space, class Body>
 void launch_range(const Space& space, std::string_view label, const Range& range, const Body& body) {
   if (range.count <= 0) return;
   run_workers(space, label, range.count > range.serial_limit, body,
               [range](const Body& own, int rank, int count) {
                 const Interval share = share_of(range.count, rank, count);
-                const Index end = range.begin + share.end;
-                for (Index i = range.begin + share.begin; i < end; ++i) own(Index{i});
+                for_each_index<Counter>(range.begin + share.begin, share.size(), own);
               });
 }
 
@@ -60,11 +47,11 @@ template <bool Left, std::size_t Rank, class Run>
 }
 
 // Without tiles, each thread takes an equal share of the points; with them, of the tiles.
-template <HostExecutionSpace Space, int Rank, bool Left, class Body>
+template <class Counter = Index, HostExecutionSpace Space, int Rank, bool Left, class Body>
 void launch_box(const Space& space, std::string_view label, const Box<Rank, Left>& box, const Body& body) {
   if (box.count() == 0) return;
   run_workers(
-      space, label, box.count() > box.serial_limit, body, [&box](const Body& own, int rank, int count) {
+      space, label, box.count() > box.serial_limit, body, [box](const Body& own, int rank, int count) {
         constexpr int grain = Box<Rank, Left>::grain;
         const bool tiled = box.tile[0] > 0;
         Box<Rank, Left> tiles;
@@ -82,10 +69,11 @@ void launch_box(const Space& space, std::string_view label, const Box<Rank, Left
           for_each_run<Left>(part.extent, point_at<Left>(part.extent, points.begin), points.size(),
                              [&](Point<Rank> point, Index length) {
                                for (int d = 0; d < Rank; ++d) point[d] += part.begin[d];
-                               for (const Index end = point[grain] + length; point[grain] < end;
-                                    ++point[grain]) {
-                                 call_at(own, point, std::make_index_sequence<Rank>{});
-                               }
+                               for_each_index<Counter>(
+                                   point[grain], length, [&](Index i) WEFT_DETAIL_INLINED {
+                                     point[grain] = i;
+                                     call_at(own, point, std::make_index_sequence<Rank>{});
+                                   });
                              });
         }
       });

@@ -5,10 +5,11 @@
 #include "weft/backend/host/workspace.hpp"
 #include "weft/backend/order.hpp"
 
+WEFT_DETAIL_FIXED_LOOPS_BEGIN
 namespace WEFT_NAMESPACE::detail {
 
 template <class Joiner, class Value>
-[[gnu::always_inline]] inline void fold_values(const Joiner& joiner, Value* values, Index count) {
+[[gnu::noinline]] void fold_values(const Joiner& joiner, Value* values, Index count) {
   for_each_fold(count, [&](Index half, Index pairs) {
     for (Index i = 0; i < pairs; ++i) joiner.join(values + i, values + i + half);
   });
@@ -31,42 +32,87 @@ template <int Count, class Joiner, class Value>
   }
 }
 
-// Computes some leaves of one group. The lanes are independent, so these loops vectorise.
+// Takes the first `count` terms of a group into some of its leaves. The lanes are independent, so these loops
+// vectorise.
 template <class Terms, class Joiner, class Value>
 [[gnu::always_inline]] inline void accumulate_leaves(const Terms& terms, const Joiner& joiner, Index first,
                                                      Index count, Interval lanes, Value* leaves) {
-  for (Index lane = lanes.begin; lane < lanes.end; ++lane) {
+  using Counter = CounterOf<Terms>;
+  for_each_in_pieces<Value, Counter>(lanes, first, [&](Index lane, Index i) WEFT_DETAIL_INLINED {
     Value value;
     joiner.init(&value);
-    terms(&value, first + lane);
+    terms(&value, i);
     leaves[lane] = value;
-  }
+  });
   // One row at a time: several would save loads of the leaves, but they upset the prefetcher.
   for (Index row = small_value_lanes; row < count; row += small_value_lanes) {
-    for_each_in_pieces({lanes.begin, smaller(lanes.end, count - row)}, [&](Index lane) WEFT_DETAIL_INLINED {
+    const Interval present{lanes.begin, smaller(lanes.end, count - row)};
+    for_each_in_pieces<Value, Counter>(present, first + row, [&](Index lane, Index i) WEFT_DETAIL_INLINED {
       Value value = leaves[lane];
-      terms(&value, first + row + lane);
+      terms(&value, i);
       leaves[lane] = value;
     });
   }
 }
 
-// A group of one whole row. Its terms go straight into the first two rounds of the fold.
+// A whole group's total, from its leaves as they stand before its last row. That row is read in order, a
+// quarter at a time, straight into the first two rounds of the fold, which wide vectors do in registers.
 template <class Terms, class Joiner, class Value>
-[[gnu::always_inline]] inline void fold_row(const Terms& terms, const Joiner& joiner, Index first,
-                                            Value* leaves) {
-  constexpr int left = small_value_lanes / 4;
-  const auto leaf = [&](int lane) {
-    Value value;
-    joiner.init(&value);
-    terms(&value, first + lane);
+[[gnu::always_inline]] inline Value fold_last_row(const Terms& terms, const Joiner& joiner, Index first,
+                                                  const Value* leaves) {
+  constexpr int quarter = small_value_lanes / 4;
+  const auto leaf = [&](Index lane) WEFT_DETAIL_INLINED {
+    Value value = leaves[lane];
+    terms(&value, index_after<CounterOf<Terms>>(first, lane));
     return value;
   };
-  for (int i = 0; i < left; ++i) {
-    leaves[i] = joined(joiner, joined(joiner, leaf(i), leaf(i + 2 * left)),
-                       joined(joiner, leaf(i + left), leaf(i + 3 * left)));
+  Value even[quarter];
+  Value odd[quarter];
+  for (Index i = 0; i < quarter; ++i) even[i] = leaf(i);
+  for (Index i = 0; i < quarter; ++i) odd[i] = leaf(i + quarter);
+  for (Index i = 0; i < quarter; ++i) even[i] = joined(joiner, even[i], leaf(i + Index{2} * quarter));
+  for (Index i = 0; i < quarter; ++i)
+    even[i] = joined(joiner, even[i], joined(joiner, odd[i], leaf(i + Index{3} * quarter)));
+  fold_values<quarter>(joiner, even);
+  return even[0];
+}
+
+// One thread's leaves. It folds each group that is all its own, and hands on its leaves of the others.
+template <class Terms, class Joiner, class Value>
+[[gnu::always_inline]] inline void reduce_share(const Terms& terms, const Joiner& joiner, Index begin,
+                                                const RangeOrder& order, Interval mine, Value* of_group,
+                                                Value* shared_leaves) {
+  constexpr Index lanes = small_value_lanes;
+  alignas(cache_line_bytes) Uninitialized<Value, lanes> storage;
+  Value* const leaves = storage.data();
+  // The caller last read these lines. Claiming all but the shared ends in one burst lets the misses overlap.
+  for (Index group = mine.begin / lanes + 8; group < mine.end / lanes - 8; ++group)
+    joiner.init(of_group + group);
+  const Index whole_groups = smaller(mine.end / lanes, order.count / order.group_size());
+  for (Index group = mine.begin / lanes; group * lanes < mine.end;) {
+    const Index first = begin + group * order.group_size();
+    const Interval part{larger(mine.begin - group * lanes, 0), smaller(mine.end - group * lanes, lanes)};
+    const bool whole = part.begin == 0 && group < whole_groups;
+    const Index before_fold = whole ? order.group_size() - lanes : order.terms_of(group).size();
+    if (before_fold > 0) {
+      accumulate_leaves(terms, joiner, first, before_fold, part, leaves);
+    } else {
+      for (Index lane = 0; lane < lanes; ++lane) joiner.init(leaves + lane);
+    }
+    if (whole) {
+      // Groups of one row all start from these leaves.
+      const Index end = before_fold == 0 ? whole_groups : group + 1;
+      for (Index row = first + before_fold; group < end; ++group, row += lanes)
+        of_group[group] = fold_last_row(terms, joiner, row, leaves);
+    } else if (part.size() < order.leaves_of(group)) {
+      for (Index lane = part.begin; lane < part.end; ++lane)
+        shared_leaves[group * lanes + lane] = leaves[lane];
+      ++group;
+    } else {
+      fold_values(joiner, leaves, part.size());
+      of_group[group++] = leaves[0];
+    }
   }
-  fold_values<left>(joiner, leaves);
 }
 
 // Threads take whole groups when there are plenty. Otherwise they take equal shares of the leaves, so that a
@@ -88,35 +134,12 @@ void launch_reduce(const Space& space, std::string_view label, const Range& rang
   Value* const shared_leaves = of_group + groups;
   int threads = 1;
 
-  run_workers(space, label, parallel, terms, [=, &threads](const Terms& own, int rank, int count) {
-    if (rank == 0) threads = count;
-    alignas(cache_line_bytes) Uninitialized<Value, lanes> storage;
-    Value* const leaves = storage.data();
-    const Interval mine = piece_of(leaf_count, unit, rank, count);
-    __builtin_prefetch(of_group + mine.begin / lanes, 1);
-    for (Index group = mine.begin / lanes; group * lanes < mine.end; ++group) {
-      const Index whole = order.leaves_of(group);
-      const Interval part{larger(mine.begin - group * lanes, 0), smaller(mine.end - group * lanes, whole)};
-      const Interval span = order.terms_of(group);
-      if (part.size() == lanes && span.size() == lanes) {
-        fold_row(own, joiner, range.begin + span.begin, leaves);
-        of_group[group] = leaves[0];
-        continue;
-      }
-      accumulate_leaves(own, joiner, range.begin + span.begin, span.size(), part, leaves);
-      if (part.size() < whole) {
-        for (Index lane = part.begin; lane < part.end; ++lane)
-          shared_leaves[group * lanes + lane] = leaves[lane];
-        continue;
-      }
-      if (whole == lanes) {
-        fold_values<lanes>(joiner, leaves);
-      } else {
-        fold_values(joiner, leaves, whole);
-      }
-      of_group[group] = leaves[0];
-    }
-  });
+  run_workers(space, label, parallel, terms,
+              [=, &threads](const Terms& own, int rank, int count) WEFT_DETAIL_INLINED {
+                if (rank == 0) threads = count;
+                reduce_share(own, joiner, range.begin, order, piece_of(leaf_count, unit, rank, count),
+                             of_group, shared_leaves);
+              });
 
   Index folded = -1;
   for (int rank = 1; unit == 1 && rank < threads; ++rank) {
@@ -134,3 +157,4 @@ void launch_reduce(const Space& space, std::string_view label, const Range& rang
 }
 
 }  // namespace WEFT_NAMESPACE::detail
+WEFT_DETAIL_FIXED_LOOPS_END

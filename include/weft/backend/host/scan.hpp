@@ -1,15 +1,18 @@
 // Scans on the CPU back ends, in one pass over memory and in the order of order.hpp.
 #pragma once
 
+#include "weft/backend/host/indices.hpp"
 #include "weft/backend/host/shared_count.hpp"
 #include "weft/backend/host/workers.hpp"
 #include "weft/backend/host/workspace.hpp"
 #include "weft/backend/order.hpp"
 
+WEFT_DETAIL_FIXED_LOOPS_BEGIN
 namespace WEFT_NAMESPACE::detail {
 
-// A stretch's terms, and the data that they came from, stay in the level-2 cache until its final calls.
-inline constexpr Index most_leaves_in_stretch = 512;
+// A stretch's terms, and the data that they came from, stay in the level-2 cache until its final calls. The
+// prefetchers start afresh with each one, so a quarter of this length loses a fifth of the speed.
+inline constexpr Index most_leaves_in_stretch = 4096;
 
 // The total of the largest aligned block of stretches that ends with this one.
 template <class Value>
@@ -73,7 +76,7 @@ struct Stretch {
     for (Index t = 0; t < size; ++t) {
       Value value;
       joiner.init(&value);
-      terms(&value, first + leaf * length + t, false);
+      terms(&value, index_after<CounterOf<Terms>>(first + leaf * length, t), false);
       values[leaf * length + t] = total;
       joiner.join(&total, &value);
     }
@@ -101,13 +104,14 @@ struct Stretch {
     WEFT_DETAIL_KEEP_LOOP
     for (Index t = 0; t < size; ++t) {
       value = joined(joiner, start, values[leaf * length + t]);
-      terms(&value, first + leaf * length + t, true);
+      terms(&value, index_after<CounterOf<Terms>>(first + leaf * length, t), true);
     }
     return value;
   }
 };
 
 // A thread reads its next stretch while it writes this one, leaf by leaf, so that memory is busy both ways.
+// Each new leaf takes the place of the one just written.
 template <HostExecutionSpace Space, class Terms, class Joiner>
 void launch_scan(const Space& space, std::string_view label, const Range& range, const Terms& terms,
                  const Joiner& joiner, bool wants_total) {
@@ -122,39 +126,42 @@ void launch_scan(const Space& space, std::string_view label, const Range& range,
   Value total;
   joiner.init(&total);
 
-  run_workers(space, label, stretches > 1, terms, [&](const Terms& own, int /*rank*/, int /*count*/) {
-    const Index room = leaves * (length + 1);
-    const Workspace<HostSpace> kept(static_cast<std::size_t>(2 * room) * sizeof(Value));
-    Stretch<Value> next{kept.as<Value>(), kept.as<Value>() + leaves * length};
-    Stretch<Value> ready{next.values + room, next.nodes + room};
-    try {
-      do {
-        const Index stretch = tree.claimed.add_one();
-        next.first = range.begin + stretch * leaves * length;
-        next.count = larger(smaller(leaves * length, range.count - stretch * leaves * length), 0);
-        Index leaf = 0;
-        for (; leaf < smaller(next.count, ready.count - 1) / length; ++leaf) {
-          next.sweep_up(own, joiner, leaf, length);
-          ready.sweep_down(own, joiner, leaf, length);
+  run_workers(
+      space, label, stretches > 1, terms,
+      [&](const Terms& own, int /*rank*/, int /*count*/) WEFT_DETAIL_INLINED {
+        const Workspace<HostSpace> kept(static_cast<std::size_t>(leaves * (length + 2)) * sizeof(Value));
+        Stretch<Value> next{kept.as<Value>(), kept.as<Value>() + leaves * length};
+        Stretch<Value> ready{next.values, next.nodes + leaves};
+        try {
+          do {
+            const Index stretch = tree.claimed.add_one();
+            next.first = range.begin + stretch * leaves * length;
+            next.count = larger(smaller(leaves * length, range.count - stretch * leaves * length), 0);
+            Index leaf = 0;
+            for (; leaf < smaller(next.count, ready.count - 1) / length; ++leaf) {
+              ready.sweep_down(own, joiner, leaf, length);
+              next.sweep_up(own, joiner, leaf, length);
+            }
+            for (Index at = leaf * length; at < larger(next.count, ready.count); at += length, ++leaf) {
+              if (at < ready.count) {
+                const Value last = ready.sweep_down(own, joiner, leaf, smaller(length, ready.count - at));
+                if (ready.first + at + length >= range.begin + range.count) total = last;
+              }
+              if (at < next.count) next.sweep_up(own, joiner, leaf, smaller(length, next.count - at));
+            }
+            if (next.count == 0) return;
+            next.join_leaves(joiner);
+            // Nothing reads the total of a short stretch, which is the last.
+            if (!tree.exchange(stretch, next.nodes[(next.count - 1) / length], next.prefix)) return;
+            std::swap(next, ready);
+          } while (true);
+        } catch (...) {
+          tree.failed.add_one();
+          throw;
         }
-        for (Index at = leaf * length; at < larger(next.count, ready.count); at += length, ++leaf) {
-          if (at < next.count) next.sweep_up(own, joiner, leaf, smaller(length, next.count - at));
-          if (at >= ready.count) continue;
-          const Value last = ready.sweep_down(own, joiner, leaf, smaller(length, ready.count - at));
-          if (ready.first + at + length >= range.begin + range.count) total = last;
-        }
-        if (next.count == 0) return;
-        next.join_leaves(joiner);
-        // Nothing reads the total of a short stretch, which is the last.
-        if (!tree.exchange(stretch, next.nodes[(next.count - 1) / length], next.prefix)) return;
-        std::swap(next, ready);
-      } while (true);
-    } catch (...) {
-      tree.failed.add_one();
-      throw;
-    }
-  });
+      });
   if (wants_total) joiner.deliver(&total);
 }
 
 }  // namespace WEFT_NAMESPACE::detail
+WEFT_DETAIL_FIXED_LOOPS_END
