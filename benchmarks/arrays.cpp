@@ -44,6 +44,8 @@ void arrays_beside_hand_written() {
   start_table("Array expressions beside hand-written kernels", "peer");
   fused_rows<weft::View<double*>>("2^25", 1 << 25);
   fused_rows<weft::View<double**>>("6000x6000", 6000, 6000);
+  using OtherLayout = std::conditional_t<on_gpu, weft::LayoutRight, weft::LayoutLeft>;
+  fused_rows<weft::View<double**, OtherLayout>>(text("6000x6000, ", layout_name<OtherLayout>), 6000, 6000);
   for (const int axis : {0, 1}) axis_row(6000, axis);
 }
 

@@ -32,6 +32,20 @@ void triad_row(const std::string& name, Work work, Index n) {
       [&](double* to) { by_hand::triad(to, x.data(), y.data(), n); });
 }
 
+// The kernel is written in the call, as most are, so each launch also copies its views.
+void launch_triad(const Vector& out, const Vector& x, const Vector& y, Index n) {
+  weft::parallel_for("triad", n, WEFT_LAMBDA(int i) { out(i) = x(i) + 3 * y(i); });
+}
+
+void launch_in_place_row(Index n) {
+  const auto x = with_noise(Vector("x", n), 1);
+  const auto y = with_noise(Vector("y", n), 2);
+  const Vector out("out", n);
+  output_row(
+      text("launching ", n, ", a new lambda that takes int"), {1e-3, "per ms"}, out,
+      [&] { launch_triad(out, x, y, n); }, [&](double* to) { by_hand::triad(to, x.data(), y.data(), n); });
+}
+
 void dot_row(int power, bool beside_vendor) {
   const int n = 1 << power;
   const auto x = with_noise(Vector("x", n), 1);
@@ -152,6 +166,7 @@ void loops_beside_hand_written() {
   copy_and_scan_rows();
   for (const int power : {10, 13, 16, 20}) dot_row(power, false);
   triad_row("launching 256 iterations", {1e-3, "per ms"}, 256);
+  launch_in_place_row(256);
   for (const Index edge : {on_gpu ? 512 : 320, on_gpu ? 700 : 419}) {
     cube_rows<weft::LayoutLeft>(edge);
     cube_rows<weft::LayoutRight>(edge);
