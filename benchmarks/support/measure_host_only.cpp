@@ -2,7 +2,11 @@
 #include <benchmark/benchmark.h>
 
 #include <algorithm>
+#include <charconv>
 #include <chrono>
+#include <cstdlib>
+#include <stdexcept>
+#include <string>
 #include <thread>
 
 #include "support/measure.hpp"
@@ -12,8 +16,23 @@ namespace {
 
 constexpr double sample_seconds = 0.025;
 constexpr double seconds_per_contender = 0.5;
-constexpr int least_rounds = 3;
-constexpr int most_rounds = 9;
+
+struct Rounds {
+  int least = 3;
+  int most = 9;
+};
+
+// WEFT_ROUNDS fixes the number, for a steadier figure on a noisy machine.
+Rounds chosen_rounds() {
+  const char* const setting = std::getenv("WEFT_ROUNDS");
+  if (setting == nullptr) return {};
+  const std::string text = setting;
+  int count = 0;
+  const char* const end = text.data() + text.size();
+  if (std::from_chars(text.data(), end, count).ptr != end || count < 1)
+    throw std::runtime_error("WEFT_ROUNDS is \"" + text + "\", but must be a positive whole number");
+  return {count, count};
+}
 
 class Collector : public benchmark::BenchmarkReporter {
  public:
@@ -59,7 +78,8 @@ std::vector<Timing> measure(const std::vector<std::function<void()>>& contenders
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   };
   const double budget_seconds = seconds_per_contender * static_cast<double>(contenders.size());
-  for (int round = 0; round < least_rounds || (round < most_rounds && spent() < budget_seconds); ++round) {
+  const Rounds rounds = chosen_rounds();
+  for (int round = 0; round < rounds.least || (round < rounds.most && spent() < budget_seconds); ++round) {
     for (std::size_t c = 0; c < contenders.size(); ++c) {
       // The last contender's idle threads spin for a while, and would take cores from this one's.
       std::this_thread::sleep_for(std::chrono::milliseconds(25));
