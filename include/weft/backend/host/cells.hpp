@@ -105,7 +105,7 @@ void launch_box(const Space& space, std::string_view label, const Box<Rank, Left
   run_workers(space, label, cells.count() > cells.serial_limit, job,
               [cells](const auto& own, int rank, int count) WEFT_DETAIL_INLINED {
                 constexpr int grain = Box<Rank, Left>::grain;
-                constexpr Index batch = 32768 / sizeof(Value);
+                constexpr Index batch = 65536 / sizeof(Value);
                 alignas(cache_line_bytes) Uninitialized<Value, batch> storage;
                 const Interval mine = share_of(cells.count(), rank, count);
                 for (Index done = mine.begin; done < mine.end;) {
