@@ -71,6 +71,7 @@ inline void check_copy(const Named& to, const Named& from) {
 
 template <AnyView V>
 Event::Memory memory_of(const V& view) {
+  if (observer == nullptr) return {};  // nobody would read it
   const char* const label = readable_label<typename V::memory_space>(ViewAccess::tracker(view));
   return {label != nullptr ? label : "", V::memory_space::name(), view.data()};
 }
