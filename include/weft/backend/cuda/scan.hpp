@@ -132,7 +132,7 @@ WEFT_DEVICE Value exchange_tiles(const Joiner& joiner, const ScanBoard<Value>& b
 // memory, which leaves the level-1 cache its room.
 template <int Length, class Joiner, class Value>
 WEFT_DEVICE Value sweep_leaves(const Joiner& joiner, Value (&held)[Length]) {
-  constexpr int turns = Length < 4 ? Length : 4;
+  constexpr int turns = Length < 8 ? Length : 8;
   constexpr int leaves = turns * warp_lanes / Length;
   constexpr int pitch = Length > 2 ? Length + 1 : Length;  // odd, against bank conflicts, where that fits
   __shared__ Uninitialized<Value, scan_threads / warp_lanes * leaves * pitch> storage;
