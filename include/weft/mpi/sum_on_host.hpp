@@ -11,8 +11,8 @@ namespace WEFT_NAMESPACE::detail {
 
 // On a CPU, terms go in blocks. If a block's magnitudes add up to well under 2^e / 2, then adding a term to a
 // sum that starts at 1.5 × 2^e keeps the part above 2^(e - 52) exactly, and leaves an exact rest. Two such
-// folds take 92 bits, which is nearly always everything. The last block's size is a guess at e, so one pass
-// is enough.
+// folds take 92 bits, which is nearly always everything. The last block gives a guess at e, and
+// at whether a third fold is needed, so one pass is enough.
 template <class Isa>
 class BlockSum {
   using Doubles = Simd<Isa, double>;
@@ -29,14 +29,14 @@ class BlockSum {
   static void add_terms(const SumTerms<R, Products>* terms, Interval positions, ExactSum* sum) {
     const CopyLoop grain = terms->plan.loop[0];
     alignas(64) double block[length];
-    double guess = 0;  // or zero, after a block that two folds did not finish
+    Guess guess;
     for (Index position = positions.begin; position < positions.end;) {
       const Index count = smaller(length, positions.end - position);
       CopyLoop at = terms->locate(position);
       position += count;
       if constexpr (std::is_same_v<R, double>) {
         const bool in_place =
-            guess > 0 && grain.to == 1 && grain.from == 1 && at.extent >= length && count == length;
+            guess.size > 0 && grain.to == 1 && grain.from == 1 && at.extent >= length && count == length;
         if (in_place && add_at_once<Products>(terms->x + at.to, terms->y + at.from, length, guess, *sum))
           continue;
       }
@@ -47,17 +47,21 @@ class BlockSum {
         filled += run;
       }
       for (; filled % step != 0; ++filled) block[filled] = 0;
-      if (guess == 0 || !add_at_once<false>(block, block, filled, guess, *sum))
+      if (guess.size == 0 || !add_at_once<false>(block, block, filled, guess, *sum))
         guess = add_in_rounds(block, filled, *sum);
     }
   }
 
  private:
+  struct Guess {
+    double size = 0;  // or zero, after a block that three folds would not have finished
+    bool needs_three = false;
+  };
+
   struct Folded {
     double size;  // of the terms, or with `Keeps` of their rests
     bool leaves_rests;
-    double upper;
-    double lower;
+    double parts[3];  // what each fold took
   };
 
   template <bool Products, class R>
@@ -76,20 +80,22 @@ class BlockSum {
     return std::bit_cast<double>((exponent + 3) << 52 | std::uint64_t{1} << 51);
   }
 
-  // Folds each term twice, for terms of about this size. Exact steps go to the multiply-add units where they
-  // can, which some processors have besides their adders. A product does too, so that no compiler fuses it
-  // onward.
-  template <bool Products, bool Keeps>
+  // Folds each term `Folds` times, for terms of about this size. Exact steps go to the multiply-add units
+  // where they can, which some processors have besides their adders. A product does too, so that no compiler
+  // fuses it onward.
+  template <int Folds, bool Products, bool Keeps>
   [[gnu::always_inline]] static Folded fold(const double* x, const double* y, Index count, double size,
                                             double* rests) {
-    const double starts[] = {start_above(size), start_above(start_above(size) * 0x1p-53 * length)};
-    Vector totals[2][chains];
+    double starts[Folds] = {start_above(size)};
+    for (int level = 1; level < Folds; ++level)
+      starts[level] = start_above(starts[level - 1] * 0x1p-53 * length);
+    Vector totals[Folds][chains];
     Vector sizes[chains] = {};
     Bits left = {};
     Vector minus_one;
     Doubles::broadcast(minus_one, -1);
-    unrolled<2 * chains>([&](int i) __attribute__((always_inline)) {
-      Doubles::broadcast(totals[i % 2][i / 2], starts[i % 2]);
+    unrolled<Folds * chains>([&](int i) __attribute__((always_inline)) {
+      Doubles::broadcast(totals[i % Folds][i / Folds], starts[i % Folds]);
     });
     for (Index first = 0; first < count; first += step) {
       unrolled<chains>([&](int chain) __attribute__((always_inline)) {
@@ -104,7 +110,7 @@ class BlockSum {
           Doubles::load(term, x + at);
         }
         Vector rest = term;
-        unrolled<2>([&](int level) __attribute__((always_inline)) {
+        unrolled<Folds>([&](int level) __attribute__((always_inline)) {
           const Vector before = totals[level][chain];
           totals[level][chain] += rest;
           Isa::multiply_add(rest, totals[level][chain] - before, minus_one);
@@ -115,35 +121,40 @@ class BlockSum {
         if constexpr (Keeps) Doubles::store(rests + at, rest);
       });
     }
-    const Vector parts[] = {-sizes[0] - sizes[1], (totals[0][0] - starts[0]) + (totals[0][1] - starts[0]),
-                            (totals[1][0] - starts[1]) + (totals[1][1] - starts[1])};
     Folded folded{};
+    unrolled<Folds>([&](int level) __attribute__((always_inline)) {
+      const Vector part = (totals[level][0] - starts[level]) + (totals[level][1] - starts[level]);
+      for (Index l = 0; l < lanes; ++l) folded.parts[level] += part[l];
+    });
+    const Vector both_sizes = sizes[0] + sizes[1];
     Index bits = 0;
     for (Index l = 0; l < lanes; ++l) {
-      folded = {folded.size + parts[0][l], false, folded.upper + parts[1][l], folded.lower + parts[2][l]};
+      folded.size -= both_sizes[l];
       bits |= left[l];
     }
     folded.leaves_rests = (bits & largest_index) != 0;
     return folded;
   }
 
-  // Adds nothing, and clears the guess, unless that was near enough for two folds to take everything.
+  static void add_parts(const Folded& folded, ExactSum& sum) {
+    for (const double part : folded.parts) sum.add(part);
+  }
+
+  // Adds nothing, and clears the guess, unless that was near enough for the folds to take everything.
   template <bool Products>
-  [[gnu::always_inline]] static bool add_at_once(const double* x, const double* y, Index count, double& guess,
+  [[gnu::always_inline]] static bool add_at_once(const double* x, const double* y, Index count, Guess& guess,
                                                  ExactSum& sum) {
-    const Folded folded = fold<Products, false>(x, y, count, guess, nullptr);
+    const Folded folded = guess.needs_three ? fold<3, Products, false>(x, y, count, guess.size, nullptr)
+                                            : fold<2, Products, false>(x, y, count, guess.size, nullptr);
     const bool exact =
-        !folded.leaves_rests && folded.size < 0.3 * start_above(guess) && folded.size < largest_size;
-    guess = !exact ? 0 : folded.size > 0 ? folded.size : guess;
-    if (exact) {
-      sum.add(folded.upper);
-      sum.add(folded.lower);
-    }
+        !folded.leaves_rests && folded.size < 0.3 * start_above(guess.size) && folded.size < largest_size;
+    guess = {!exact ? 0 : folded.size > 0 ? folded.size : guess.size, folded.parts[2] != 0};
+    if (exact) add_parts(folded, sum);
     return exact;
   }
 
   // Folds a block until nothing is left, or adds what is left term by term. Returns a guess for the next.
-  [[gnu::always_inline]] static double add_in_rounds(double* block, Index count, ExactSum& sum) {
+  [[gnu::always_inline]] static Guess add_in_rounds(double* block, Index count, ExactSum& sum) {
     Vector sizes[chains] = {};
     for (Index first = 0; first < count; first += step) {
       unrolled<chains>([&](int chain) __attribute__((always_inline)) {
@@ -154,15 +165,16 @@ class BlockSum {
     }
     double size = 0;
     for (Index l = 0; l < lanes; ++l) size += sizes[0][l] + sizes[1][l];
+    const double whole = size;
     for (int round = 0; adds_as_written && round < 4 && size < largest_size; ++round) {
-      const Folded folded = fold<false, true>(block, block, count, size, block);
-      sum.add(folded.upper);
-      sum.add(folded.lower);
-      if (!folded.leaves_rests) return round == 0 ? size : 0;
+      const Folded folded = fold<2, false, true>(block, block, count, size, block);
+      add_parts(folded, sum);
+      if (!folded.leaves_rests)
+        return {round == 0 || (round == 1 && folded.parts[1] == 0) ? whole : 0, round > 0};
       size = folded.size;
     }
     for (Index at = 0; at < count; ++at) sum.add(block[at]);
-    return 0;
+    return {};
   }
 
   static constexpr double largest_size = 0x1p1000;  // beyond which a start could overflow
