@@ -4,7 +4,8 @@ target_link_libraries(test_mpi PRIVATE weft_test_main)
 set(start "${MPIEXEC_EXECUTABLE}" -n)
 set(program "$<TARGET_FILE:test_mpi>" --order lex)  # all ranks must take the cases in one order
 weft_add_mpi_run(shared_memory COMMAND ${start} 4 ${program} "${filter}")
-weft_add_mpi_run(loopback COMMAND ${start} 3 ${program} "~[slow]" ENVIRONMENT OMPI_MCA_btl=self,tcp)
+weft_add_mpi_run(loopback COMMAND ${start} 3 ${program} "~[slow]"
+  ENVIRONMENT OMPI_MCA_btl=self,tcp WEFT_MPI_SHARED_MEMORY=0)
 # The simulated GPU's memory is the host's, so any MPI can stand in for one that takes device buffers.
 if(WEFT_BACKEND STREQUAL "checked")
   weft_add_mpi_run(device_buffers COMMAND ${start} 2 ${program} "~[slow]" ENVIRONMENT WEFT_MPI_DEVICE_BUFFERS=1)

@@ -1,6 +1,8 @@
 // Decompositions, their halos, their exact sums and their files.
 #include <filesystem>
+#include <fstream>
 #include <random>
+#include <set>
 
 #include "mpi/world.hpp"
 #include "weft/mpi.hpp"
@@ -117,6 +119,28 @@ struct SharedFolder {
   }
 };
 
+// Sets an environment variable for a scope.
+class Setting {
+ public:
+  Setting(const char* name, const char* value) : name_(name) {
+    if (const char* const old = std::getenv(name)) old_ = old;
+    setenv(name, value, 1);
+  }
+  ~Setting() { old_.empty() ? unsetenv(name_) : setenv(name_, old_.c_str(), 1); }
+
+ private:
+  const char* name_;
+  std::string old_;
+};
+
+Index outboxes_mapped() {
+  Index count = 0;
+  std::ifstream maps("/proc/self/maps");
+  for (std::string line; std::getline(maps, line);)
+    count += line.find("memfd:weft-") != std::string::npos ? 1 : 0;
+  return count;
+}
+
 constexpr Index no_ghosts[] = {0, 0, 0};
 constexpr Index one_ghost[] = {1, 1, 1};
 
@@ -191,6 +215,56 @@ TEST_CASE("a halo refuses a field of the wrong size, and a neighbour's other fie
   });
 }
 
+TEST_CASE("a slow rank reads what a fast one sent, through shared memory, messages, or some of each") {
+  using Space = weft::DefaultHostExecutionSpace;
+  const int rank = mpi::Communicator().rank();
+  for (const int sharing : {0, 3, 99}) {  // how many ranks share memory
+    const Setting setting("WEFT_MPI_SHARED_MEMORY", rank < sharing ? "1" : "0");
+    const mpi::Communicator comm;
+    const int ranks = comm.size();
+    const mpi::Decomposition grid(comm, {ranks, 700}, {.periodic = {true, false}, .blocks = {ranks, 1}});
+    {
+      mpi::Halo halo(Space{}, grid, {1, 0});
+      // A rank maps its own two outboxes, and those of each neighbour that shares.
+      const std::set<int> neighbours{(rank + 1) % ranks, (rank + ranks - 1) % ranks};
+      const auto shared = std::ranges::count_if(neighbours, [&](int other) { return other < sharing; });
+      CHECK(outboxes_mapped() == (rank < sharing ? 2 + 2 * shared : 0));
+      for (int step = 0; step < 12; ++step) {
+        // The outboxes grow while a neighbour has yet to read them.
+        const weft::View<int***, Space> u("u", 3, 700, 1 + step * 5 % 12);
+        weft::deep_copy(u, 100 * step + rank);
+        halo.start(u);
+        if (step / 3 % ranks == rank) usleep(3000);
+        halo.finish();
+        const auto row = std::ssize(u) / 3;
+        CHECK(std::count(u.data(), u.data() + row, 100 * step + (rank + ranks - 1) % ranks) == row);
+        CHECK(std::count(u.data() + 2 * row, u.data() + 3 * row, 100 * step + (rank + 1) % ranks) == row);
+      }
+    }
+    CHECK(outboxes_mapped() == 0);
+  }
+  const Setting setting("WEFT_MPI_SHARED_MEMORY", "yes");
+  CHECK_THROWS_WITH(mpi::Communicator(), "WEFT_MPI_SHARED_MEMORY is \"yes\", but must be 0 or 1");
+}
+
+TEST_CASE("a shared block is out of reach from another node, and outlives its writer") {
+  weft::detail::SharedBlock reader;
+  {
+    weft::detail::SharedBlock writer;
+    writer.create();
+    REQUIRE(writer.is_open());
+    auto elsewhere = writer.address();
+    ++elsewhere.key;
+    reader.attach(elsewhere);
+    CHECK(!reader.is_open());
+    reader.attach(writer.address());
+    REQUIRE(writer.reach(100'000));
+    writer.data()[99'999] = 'w';
+  }
+  REQUIRE(reader.reach(100'000));
+  CHECK(reader.data()[99'999] == 'w');
+}
+
 TEST_CASE("a sum is the exact sum rounded once, however its terms are split") {
   constexpr double infinity = std::numeric_limits<double>::infinity();
   constexpr double most = std::numeric_limits<double>::max();
@@ -206,7 +280,7 @@ TEST_CASE("a sum is the exact sum rounded once, however its terms are split") {
       {{1, -infinity, most}, -infinity}};
   // Terms that fit a 128-bit integer, which converts with one rounding, among pairs of any size that cancel.
   std::mt19937_64 random(5);
-  for (const int spread : {1, 40, 200, 2000}) {
+  for (const int spread : {1, 40, 70, 200, 2000}) {
     __extension__ __int128 total = 0;
     std::vector<double> terms;
     for (int i = 0; i < 9000; ++i) {

@@ -25,7 +25,33 @@ struct SlowFill {
   }
 };
 
+bool sends_fail = false;
+
 }  // namespace
+
+// MPI's profiling interface lets a program stand in for any call.
+extern "C" int MPI_Isend(const void* data, int count, MPI_Datatype type, int rank, int tag,
+                         MPI_Comm comm,  // NOLINT(readability-*)
+                         MPI_Request* request) {
+  return PMPI_Isend(data, sends_fail ? -1 : count, type, rank, tag, comm, request);
+}
+
+TEST_CASE("an error from MPI throws, with the rank and the label") {
+  on_first(2, [](const mpi::Communicator& comm) {
+    const mpi::Decomposition grid(comm, {2, 1});
+    const Matrix a = matrix("a", 0, 3, 3);
+    const auto exchange = [&] {
+      mpi::Halo halo(grid, 1);
+      sends_fail = true;
+      halo.exchange(a);
+    };
+    const std::string cause = " on rank " + std::to_string(comm.rank()) +
+                              ": View \"a\": " + weft::detail::mpi_error_text(MPI_ERR_COUNT);
+    CHECK_THROWS_WITH(exchange(), "mpi::Halo" + cause);
+    CHECK_THROWS_WITH(mpi::send(comm, a, 1 - comm.rank()), "mpi::send" + cause);
+    sends_fail = false;
+  });
+}
 
 TEST_CASE("a view arrives in any other layout and memory, small or large, and gaps stay untouched") {
   on_first(2, [](const mpi::Communicator& comm) {

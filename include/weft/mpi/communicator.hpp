@@ -57,6 +57,7 @@ struct MpiGroup {
   int size = 1;
   Index tags = 32768;
   bool device_buffers = mpi_takes_device_buffers();
+  bool shared_memory = mpi_setting("WEFT_MPI_SHARED_MEMORY").value_or(true);
   std::map<std::pair<int, int>, Index> sent;  // the messages so far, for each rank and tag
   std::map<std::pair<int, int>, Index> received;
   std::vector<MpiTransfer*> unchecked;  // the receives whose headers are still to come

@@ -4,90 +4,12 @@
 #include <exception>
 #include <functional>
 #include <list>
+#include <span>
 
-#include "weft/mpi/halo_plan.hpp"
+#include "weft/mpi/halo_copy.hpp"
+#include "weft/mpi/halo_messages.hpp"
 
 namespace WEFT_NAMESPACE {
-namespace detail {
-
-// The messages of one exchange at a time. As in transfer.hpp, a tag keeps a message from a receive of another
-// size. Its lowest bit alternates, to tell such a message from the next one of a neighbour that is ahead.
-class HaloMessages {
- public:
-  explicit HaloMessages(MpiGroup& group) : channel_(MPI_Comm{group.collectives}), slots_(group.tags / 2) {}
-
-  void post_receives(const MpiCall& call, const HaloPlan& plan, std::uint64_t signature, char* buffer) {
-    tag_ = 2 * static_cast<int>((signature >> 32) % static_cast<std::uint64_t>(slots_)) + 1 - tag_ % 2;
-    requests_.assign(2 * plan.messages.size(), MPI_REQUEST_NULL);
-    post(call, plan, MPI_Irecv, &HaloMessage::received, buffer, 0);
-  }
-
-  void post_sends(const MpiCall& call, const HaloPlan& plan, char* buffer) {
-    post(call, plan, MPI_Isend, &HaloMessage::sent, buffer, plan.messages.size());
-  }
-
-  // Returns a rank that sent other fields, or -1.
-  int wait(const MpiCall& call, const HaloPlan& plan) {
-    int stranger = -1;
-    std::vector<MpiBuffer> dropped;
-    for (int done = 0, round = 1; done == 0; ++round) {
-      call.check(
-          MPI_Testall(static_cast<int>(requests_.size()), requests_.data(), &done, MPI_STATUSES_IGNORE));
-      if (done != 0 || round < 1024) continue;
-      round = 0;
-      for (std::size_t m = 0; m < plan.messages.size(); ++m) {
-        int found = 0;
-        MPI_Status status;
-        call.check(MPI_Iprobe(plan.messages[m].rank, MPI_ANY_TAG, channel_, &found, &status));
-        if (found == 0 || status.MPI_TAG % 2 != tag_ % 2) continue;
-        stranger = status.MPI_SOURCE;
-        drop(call, status, requests_[m], dropped.emplace_back());
-      }
-    }
-    return stranger;
-  }
-
-  // Withdraws the receives without waiting. MPI may go on using the buffer.
-  void abandon() {
-    for (std::size_t r = 0; r < requests_.size(); ++r) {
-      if (requests_[r] == MPI_REQUEST_NULL) continue;
-      if (2 * r < requests_.size()) MPI_Cancel(&requests_[r]);
-      MPI_Request_free(&requests_[r]);
-    }
-  }
-
- private:
-  template <class Start>
-  void post(const MpiCall& call, const HaloPlan& plan, Start start, Interval HaloMessage::* part,
-            char* buffer, std::size_t request) {
-    for (const HaloMessage& message : plan.messages) {
-      const Interval bytes = message.*part;
-      call.check(with_bytes(bytes.size(), [&](int count, MPI_Datatype type) {
-        return start(buffer + bytes.begin, count, type, message.rank, tag_, channel_, &requests_[request++]);
-      }));
-    }
-  }
-
-  // Replaces a receive by one for the message that came instead, so that its sender can finish too.
-  void drop(const MpiCall& call, const MPI_Status& status, MPI_Request& request, MpiBuffer& buffer) const {
-    call.check(MPI_Cancel(&request));
-    call.check(MPI_Wait(&request, MPI_STATUS_IGNORE));
-    MPI_Count bytes = 0;
-    MPI_Get_elements_x(&status, MPI_BYTE, &bytes);
-    buffer = MpiBuffer::in<HostSpace>(bytes);
-    call.check(with_bytes(bytes, [&](int count, MPI_Datatype type) {
-      return MPI_Irecv(buffer.data, count, type, status.MPI_SOURCE, status.MPI_TAG, channel_, &request);
-    }));
-  }
-
-  MpiChannel channel_;
-  Index slots_;
-  int tag_ = 0;
-  std::vector<MPI_Request> requests_;  // the receives, then the sends
-};
-
-}  // namespace detail
-
 namespace mpi {
 
 /// Which ghost cells a Halo fills: all, or only those across a face, which is all that a star stencil reads.
@@ -114,9 +36,10 @@ class Halo {
         (detail::Message() << "widths " << detail::Joined{width_.data(), D, ", "}).text();
     const bool valid =
         std::all_of(width_.begin(), width_.end(), [](Index w) { return w >= 0 && w <= INT32_MAX; });
-    call().agree(widths + (ghosts == Ghosts::faces ? ", faces" : ", with corners"),
-                 valid ? "" : "it cannot have the " + widths);
+    call_.agree(widths + (ghosts == Ghosts::faces ? ", faces" : ", with corners"),
+                valid ? "" : "it cannot have the " + widths);
     neighbours_ = detail::halo_neighbours(axes_of(grid), width_.data(), ghosts == Ghosts::faces_and_corners);
+    if constexpr (on_host) messages_.share_memory(call_, neighbours_);
   }
 
   /// Without an instance, an exchange starts after the work of every instance, and ends on the default one.
@@ -131,7 +54,7 @@ class Halo {
   /// Finishes an exchange that has started, unless an exception is unwinding.
   ~Halo() {
     if (plan_ != nullptr && detail::mpi_is_running() && std::uncaught_exceptions() <= exceptions_) finish();
-    if (plan_ != nullptr && detail::mpi_is_running()) {
+    if (messages_.are_pending() && detail::mpi_is_running()) {
       messages_.abandon();
       static_cast<void>(new (std::nothrow)
                             detail::MpiBuffer(for_mpi_));  // never freed, as MPI may still use it
@@ -145,7 +68,8 @@ class Halo {
   template <HaloField<D, Space>... Fields>
     requires(sizeof...(Fields) > 0)
   void start(const Fields&... fields) {
-    if (plan_ != nullptr) call().fail("start was called again before finish");
+    if (plan_ != nullptr) call_.fail("start was called again before finish");
+    set_subject(fields...);
     const detail::HaloField shapes[] = {{detail::shape_of(fields),
                                          detail::mpi_element<typename Fields::value_type>(),
                                          alignof(typename Fields::value_type)}...};
@@ -156,28 +80,31 @@ class Halo {
     Plan& plan = known != plans_.end() ? *known : new_plan({std::begin(shapes), std::end(shapes)});
 
     if (follows_all_work_) weft::fence();
-    if constexpr (on_host) messages_.post_receives(call(), plan, plan.signature, for_mpi_.data);
-    std::size_t place = 0;
-    (copy<true>(plan, place++, fields), ...);
-    if (staged_) move_bytes(for_mpi_, buffer_, plan.sent);
-    if constexpr (!on_host) {
+    if constexpr (on_host) {
+      messages_.post_receives(call_, plan, plan.signature, for_mpi_.data);
+      char* const* const places = messages_.outgoing(plan, buffer_.data);
+      copy<true>(plan, Part::sent, places, fields...);
+      messages_.post_sends(call_, plan, for_mpi_.data);
+      copy<true>(plan, Part::kept, places, fields...);
+    } else {
+      copy<true>(plan, Part::all, nullptr, fields...);
+      if (staged_) move_bytes(for_mpi_, buffer_, plan.sent);
       space_.fence();  // which also frees the buffer of the last exchange
-      messages_.post_receives(call(), plan, plan.signature, for_mpi_.data);
+      messages_.post_receives(call_, plan, plan.signature, for_mpi_.data);
+      messages_.post_sends(call_, plan, for_mpi_.data);
     }
-    messages_.post_sends(call(), plan, for_mpi_.data);
     plan_ = &plan;
     end_ = [this, &plan, fields...](int stranger) {
       if (stranger >= 0) fail_mismatch(stranger, (... + (" \"" + fields.label() + "\"")));
-      std::size_t next = 0;
-      (copy<false>(plan, next++, fields), ...);
+      copy<false>(plan, Part::all, messages_.incoming(call_, plan, buffer_.data), fields...);
     };
   }
 
   /// Waits for the neighbours' cells, and writes the ghosts in order on the instance. Throws Error, and
   /// writes none, if a neighbour sent other fields.
   void finish() {
-    if (plan_ == nullptr) call().fail("finish was called before start");
-    const int stranger = messages_.wait(call(), *plan_);
+    if (plan_ == nullptr) call_.fail("finish was called before start");
+    const int stranger = messages_.wait(call_, *plan_);
     const Plan& plan = *std::exchange(plan_, nullptr);
     if (staged_) move_bytes(buffer_, for_mpi_, plan.received);
     std::exchange(end_, nullptr)(stranger);
@@ -194,17 +121,23 @@ class Halo {
  private:
   using Pieces = View<detail::HaloPiece*, Memory>;
 
+  enum class Part { all, sent, kept };  // the pieces for other ranks, or for this one
+
   struct Plan : detail::HaloPlan {
     using HaloPlan::HaloPlan;
     std::uint64_t signature = 0;
-    std::vector<Pieces> tables[2];  // the unpacked and the packed pieces, where kernels can read them
+    std::vector<Pieces> tables[2];  // the unpacked and the packed pieces, where a GPU can read them
   };
 
-  detail::MpiCall call() const { return {group_of(grid_.communicator()), "Halo"}; }
+  // An error from MPI names the first field.
+  template <class First, class... Rest>
+  void set_subject(const First& first, const Rest&... /*rest*/) {
+    call_.subject.assign("View \"").append(first.label()).push_back('"');
+  }
 
   [[noreturn]] void fail_mismatch(int rank, const std::string& labels) const {
-    call().fail("it exchanges" + labels + ", but rank " + std::to_string(rank) +
-                " sent fields of other types, components or layouts");
+    call_.fail("it exchanges" + labels + ", but rank " + std::to_string(rank) +
+               " sent fields of other types, components or layouts");
   }
 
   template <class V>
@@ -213,14 +146,14 @@ class Halo {
     Array<Index, D> needed{};
     for (int d = 0; d < D; ++d) needed[d] = grid_.extent(d) + 2 * width_[d];
     if (!std::equal(needed.begin(), needed.end(), shape.extent)) {
-      call().fail(detail::view_text(field.label()) + (detail::Message()
-                                                      << " is " << shape.extents()
-                                                      << ", but this rank's block with its ghosts is "
-                                                      << detail::Joined{needed.data(), D, "×"})
-                                                         .text());
+      call_.fail(detail::view_text(field.label()) + (detail::Message()
+                                                     << " is " << shape.extents()
+                                                     << ", but this rank's block with its ghosts is "
+                                                     << detail::Joined{needed.data(), D, "×"})
+                                                        .text());
     }
     if (const std::string problem = detail::access_problem(field, true); !problem.empty())
-      call().fail(problem);
+      call_.fail(problem);
   }
 
   Plan& new_plan(const std::vector<detail::HaloField>& fields) {
@@ -235,6 +168,7 @@ class Halo {
       for (const Index term :
            {Index{field.type.kind}, field.type.bytes, field.alignment, field.shape.extent[D]})
         plan.signature = detail::hashed(plan.signature, static_cast<std::uint64_t>(term));
+      if (on_host) continue;
       plan.tables[0].push_back(table_of(plan.unpacked[f]));
       plan.tables[1].push_back(table_of(plan.packed[f]));
     }
@@ -244,6 +178,7 @@ class Halo {
       for_mpi_ = staged_ ? detail::MpiBuffer::pinned(plan.bytes) : buffer_;
       capacity_ = plan.bytes;
     }
+    messages_.reserve(call_, plan);
     if (plans_.size() == most_plans) plans_.pop_front();
     return plans_.emplace_back(std::move(plan));
   }
@@ -261,22 +196,40 @@ class Halo {
                          static_cast<std::size_t>(bytes.size()));
   }
 
-  template <bool Packs, class V>
-  void copy(const Plan& plan, std::size_t place, const V& field) const {
-    using T = typename V::value_type;
-    const std::vector<detail::HaloPiece>& pieces = (Packs ? plan.packed : plan.unpacked)[place];
+  // A GPU copies all pieces at once, and needs no `places`.
+  template <bool Packs, class... Fields>
+  void copy(const Plan& plan, Part part, char* const* places, const Fields&... fields) const {
+    std::size_t number = 0;
+    (copy_field<Packs>(plan, part, places, number++, fields.data()), ...);
+  }
+
+  template <bool Packs, class T>
+  void copy_field(const Plan& plan, Part part, [[maybe_unused]] char* const* places, std::size_t number,
+                  T* field) const {
+    std::span<const detail::HaloPiece> pieces = (Packs ? plan.packed : plan.unpacked)[number];
+    if (part != Part::all) {
+      const auto edge = std::partition_point(
+          pieces.begin(), pieces.end(), [&](const detail::HaloPiece& piece) { return plan.is_kept(piece); });
+      pieces = part == Part::kept ? std::span(pieces.begin(), edge) : std::span(edge, pieces.end());
+    }
     if (pieces.empty()) return;
-    const Index elements = pieces.back().first + pieces.back().size();
-    const bool is_short = static_cast<std::size_t>(elements) * sizeof(T) <= detail::serial_bytes_limit;
+    const Index elements = pieces.back().first + pieces.back().size() - pieces.front().first;
     const detail::ProfiledLaunch profiled(space_, "weft::mpi::Halo");
-    detail::launch_range(
-        space_, "weft::mpi::Halo", {0, on_host ? std::ssize(pieces) : elements, is_short ? elements : 1},
-        detail::HaloCopy<T, Packs, on_host>{field.data(), buffer_.data,
-                                            plan.tables[Packs ? 1 : 0][place].data(), std::ssize(pieces)});
+    if constexpr (on_host) {
+      const bool is_short = static_cast<std::size_t>(elements) * sizeof(T) <= detail::serial_bytes_limit;
+      detail::launch_range(space_, "weft::mpi::Halo", {0, std::ssize(pieces), is_short ? elements : 1},
+                           detail::HaloCopyByPieces<T, Packs>{field, places, pieces.data()});
+    } else {
+      const detail::HaloPiece* const table = plan.tables[Packs ? 1 : 0][number].data();
+      detail::launch_range(
+          space_, "weft::mpi::Halo", {0, elements},
+          detail::HaloCopyByElements<T, Packs>{field, buffer_.data, table, std::ssize(pieces)});
+    }
   }
 
   Space space_;
   Decomposition<D> grid_;
+  detail::MpiCall call_{group_of(grid_.communicator()), "Halo"};
   Array<Index, D> width_;
   detail::HaloMessages messages_;
   std::map<int, detail::HaloNeighbour> neighbours_;

@@ -79,9 +79,11 @@ inline std::map<int, HaloNeighbour> halo_neighbours(const std::vector<MpiAxis>& 
 
 // Up to four nested loops over a field, whose elements follow each other in the buffer.
 struct HaloPiece {
-  Index first;      // the elements of this field in earlier pieces
-  Index in_field;   // in elements
-  Index in_buffer;  // in bytes
+  Index first;       // the elements of this field in earlier pieces
+  Index in_field;    // in elements
+  Index in_buffer;   // in bytes
+  Index message;     // the last is what the rank passes to itself
+  Index in_message;  // in bytes
   Index extent[4];
   Index stride[4];
 
@@ -115,6 +117,7 @@ struct HaloPlan {
   std::vector<HaloMessage> messages;
   Interval sent;
   Interval received;
+  Index kept = 0;  // where that which the rank passes to itself begins
   Index bytes = 0;
 
   // No piece has much more than `piece_bytes`, so that a CPU's threads can share them out.
@@ -127,42 +130,53 @@ struct HaloPlan {
         dimensions_(dimensions),
         piece_bytes_(piece_bytes) {
     for (const auto& [rank, neighbour] : neighbours) {
-      if (rank != own_rank) messages.push_back({rank, add_message(neighbour.sent, packed), {}});
+      if (rank != own_rank)
+        messages.push_back({rank, add_message(messages.size(), neighbour.sent, packed), {}});
     }
     sent = {0, bytes};
-    for (HaloMessage& message : messages)
-      message.received = add_message(neighbours.at(message.rank).received, unpacked);
+    for (std::size_t m = 0; m < messages.size(); ++m)
+      messages[m].received = add_message(m, neighbours.at(messages[m].rank).received, unpacked);
     received = {sent.end, bytes};
     if (neighbours.contains(own_rank)) {
-      bytes = add_message(neighbours.at(own_rank).sent, packed).begin;
-      add_message(neighbours.at(own_rank).received, unpacked);
+      kept = bytes = add_message(messages.size(), neighbours.at(own_rank).sent, packed).begin;
+      add_message(messages.size(), neighbours.at(own_rank).received, unpacked);
     }
     for (std::vector<HaloPiece>& pieces : packed) put_in_order(pieces);
     for (std::vector<HaloPiece>& pieces : unpacked) put_in_order(pieces);
   }
 
+  bool is_kept(const HaloPiece& piece) const { return piece.message == std::ssize(messages); }
+
  private:
   // The end of one row and the start of the next share a cache line. In the field's own order, the pieces of
   // those two faces take turns, and the second finds it in cache.
-  static void put_in_order(std::vector<HaloPiece>& pieces) {
-    std::sort(pieces.begin(), pieces.end(),
-              [](const HaloPiece& a, const HaloPiece& b) { return a.in_field < b.in_field; });
+  // Pieces that the rank passes to itself come first, to be copied while the others are on their way.
+  void put_in_order(std::vector<HaloPiece>& pieces) const {
+    std::sort(pieces.begin(), pieces.end(), [&](const HaloPiece& a, const HaloPiece& b) {
+      return is_kept(a) != is_kept(b) ? is_kept(a) : a.in_field < b.in_field;
+    });
     Index elements = 0;
     for (HaloPiece& piece : pieces) piece.first = std::exchange(elements, elements + piece.size());
   }
 
-  Interval add_message(const std::vector<HaloBox>& boxes, std::vector<std::vector<HaloPiece>>& pieces) {
+  Interval add_message(std::size_t number, const std::vector<HaloBox>& boxes,
+                       std::vector<std::vector<HaloPiece>>& pieces) {
     const Index begin = bytes = round_up(bytes, 256);
     for (std::size_t f = 0; f < fields.size(); ++f) {
       bytes = round_up(bytes, fields[f].alignment);
+      std::size_t next = pieces[f].size();
       for (const HaloBox& box : boxes) add_box(fields[f], box, pieces[f]);
+      for (; next < pieces[f].size(); ++next) {
+        pieces[f][next].message = static_cast<Index>(number);
+        pieces[f][next].in_message = pieces[f][next].in_buffer - begin;
+      }
     }
     return {begin, bytes};
   }
 
   void add_box(const HaloField& field, const HaloBox& box, std::vector<HaloPiece>& pieces) {
     Shape part = field.shape;
-    HaloPiece whole{0, 0, 0, {1, 1, 1, 1}, {}};
+    HaloPiece whole{0, 0, 0, 0, 0, {1, 1, 1, 1}, {}};
     for (int d = 0; d < dimensions_; ++d) {
       part.extent[d] = box[d].size();
       whole.in_field += box[d].begin * part.stride[d];
@@ -178,7 +192,9 @@ struct HaloPlan {
       whole.stride[depth] = loop.from;
     }
     const auto outer = static_cast<int>(larger(depth - 1, 0));
-    const Index layers = larger(piece_bytes_ / (whole.size() / whole.extent[outer] * field.type.bytes), 1);
+    // Short rows bring in a cache line each, and a piece's lines should stay in the first cache.
+    const Index most_bytes = whole.stride[0] != 1 || whole.extent[0] < 4 ? piece_bytes_ / 16 : piece_bytes_;
+    const Index layers = larger(most_bytes / (whole.size() / whole.extent[outer] * field.type.bytes), 1);
     for (Index layer = 0; layer < whole.extent[outer]; layer += smaller(layers, whole.extent[outer])) {
       HaloPiece piece = whole;
       piece.in_field += layer * whole.stride[outer];
@@ -191,54 +207,6 @@ struct HaloPlan {
 
   int dimensions_;
   Index piece_bytes_;
-};
-
-// Copies between a field and the buffer: a piece in each iteration on a CPU, and an element on a GPU.
-template <class T, bool Packs, bool ByPieces>
-struct HaloCopy {
-  T* field;
-  char* buffer;
-  const HaloPiece* pieces;
-  Index count;
-
-  WEFT_FORCE_INLINE static void move(T& in_field, T& in_buffer) {
-    (Packs ? in_buffer : in_field) = Packs ? in_field : in_buffer;
-  }
-
-  WEFT_FUNCTION void operator()(Index i) const {
-    if constexpr (ByPieces) {
-      const HaloPiece piece = pieces[i];
-      if (piece.stride[0] != 1) return copy_piece(piece, piece.extent[0], piece.stride[0]);
-      // A loop of two or three costs more to set up than to run, unless the compiler knows its length.
-      if (piece.extent[0] == 2) return copy_piece(piece, 2, 1);
-      if (piece.extent[0] == 3) return copy_piece(piece, 3, 1);
-      copy_piece(piece, piece.extent[0], 1);
-    } else {
-      Index low = 0;
-      for (Index high = count; high - low > 1;) {
-        const Index middle = (low + high) / 2;
-        (pieces[middle].first <= i ? low : high) = middle;
-      }
-      const HaloPiece& piece = pieces[low];
-      const Index position = i - piece.first;
-      Index offset = piece.in_field;
-      for (Index k = 0, rest = position; rest > 0; rest /= piece.extent[k++])
-        offset += rest % piece.extent[k] * piece.stride[k];
-      move(field[offset], reinterpret_cast<T*>(buffer + piece.in_buffer)[position]);
-    }
-  }
-
-  WEFT_FORCE_INLINE void copy_piece(const HaloPiece& piece, Index length, Index step) const {
-    T* __restrict next = reinterpret_cast<T*>(buffer + piece.in_buffer);
-    for (Index l = 0; l < piece.extent[3]; ++l) {
-      for (Index k = 0; k < piece.extent[2]; ++k) {
-        T* __restrict run = field + piece.in_field + l * piece.stride[3] + k * piece.stride[2];
-        for (Index j = 0; j < piece.extent[1]; ++j, run += piece.stride[1], next += length) {
-          for (Index i = 0; i < length; ++i) move(run[i * step], next[i]);
-        }
-      }
-    }
-  }
 };
 
 }  // namespace WEFT_NAMESPACE::detail

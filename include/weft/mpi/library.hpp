@@ -13,6 +13,7 @@
 #endif
 
 #include <cstdlib>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -35,13 +36,17 @@ inline std::string mpi_error_text(int status) {
   return text;
 }
 
+// An environment variable that is 0 or 1, if it is set.
+inline std::optional<bool> mpi_setting(const std::string& name) {
+  const char* const setting = std::getenv(name.c_str());
+  if (setting == nullptr) return {};
+  const std::string value = setting;
+  if (value != "0" && value != "1") throw Error(name + " is \"" + value + "\", but must be 0 or 1");
+  return value == "1";
+}
+
 inline bool mpi_takes_device_buffers() {
-  if (const char* const setting = std::getenv("WEFT_MPI_DEVICE_BUFFERS")) {
-    const std::string value = setting;
-    if (value != "0" && value != "1")
-      throw Error("WEFT_MPI_DEVICE_BUFFERS is \"" + value + "\", but must be 0 or 1");
-    return value == "1";
-  }
+  if (const std::optional<bool> setting = mpi_setting("WEFT_MPI_DEVICE_BUFFERS")) return *setting;
 #if defined(MPIX_CUDA_AWARE_SUPPORT) || defined(MPIX_GPU_SUPPORT_CUDA)
   return MPIX_Query_cuda_support() != 0;
 #else
