@@ -32,6 +32,19 @@ function(weft_add_program target)
   set_property(SOURCE ${ARGN} PROPERTY WEFT_HOST_ONLY ON)
 endfunction()
 
+# Sets a cache variable to the first python3 that can import `module`.
+function(weft_find_python variable module description)
+  find_program(${variable} python3 VALIDATOR _weft_imports_module DOC "${description}")
+endfunction()
+
+# A validator takes no arguments of ours, so it reads `module` from its caller.
+function(_weft_imports_module result python)
+  execute_process(COMMAND "${python}" -c "import ${module}" RESULT_VARIABLE status OUTPUT_QUIET ERROR_QUIET)
+  if(NOT status EQUAL 0)
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+
 # Has ctest run a target with the remaining arguments. A cuda build skips it where there is no GPU.
 # With PRINTS <digest>, the MD5 digest of its output must be that.
 function(weft_add_run name target)
