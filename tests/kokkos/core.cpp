@@ -129,7 +129,7 @@ TEST_CASE("reducers follow a reduction_identity in Kokkos's namespace") {
         if (width < both.min_val) both = {width, both.max_val, i, both.max_loc};
         if (width > both.max_val) both = {both.min_val, width, both.min_loc, i};
       },
-      Kokkos::Min<Interval>(narrowest), Kokkos::MinMaxLoc<int, int>(ends));
+      Kokkos::Min<Interval>(narrowest), Kokkos::MinMaxLoc(ends));
   CHECK((narrowest.low == 5 && narrowest.high == 8));
   CHECK(std::vector{ends.min_val, ends.min_loc, ends.max_val, ends.max_loc} == std::vector{3, 5, 28, 0});
 }

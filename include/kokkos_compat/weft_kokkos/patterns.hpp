@@ -87,14 +87,10 @@ struct MinMaxLocScalar {
 
 /// MinLoc and MaxLoc at once.
 template <class T, class Location, weft::AnySpace Space = HostSpace>
-class MinMaxLoc {
- public:
-  using reducer = MinMaxLoc;
+struct MinMaxLoc
+    : weft::detail::ReducerBase<MinMaxLoc<T, Location, Space>, MinMaxLocScalar<T, Location>, Space> {
   using value_type = MinMaxLocScalar<T, Location>;
-  using result_view_type = weft::View<value_type, Space>;
-
-  WEFT_FUNCTION explicit MinMaxLoc(value_type& result) : result_(&result), references_scalar_(true) {}
-  WEFT_FUNCTION explicit MinMaxLoc(const result_view_type& result) : result_(result) {}
+  using weft::detail::ReducerBase<MinMaxLoc, value_type, Space>::ReducerBase;
 
   WEFT_FUNCTION void init(value_type& value) const {
     const Location nowhere = reduction_identity<Location>::min();
@@ -108,15 +104,10 @@ class MinMaxLoc {
     MaxLoc<T, Location>(most).join(most, {from.max_val, from.max_loc});
     into = {least.val, most.val, least.loc, most.loc};
   }
-
-  WEFT_FUNCTION value_type& reference() const { return *result_.data(); }
-  WEFT_FUNCTION result_view_type view() const { return result_; }
-  WEFT_FUNCTION bool references_scalar() const { return references_scalar_; }
-
- private:
-  result_view_type result_;
-  bool references_scalar_ = false;
 };
+
+template <class T, class Location>
+MinMaxLoc(MinMaxLocScalar<T, Location>&) -> MinMaxLoc<T, Location>;
 
 namespace Experimental {
 
