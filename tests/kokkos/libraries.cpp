@@ -77,6 +77,36 @@ TEST_CASE("sorts take a range, and BinSort orders other views by its keys") {
   CHECK(elements(ids) == std::vector{1, 0, 3, 4, 2});
 }
 
+TEST_CASE("BinOp3D numbers the cells of a box with the last coordinate fastest") {
+  const auto coordinates = view_of<double>({0.5, 2.5, 17, -0.5, 0.5, 10, -1, 1, 12, 0, 0, 11.5});
+  const Kokkos::View<double* [3], Kokkos::LayoutRight> points(coordinates.data(), 4);
+  const int counts[] = {2, 3, 4};
+  const double least[] = {-1, 0, 10};
+  const double most[] = {1, 3, 18};
+  using Bins = Kokkos::BinOp3D<decltype(points)>;
+  Kokkos::BinSort<decltype(points), Bins> sorter(points, Bins(counts, least, most));
+  sorter.create_permute_vector();
+  std::vector<int> expected(24);
+  for (const int cell : {23, 0, 5, 12}) expected[cell] = 1;
+  CHECK(elements(sorter.get_bin_count()) == expected);
+  CHECK(elements(sorter.get_permute_vector()) == std::vector<std::size_t>{1, 2, 3, 0});
+}
+
+TEST_CASE("a kernel reads and writes a sparse matrix by rows, also an empty one") {
+  const KokkosSparse::CrsMatrix<double, int, Kokkos::DefaultExecutionSpace> a(
+      "a", 3, 4, 3, view_of<double>({1, 2, 3}), view_of<int>({0, 2, 2, 3}), view_of<int>({0, 3, 2}));
+  const Kokkos::View<int*> lengths("lengths", 3);
+  Kokkos::parallel_for(
+      3, KOKKOS_LAMBDA(int i) {
+        const auto row = a.row(i);
+        const auto fixed = a.rowConst(i);
+        lengths(i) = fixed.length;
+        for (int k = 0; k < row.length; ++k) row.value(k) = 100 * fixed.value(k) + 10 * i + row.colidx(k);
+      });
+  CHECK(elements(lengths) == std::vector{2, 0, 1});
+  CHECK(elements(a.values) == Numbers{100, 203, 322});
+}
+
 TEST_CASE("the vector routines follow Kokkos Kernels' conventions") {
   const auto x = view_of<double>({3, -4});
   const auto y = view_of<double>({std::nan(""), 1});

@@ -1,4 +1,5 @@
-// Start-up, and the events that a tool gets.
+// Start-up, assertions, and the events that a tool gets.
+#undef NDEBUG  // which would remove the assertions
 #include <Kokkos_Core.hpp>
 
 #include "support/catch.hpp"
@@ -72,4 +73,17 @@ TEST_CASE("initialize takes its own arguments, which win over the environment", 
   const test::Child child = test::run_child("child: a program with arguments", "KOKKOS_NUM_THREADS=5");
   INFO(child.output);
   CHECK(child.passed());
+}
+
+TEST_CASE("child: a program whose assertion fails", "[.]") {
+  Kokkos::parallel_for(
+      Kokkos::RangePolicy<Kokkos::Serial>(0, 5), KOKKOS_LAMBDA(int i) { KOKKOS_ASSERT(i < 4); });
+}
+
+TEST_CASE("KOKKOS_ASSERT passes a true condition, and aborts with the text of a false one", "[child]") {
+  Kokkos::parallel_for(5, KOKKOS_LAMBDA(int i) { KOKKOS_ASSERT(i < 5 && std::is_same_v<int, int>); });
+  Kokkos::fence();
+  const test::Child child = test::run_child("child: a program whose assertion fails");
+  CHECK(child.aborted());
+  CHECK_THAT(child.output, ContainsSubstring("KOKKOS_ASSERT(i < 4) failed in " __FILE__));
 }
