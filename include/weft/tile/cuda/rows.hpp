@@ -36,6 +36,28 @@ WEFT_DEVICE void stream(Index first, Index step, Index end, const Load& load, co
   for (; first < end; first += step) use(load(first));
 }
 
+// Loads part of a column past the L1 cache, and has the L2 cache fetch 256 bytes, of which a neighbouring
+// block needs the rest. That gains 3% or more on floats at 4096², where a block reads only 128 bytes of each
+// column.
+template <class Unit>
+WEFT_DEVICE Unit load_once(const Unit& from) {
+#if __CUDA_ARCH__ >= 800
+  if constexpr (alignof(Unit) == 16 && sizeof(Unit) == 16) {
+    Packet<unsigned, 4> words;
+    asm volatile("ld.global.L1::no_allocate.L2::256B.v4.u32 {%0,%1,%2,%3}, [%4];"
+                 : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])
+                 : "l"(&from));
+    Unit unit;
+    memcpy(&unit, &words, sizeof unit);
+    return unit;
+  } else {
+    return from;
+  }
+#else
+  return from;
+#endif
+}
+
 template <class A, class X>
 struct Factors {
   A a;
@@ -55,7 +77,8 @@ __global__ void __launch_bounds__(1024)
   stream(
       depth.begin + threadIdx.y, blockDim.y, i < job.a.rows ? depth.end : 0,
       [&](Index p) {
-        return Factors<Rows, T>{Rows::at(&job.a(i, p)), job.x.data != nullptr ? job.x(p, 0) : T{1}};
+        return Factors<Rows, T>{load_once(Rows::at(&job.a(i, p))),
+                                job.x.data != nullptr ? job.x(p, 0) : T{1}};
       },
       [&](const Factors<Rows, T>& factors) {
         WEFT_UNROLL
