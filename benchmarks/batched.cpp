@@ -41,9 +41,8 @@ void batch_rows(int n) {
     });
   };
   row("gemm_batched, Right", c, [&] { weft::blas::gemm_batched(1, a, b, 0, c); });
-  if (n != 8 && n != 16 && n != 32) return;
 
-  const weft::TeamPolicy<> teams(count, on_gpu ? std::max(n * n / 8, 32) : 1);
+  const weft::TeamPolicy<> teams(count, on_gpu ? std::max(n * n / 256, 1) * 32 : 1);
   row("team_gemm", c, [&] { weft::parallel_for("teams", teams, TeamProducts{a, b, c}); });
 
   const Interleaved left_a("a", count, n, n);

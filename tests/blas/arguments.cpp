@@ -55,6 +55,10 @@ TEST_CASE("an output that overlaps an input is refused before anything is writte
   const weft::View<double*, weft::LayoutStride> repeated(x.data(), weft::LayoutStride(6, 0));
   CHECK_THROWS_WITH(weft::blas::axpy(1, Vector("z", 6), repeated),
                     ContainsSubstring("two indices one element"));
+  const weft::View<double**, weft::LayoutStride> folded(a.data(), weft::LayoutStride(3, 1, 3, 2));
+  CHECK_THROWS_WITH(weft::blas::gemm(1, b, b, 0, folded), ContainsSubstring("two indices one element"));
+  CHECK_THROWS_WITH(weft::blas::gemm(1, Matrix(static_cast<double*>(nullptr), 3, 3), corner, 0, b),
+                    ContainsSubstring("refers to no memory"));
   CHECK(elements(x) == std::vector<double>(6, 1));
   CHECK(elements(subview(a, 2, ALL)) == std::vector<double>(6, 1));
 }

@@ -119,6 +119,26 @@ struct GemmCases {
     }
   }
 
+  // A CPU multiplies these where they lie, with a last vector that overlaps the one before.
+  static void small_products_along_the_grain() {
+    std::mt19937 random(6);
+    for (const Index m : {2, 8, 9, 16, 23, 32, 33, 47, 70, 96}) {
+      const auto a = whole_matrix<T>(m, 1 + m % 13, random);
+      const auto b = whole_matrix<T>(a.columns, 1 + m % 11, random);
+      const auto c = whole_matrix<T>(m, b.columns, random);
+      const Dense<T> bad_c(m, b.columns, not_a_number<T>());
+      for (const bool left : {true, false}) {
+        CAPTURE(m, left);
+        for_each_instruction_set([&] {
+          REQUIRE(is_product_minus(run(T{1}, {"a", a, {true}}, {"b", b, {left}}, T{-1}, {"c", c, {true}}), a,
+                                   b, c));
+          REQUIRE(run(T{2}, {"a", a, {true}}, {"b", b, {left}}, T{0}, {"c", bad_c, {true}}).values ==
+                  plain_product(T{2}, a, b).values);
+        });
+      }
+    }
+  }
+
   static void infinities_and_subnormals() {
     std::mt19937 random(5);
     auto a = whole_matrix<T>(37, 21, random);
@@ -152,6 +172,9 @@ struct GemmCases {
   }                                                                                       \
   TEST_CASE("gemm of " name " is exact on large matrices of whole numbers", "[large]") {  \
     Cases::large_products();                                                              \
+  }                                                                                       \
+  TEST_CASE("gemm of " name " is exact on small matrices of any height") {                \
+    Cases::small_products_along_the_grain();                                              \
   }                                                                                       \
   TEST_CASE("gemm of " name " reads nothing that a zero factor multiplies") {             \
     Cases::zero_factors_read_nothing();                                                   \

@@ -1,4 +1,7 @@
 // gemm_batched and team_gemm.
+#include <optional>
+#include <span>
+
 #include "blas/reference.hpp"
 #include "support/child.hpp"
 #include "support/instruction_sets.hpp"
@@ -45,13 +48,16 @@ struct Batch {
 
 constexpr std::array<Index, 4> shapes[] = {{0, 2, 2, 2},   {3, 4, 5, 0},    {70, 1, 1, 1},  {37, 8, 8, 8},
                                            {35, 3, 7, 5},  {5, 16, 16, 16}, {4, 17, 9, 21}, {3, 32, 32, 32},
-                                           {2, 47, 40, 3}, {3, 50, 66, 19}};
+                                           {2, 47, 40, 3}, {3, 50, 66, 19}, {3, 26, 30, 38}};
+
+// Several runs of neighbouring products and a ragged last one, in even and odd numbers.
+constexpr std::array<Index, 4> long_batches[] = {{70, 13, 14, 5}, {51, 15, 13, 2}, {20, 35, 33, 9}};
 
 template <class T, class Layout>
-void check_batches() {
+void check_batches(std::span<const std::array<Index, 4>> all = shapes) {
   std::mt19937 random(1);
   const T alpha = number<T>(2, -1);
-  for (const auto& shape : shapes) {
+  for (const auto& shape : all) {
     const auto [count, m, n, k] = shape;
     CAPTURE(shape);
     const Batch<T, Layout> a(count, m, k, random);
@@ -68,6 +74,34 @@ void check_batches() {
       REQUIRE(c.holds([&](std::size_t e) { return plain_product(alpha, shared, b.matrices[e]); }, 0));
     });
   }
+}
+
+// A view of whole numbers that follow from the indices, and its elements on the host.
+template <class Layout>
+struct Patterned {
+  Patterned(Index count, Index rows, Index columns, Index seed)
+      : view("patterned", count, rows, columns), host("patterned", count, rows, columns) {
+    for (std::size_t e = 0; e < host.size(); ++e)
+      host.data()[e] = static_cast<double>((static_cast<Index>(e % 1009 * (e % 997)) + seed) % 19 - 9);
+    weft::deep_copy(view, host);
+  }
+
+  weft::View<double***, Layout> view;
+  weft::View<double***, Layout, weft::HostSpace> host;
+};
+
+// Whether `c` holds product(k, i, j) where there is one, and elsewhere what it held at first.
+template <class Product>
+bool changed_to(const Patterned<weft::LayoutLeft>& c, const Product& product) {
+  const auto now = to_host(c.view);
+  bool right = true;
+  for (Index j = 0; j < now.extent_int(2); ++j) {
+    for (Index i = 0; i < now.extent_int(1); ++i) {
+      for (Index k = 0; k < now.extent_int(0); ++k)
+        right = right && now(k, i, j) == product(k, i, j).value_or(c.host(k, i, j));
+    }
+  }
+  return right;
 }
 
 // c = 2 (a b)(a b)ᴴ - c, through scratch.
@@ -101,6 +135,70 @@ TEST_CASE("gemm_batched is exact with a batch or a shared matrix in either layou
   check_batches<float, weft::LayoutLeft>();
   check_batches<Complex, weft::LayoutLeft>();
 }
+
+TEST_CASE("gemm_batched is exact on long batches whose index is contiguous") {
+  check_batches<double, weft::LayoutLeft>(long_batches);
+  check_batches<float, weft::LayoutLeft>(long_batches);
+  check_batches<Complex, weft::LayoutLeft>(long_batches);
+}
+
+TEST_CASE("gemm_batched writes only its part of a strided result from operands of any layout") {
+  constexpr Index count = 45;
+  const Patterned<weft::LayoutLeft> a(count + 3, 14, 6, 1);
+  const Patterned<weft::LayoutRight> b(count, 13, 6, 2);
+  for (const Index first : {0, 1, 6}) {
+    CAPTURE(first);
+    for_each_instruction_set([&] {
+      constexpr Index room = 2 * count + 11;
+      const Index step = first == 6 ? 2 : 1;
+      const Patterned<weft::LayoutLeft> c(room, 14, 13, 3);
+      const weft::View<double***, weft::LayoutStride> part(
+          c.view.data() + first, weft::LayoutStride(count, step, 14, room, 13, 14 * room));
+      blas::gemm_batched(2, weft::subview(a.view, weft::pair(Index{3}, count + 3), weft::ALL, weft::ALL),
+                         blas::transpose_each(b.view), -1, part);
+      const auto expected = [&](Index place, Index i, Index j) -> std::optional<double> {
+        const Index k = (place - first) / step;
+        if (place < first || k >= count || (place - first) % step != 0) return {};
+        double sum = 0;
+        for (Index p = 0; p < 6; ++p) sum += a.host(k + 3, i, p) * b.host(k, j, p);
+        return 2 * sum - c.host(place, i, j);
+      };
+      REQUIRE(changed_to(c, expected));
+    });
+  }
+}
+
+TEST_CASE("gemm_batched fills a result that outgrows the caches from a shared B", "[large]") {
+  constexpr Index count = 12'008;
+  const Patterned<weft::LayoutLeft> a(count, 13, 3, 1);
+  const Patterned<weft::LayoutLeft> b(1, 3, 15, 2);
+  const Patterned<weft::LayoutLeft> c(count, 13, 15, 3);
+  for_each_instruction_set([&] {
+    weft::deep_copy(c.view, not_a_number<double>());
+    blas::gemm_batched(-3, a.view, weft::View<double**, weft::LayoutLeft>(b.view.data(), 3, 15), 0, c.view);
+    const auto expected = [&](Index k, Index i, Index j) -> std::optional<double> {
+      double sum = 0;
+      for (Index p = 0; p < 3; ++p) sum += a.host(k, i, p) * b.host(0, p, j);
+      return -3 * sum;
+    };
+    REQUIRE(changed_to(c, expected));
+  });
+}
+
+#ifdef WEFT_BACKEND_OPENMP
+TEST_CASE("gemm_batched gives the same bits for any number of threads") {
+  const weft::View<double***, weft::LayoutLeft> a("a", 203, 9, 9);
+  std::mt19937 random(4);
+  for (std::size_t e = 0; e < a.size(); ++e) a.data()[e] = std::generate_canonical<double, 53>(random);
+  const auto product = [&](int threads) {
+    const weft::View<double***, weft::LayoutLeft> c("c", 203, 9, 9);
+    weft::deep_copy(c, a);
+    blas::gemm_batched(weft::OpenMP(threads), 0.3, a, a, 0.7, c);
+    return std::vector(c.data(), c.data() + c.size());
+  };
+  for (const int threads : {2, 7, 40}) CHECK((product(threads) == product(1)));
+}
+#endif
 
 TEST_CASE("gemm_batched takes each matrix transposed and names what does not match") {
   std::mt19937 random(2);

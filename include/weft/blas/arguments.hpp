@@ -54,6 +54,25 @@ inline void check_extents(const char* operation, const Named& a, int a_dimension
   if (a.place.shape.extent[a_dimension] != b.place.shape.extent[b_dimension]) throw_mismatch(operation, a, b);
 }
 
+// Quick forms of check_writable and check_input, which err towards no.
+template <class T, bool Left>
+bool plainly_writable(const Matrix<T, Left>& m) {
+  return m.data != nullptr && ((m.row_stride == 1 && m.column_stride >= m.rows) ||
+                               (m.column_stride == 1 && m.row_stride >= m.columns));
+}
+
+template <class Input, class Output>
+bool plainly_apart(const Input& input, const Output& output) {
+  const auto ends_before = [](const auto& m, const void* other) {
+    using Address = std::uintptr_t;  // which wraps around, as the span of an empty matrix may
+    const Address last = static_cast<Address>(m.rows - 1) * static_cast<Address>(m.row_stride) +
+                         static_cast<Address>(m.columns - 1) * static_cast<Address>(m.column_stride);
+    return reinterpret_cast<Address>(m.data) + (last + 1) * sizeof *m.data <=
+           reinterpret_cast<Address>(other);
+  };
+  return input.data != nullptr && (ends_before(input, output.data) || ends_before(output, input.data));
+}
+
 // Calls use(matrix), typed to be walked along its grain. Only LayoutStride leaves that open until now.
 template <class V, class T, bool Left, class Use>
 void along_grain(const Matrix<T, Left>& matrix, const Use& use) {

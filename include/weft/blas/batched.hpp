@@ -2,6 +2,7 @@
 #pragma once
 
 #include "weft/blas/gemm.hpp"
+#include "weft/tile/host/interleaved_products.hpp"
 #include "weft/tile/host/small_products.hpp"
 
 namespace WEFT_NAMESPACE {

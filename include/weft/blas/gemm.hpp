@@ -2,6 +2,7 @@
 #pragma once
 
 #include "weft/blas/update.hpp"
+#include "weft/tile/host/in_place.hpp"
 
 namespace WEFT_NAMESPACE {
 namespace detail {
@@ -33,6 +34,9 @@ void run_gemm(const Space& space, const char* label, const Matrix<const T, ALeft
   using Kernel = Gemm<T, ALeft, BLeft>;
   if (a.rows == 0 || b.columns == 0) return;
   if (a.columns == 0 || update.alpha == T{0}) return scale_output(space, label, update, batches);
+  const SmallProducts<T> whole{
+      update.alpha, a.template walked<true>(), b.template walked<true>(), update.beta, update.out, batches};
+  if (multiply_directly(space, whole)) return;
   const TilePolicy<T, Space, LayoutLeft> policy(space, a.rows, b.columns, a.columns);
   const Index parts = batches.count > 1 ? 1 : tile_depth_parts(space, Tiles{a.rows, b.columns, a.columns});
   if (parts == 1)
@@ -72,6 +76,14 @@ void multiply_along_grains(const Space& space, const char* label, T alpha, const
   });
 }
 
+// A quick test that the usual operands pass. Only the others need the exact checks, which cost as much as an
+// 8×8 product.
+template <class A, class B, class C>
+bool plainly_fit(const A& a, const B& b, const C& c) {
+  return a.columns == b.rows && a.rows == c.rows && b.columns == c.columns && plainly_writable(c) &&
+         plainly_apart(a, c) && plainly_apart(b, c);
+}
+
 inline void check_gemm(const Named& a, const Named& b, const Named& c) {
   check_extents("gemm", a, 1, b, 0);
   check_extents("gemm", a, 0, c, 0);
@@ -91,11 +103,15 @@ template <Output<2> C, MatrixFor<C> A, MatrixFor<C> B, SpaceFor<C> Space>
 void gemm(const Space& space, typename C::value_type alpha, const A& a, const B& b,
           typename C::value_type beta, const C& c) {
   using T = typename C::value_type;
-  detail::check_gemm(detail::named("A", detail::view_of(a)), detail::named("B", detail::view_of(b)),
-                     detail::named("C", c));
+  const auto left = detail::matrix_of<const T>(a);
+  const auto right = detail::matrix_of<const T>(b);
+  const auto out = detail::matrix_of<T>(c);
+  if (!detail::plainly_fit(left, right, out)) {
+    detail::check_gemm(detail::named("A", detail::view_of(a)), detail::named("B", detail::view_of(b)),
+                       detail::named("C", c));
+  }
   const detail::ProfiledLaunch profiled(space, "gemm");
-  detail::multiply_along_grains<A, B, C>(space, "gemm", alpha, detail::matrix_of<const T>(a),
-                                         detail::matrix_of<const T>(b), beta, detail::matrix_of<T>(c));
+  detail::multiply_along_grains<A, B, C>(space, "gemm", alpha, left, right, beta, out);
 }
 
 /// The same on the default instance of C's execution space.

@@ -46,12 +46,12 @@ WEFT_FORCE_INLINE void team_blocks(const TeamMember<Space>& member, T alpha, con
 
 // On a CPU, each member takes some columns to the vector kernel, if that suits them.
 template <class T>
-bool multiply_by_members(SmallProducts<T> job, int rank, int size) {
+bool multiply_by_members(const SmallProducts<T>& job, int rank, int size) {
+  if (size == 1) return multiply_in_place<true>(job);
   if (job.b.columns < size) return false;
   const Interval own = share_of(job.b.columns, rank, size);
-  job.b = job.b.columns_in(own);
-  job.out = job.out.columns_in(own);
-  return multiply_in_place(job, {0, 1});
+  return multiply_in_place<true>(
+      SmallProducts<T>{job.alpha, job.a, job.b.columns_in(own), job.beta, job.out.columns_in(own), {}});
 }
 
 // Tries the back end's vectors or tensor cores, and says whether they ran.

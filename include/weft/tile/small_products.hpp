@@ -84,7 +84,7 @@ WEFT_FORCE_INLINE SmallProducts<T> small_products(T alpha, const A& a, const B& 
 // Neighbouring iterations take one block of neighbouring batches, which suits a contiguous batch index. The
 // other blocks of those batches follow at once, while their operands are in the cache.
 template <class T>
-struct InterleavedProducts {
+struct RegisterProducts {
   static constexpr int together = 32;
   static constexpr int rows = 4;
   static constexpr int columns = 4;
@@ -107,11 +107,24 @@ struct InterleavedProducts {
 };
 
 template <class Space, class T>
-void launch_interleaved_products(const Space& space, std::string_view label, const SmallProducts<T>& job) {
-  using Kernel = InterleavedProducts<T>;
+void launch_register_products(const Space& space, std::string_view label, const SmallProducts<T>& job) {
+  using Kernel = RegisterProducts<T>;
   const Kernel kernel{job, ceil_div(job.a.rows, Kernel::rows), ceil_div(job.b.columns, Kernel::columns)};
   const Index count = round_up(job.batches.count, Kernel::together) * kernel.down * kernel.across;
   launch_range(space, label, Range{0, count, 256}, kernel);
+}
+
+// For results whose batch index takes the shortest steps.
+template <class Space, class T>
+void launch_interleaved_products(const Space& space, std::string_view label, const SmallProducts<T>& job) {
+  launch_register_products(space, label, job);
+}
+
+// Computes one product at once if the back end has a cheaper way than a launch of tiles, and says whether it
+// did.
+template <class Space, class T>
+bool multiply_directly(const Space& /*space*/, const SmallProducts<T>& /*job*/) {
+  return false;
 }
 
 // Up to this many rows and columns, a product whose own elements lie together goes to launch_small_products.
@@ -119,7 +132,7 @@ inline constexpr Index largest_small_product = 48;
 
 template <class Space, class T>
 void launch_small_products(const Space& space, std::string_view label, const SmallProducts<T>& job) {
-  launch_interleaved_products(space, label, job);
+  launch_register_products(space, label, job);
 }
 
 }  // namespace WEFT_NAMESPACE::detail

@@ -4,6 +4,7 @@
 #include "weft/base/config.hpp"
 
 #if defined(WEFT_DETAIL_NVCC)
+#include "weft/tile/cuda/interleaved_products.hpp"
 #include "weft/tile/cuda/launch.hpp"
 #include "weft/tile/cuda/rows.hpp"
 #include "weft/tile/cuda/small_products.hpp"

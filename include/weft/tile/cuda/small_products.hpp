@@ -4,6 +4,7 @@
 
 #include "weft/backend/cuda/blocks.hpp"
 #include "weft/tile/cuda/atoms.hpp"
+#include "weft/tile/packet.hpp"
 #include "weft/tile/small_products.hpp"
 
 namespace WEFT_NAMESPACE::detail {
@@ -57,6 +58,77 @@ WEFT_DEVICE void multiply_warp_piece(const SmallProducts<T>& job, unsigned piece
   }
 }
 
+// Whether multiply_warp_pairs can take this product.
+template <class T>
+WEFT_FORCE_INLINE bool lies_in_pairs(const SmallProducts<T>& job) {
+  return columns_are_packets(job.a) && columns_are_packets(job.b) && columns_are_packets(job.out);
+}
+
+// The same piece of doubles, with half as many accesses. An atom does not mind which rows and depths its
+// lanes hold, so each lane takes two neighbours.
+template <int Columns, int Turns>
+WEFT_DEVICE void multiply_warp_pairs(const SmallProducts<double>& job, unsigned piece, int lane) {
+#if __CUDA_ARCH__ >= 800
+  using Pair = Packet<double, 2>;
+  constexpr int atoms = Columns / 8;
+  const int rows = static_cast<int>(job.a.rows);
+  const int columns = static_cast<int>(job.b.columns);
+  const int depth = static_cast<int>(job.a.columns);
+  const auto down = static_cast<unsigned>(rows + 15) / 16;
+  const int i = static_cast<int>(piece % down * 16) + lane / 4 * 2;
+  const int left = static_cast<int>(piece / down * Columns);
+
+  double sums[atoms][4] = {};
+#pragma unroll 1
+  for (int first = 0; first < depth; first += Turns * 4) {
+    Pair a[Turns];
+    Pair b[Turns / 2][atoms];
+    WEFT_UNROLL
+    for (int turn = 0; turn < Turns; ++turn) {
+      const int p = first + turn / 2 * 8 + lane % 4 * 2 + turn % 2;
+      a[turn] = i < rows && p < depth ? Pair::at(job.a.data + i + p * job.a.column_stride) : Pair{};
+      WEFT_UNROLL
+      for (int e = 0; e < atoms && turn % 2 == 0; ++e) {
+        const int j = left + e * 8 + lane / 4;
+        b[turn / 2][e] =
+            j < columns && p < depth ? Pair::at(job.b.data + p + j * job.b.column_stride) : Pair{};
+      }
+    }
+    WEFT_UNROLL
+    for (int e = 0; e < Turns * atoms; ++e) {
+      const int turn = e / atoms;
+      TensorAtom<4>::multiply_add(sums[e % atoms], a[turn].elements, {b[turn / 2][e % atoms][turn % 2]});
+    }
+  }
+
+  WEFT_UNROLL
+  for (int e = 0; e < atoms * 2; ++e) {
+    const int j = left + e / 2 * 8 + lane % 4 * 2 + e % 2;
+    if (i >= rows || j >= columns) continue;
+    Pair& out = Pair::at(job.out.data + i + j * job.out.column_stride);
+    Pair values{job.alpha * sums[e / 2][e % 2], job.alpha * sums[e / 2][e % 2 + 2]};
+    if (job.beta != 0) {
+      const Pair old = out;
+      values = {values[0] + job.beta * old[0], values[1] + job.beta * old[1]};
+    }
+    out = values;
+  }
+#else
+  multiply_warp_piece<true, Columns, Turns>(job, piece, lane);
+#endif
+}
+
+// Asks the L2 cache for a contiguous matrix, as thread `place` of `threads`. A warp's later turns then wait
+// for that and not for memory, which gains a tenth or more from 20×20 on. It does nothing to shared memory.
+template <class T>
+WEFT_DEVICE void prefetch_matrix(const Matrix<const T, true>& matrix, unsigned place, unsigned threads) {
+  constexpr unsigned line = 128;
+  const auto bytes = static_cast<unsigned>(matrix.rows * matrix.columns * sizeof(T));
+#pragma unroll 1
+  for (unsigned at = place * line; at < bytes; at += threads * line)
+    asm volatile("prefetch.L2 [%0];" ::"l"(reinterpret_cast<const char*>(matrix.data) + at));
+}
+
 // A team's product, if its threads fill whole warps and the tensor cores take its type. Says whether it ran.
 template <class T>
 WEFT_DEVICE bool multiply_by_warps([[maybe_unused]] const SmallProducts<T>& job) {
@@ -65,9 +137,19 @@ WEFT_DEVICE bool multiply_by_warps([[maybe_unused]] const SmallProducts<T>& job)
     const unsigned threads = blockDim.x * blockDim.y;
     if (threads % warp_lanes != 0) return false;
     const auto pieces = static_cast<unsigned>((job.a.rows + 15) / 16 * ((job.b.columns + 15) / 16));
+    const auto lane = static_cast<int>(thread % warp_lanes);
+    prefetch_matrix(job.a, thread, threads);
+    prefetch_matrix(job.b, thread, threads);
     __syncwarp();
-    for (unsigned piece = thread / warp_lanes; piece < pieces; piece += threads / warp_lanes)
-      multiply_warp_piece<true, 16, 4>(job, piece, static_cast<int>(thread % warp_lanes));
+    for (unsigned piece = thread / warp_lanes; piece < pieces; piece += threads / warp_lanes) {
+      if constexpr (!is_complex<T>) {
+        if (lies_in_pairs(job)) {
+          multiply_warp_pairs<16, 4>(job, piece, lane);
+          continue;
+        }
+      }
+      multiply_warp_piece<true, 16, is_complex<T> ? 4 : 2>(job, piece, lane);
+    }
     __syncwarp();
     return true;
   } else {
@@ -75,7 +157,7 @@ WEFT_DEVICE bool multiply_by_warps([[maybe_unused]] const SmallProducts<T>& job)
   }
 }
 
-template <class T, bool Tensor, int Columns, int Turns>
+template <class T, bool Tensor, int Columns, int Turns, bool Pairs>
 struct WarpProducts {
   static constexpr int warps = 4;
 
@@ -89,26 +171,21 @@ struct WarpProducts {
     const auto piece = static_cast<unsigned>(warp - batch * pieces);
     const int lane = threadIdx.x % warp_lanes;
     const SmallProducts<T> job = all.one(batch);
-    if constexpr (Columns > 8) {
-      prefetch(job.a, piece * warp_lanes + lane);
-      prefetch(job.b, piece * warp_lanes + lane);
+    if constexpr (Pairs) {
+      multiply_warp_pairs<Columns, Turns>(job, piece, lane);
+    } else {
+      if constexpr (Columns > 8) {
+        prefetch_matrix(job.a, piece * warp_lanes + lane, pieces * warp_lanes);
+        prefetch_matrix(job.b, piece * warp_lanes + lane, pieces * warp_lanes);
+      }
+      multiply_warp_piece<Tensor, Columns, Turns>(job, piece, lane);
     }
-    multiply_warp_piece<Tensor, Columns, Turns>(job, piece, lane);
-  }
-
-  // The later turns then wait for the L2 cache and not for memory, which gains a tenth or more from 20×20 on.
-  WEFT_DEVICE void prefetch(const Matrix<const T, true>& matrix, unsigned place) const {
-    constexpr unsigned line = 128;
-    const auto bytes = static_cast<unsigned>(matrix.rows * matrix.columns * sizeof(T));
-#pragma unroll 1
-    for (unsigned at = place * line; at < bytes; at += pieces * warp_lanes * line)
-      asm volatile("prefetch.global.L2 [%0];" ::"l"(reinterpret_cast<const char*>(matrix.data) + at));
   }
 };
 
-template <bool Tensor, int Columns, int Turns, int Blocks, class T>
+template <bool Tensor, int Columns, int Turns, int Blocks, bool Pairs = false, class T>
 void launch_warp_products(const Cuda& space, std::string_view label, const SmallProducts<T>& job) {
-  using Kernel = WarpProducts<T, Tensor, Columns, Turns>;
+  using Kernel = WarpProducts<T, Tensor, Columns, Turns, Pairs>;
   const Kernel kernel{job,
                       static_cast<unsigned>(ceil_div(job.a.rows, 16) * ceil_div(job.b.columns, Columns))};
   const Index blocks = ceil_div(job.batches.count * kernel.pieces, Kernel::warps);
@@ -119,6 +196,11 @@ void launch_warp_products(const Cuda& space, std::string_view label, const Small
 template <bool Tensor, class T>
 void launch_best_warps(const Cuda& space, std::string_view label, const SmallProducts<T>& job) {
   if (job.b.columns <= 8) return launch_warp_products<Tensor, 8, 2, 4>(space, label, job);
+  if constexpr (std::is_same_v<T, double>) {
+    const bool even_steps = (job.batches.a_step | job.batches.b_step | job.batches.out_step) % 2 == 0;
+    if (job.b.columns > 24 && even_steps && lies_in_pairs(job))
+      return launch_warp_products<Tensor, 16, 4, 7, true>(space, label, job);
+  }
   if constexpr (!is_complex<T>) {
     if (job.b.columns > 28) return launch_warp_products<Tensor, 32, 4, 4>(space, label, job);
   }

@@ -38,7 +38,26 @@ constexpr CudaShape cuda_shape(int rank) {
   return is_complex<T> ? complex[rank] : real[rank];
 }
 
+// For products whose batch index is contiguous.
+struct InterleavedShape {
+  int run;   // neighbouring products that one thread block computes
+  int edge;  // its square of their results
+  int thread_rows;
+  int thread_columns;
+  int depth;  // of one stage in shared memory
+  int stages;
+  int blocks;  // how many should fit on a multiprocessor
+};
+
+// Runs of 64 bytes reach two thirds of the speed of runs of 128. Longer runs and deeper rings gain nothing.
+template <class T>
+inline constexpr InterleavedShape interleaved_shape =
+    sizeof(T) == 16 ? InterleavedShape{8, 32, 4, 4, 4, 3, 1} : InterleavedShape{16, 32, 8, 4, 4, 3, 1};
+
 namespace cuda_tuning {
+
+// Interleaved products with fewer rows or columns than this are not staged in shared memory.
+inline constexpr Index least_staged_edge = 13;
 
 // In percent. A block that is alone on its multiprocessor has nothing to hide its stalls behind.
 inline constexpr Index lone_block_speed = 85;

@@ -39,6 +39,14 @@ struct Portable {
     sum += a * b;
   }
 
+  // Stores an aligned vector, past the caches if the set can. Other threads see it after finish_streams.
+  template <class Real, class Vector>
+  [[gnu::always_inline]] static void stream(Real* to, const Vector& from) {
+    __builtin_memcpy(to, &from, sizeof from);
+  }
+
+  static void finish_streams() {}
+
   WEFT_DETAIL_COMPILED_WITH()
 };
 
@@ -61,6 +69,13 @@ struct Avx2 {
     sum = result;
   }
 
+  template <class Real, class Vector>
+  [[gnu::target("avx2,fma")]] static void stream(Real* to, const Vector& from) {
+    asm("vmovntps %1, %0" : "=m"(*reinterpret_cast<Vector*>(to)) : "x"(from));
+  }
+
+  static void finish_streams() { asm volatile("sfence" ::: "memory"); }
+
   WEFT_DETAIL_COMPILED_WITH(gnu::target("avx2,fma"))
 };
 
@@ -79,6 +94,13 @@ struct Avx512 {
     }
     sum = result;
   }
+
+  template <class Real, class Vector>
+  [[gnu::target("avx512f,fma")]] static void stream(Real* to, const Vector& from) {
+    asm("vmovntps %1, %0" : "=m"(*reinterpret_cast<Vector*>(to)) : "v"(from));
+  }
+
+  static void finish_streams() { asm volatile("sfence" ::: "memory"); }
 
   WEFT_DETAIL_COMPILED_WITH(gnu::target("avx512f,fma"))
 };

@@ -55,7 +55,7 @@ void launch_small_products(const Space& space, std::string_view label, const Sma
   const bool parallel = job.batches.count > 1 && job.work() >= host_tuning::least_parallel_rows;
   run_workers(space, label, parallel, job, [&](const SmallProducts<T>& own, int rank, int count) {
     const Interval batches = share_of(own.batches.count, rank, count);
-    if (multiply_in_place(own, batches)) return;
+    if (multiply_in_place<false>(own, batches)) return;
     const Workspace<HostSpace> a(
         static_cast<std::size_t>(round_up(own.a.rows, host_kernels<T>().rows) * depth) * sizeof(T));
     const Workspace<HostSpace> b(static_cast<std::size_t>(own.b.columns * packed_pitch<R>(depth)) *

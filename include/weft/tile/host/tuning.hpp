@@ -29,6 +29,9 @@ inline constexpr Index team_tile_edge = 2048;
 inline constexpr Index least_parallel_product = 200'000;
 inline constexpr Index least_parallel_rows = 32'000;
 
+// Up to this edge and depth, a product that runs on one thread does so with no tiles.
+inline constexpr Index direct_product_edge = 96;
+
 // An operand that spans at most this many bytes is read in place: it is in cache already.
 inline constexpr Index compact_bytes = 160 << 10;
 
@@ -36,6 +39,14 @@ inline constexpr Index compact_bytes = 160 << 10;
 inline constexpr Index small_result = Index{128} * 128;
 inline constexpr Index least_part_depth = 1024;
 inline constexpr Index most_parts = 64;
+
+// Products whose batch index is contiguous are packed this many bytes of each element at a time, and
+// prefetched this many elements ahead. Longer runs push a sliver of B out of the level-1 cache, and its
+// reloads then queue behind the prefetches, which costs a third of the speed.
+inline constexpr std::size_t batch_run_bytes = 64;
+inline constexpr Index batch_runs_ahead = 96;
+inline constexpr Index most_packed_runs = 32 << 10;
+inline constexpr Index least_streamed_bytes = 16 << 20;
 
 // The sums of a strip of a matrix-vector product stay in the level-1 cache.
 inline constexpr Index strip_bytes = 16 << 10;
