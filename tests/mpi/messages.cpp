@@ -30,8 +30,7 @@ bool sends_fail = false;
 }  // namespace
 
 // MPI's profiling interface lets a program stand in for any call.
-extern "C" int MPI_Isend(const void* data, int count, MPI_Datatype type, int rank, int tag,
-                         MPI_Comm comm,  // NOLINT(readability-*)
+extern "C" int MPI_Isend(const void* data, int count, MPI_Datatype type, int rank, int tag, MPI_Comm comm,
                          MPI_Request* request) {
   return PMPI_Isend(data, sends_fail ? -1 : count, type, rank, tag, comm, request);
 }
