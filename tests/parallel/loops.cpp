@@ -1,6 +1,7 @@
 // parallel_for over ranges and boxes.
 #include <algorithm>
 #include <cstring>
+#include <set>
 #include <sstream>
 
 #include "support/catch.hpp"
@@ -87,6 +88,23 @@ TEST_CASE("a box of rank 8 visits each point once") {
         ++visits(a + 2 * b + 4 * c + 8 * d + 16 * e + 32 * f + 64 * g + 128 * h);
       });
   CHECK(all_ones(visits));
+}
+
+TEST_CASE("each thread of a launch has a number of its own") {
+  const View<Index***> numbers("numbers", 40, 20, 9);
+  weft::parallel_for(
+      weft::MDRangePolicy({0, 0, 0}, {40, 20, 9}, {8, 4, 2}),
+      WEFT_LAMBDA(Index i, Index j, Index k) { numbers(i, j, k) = weft::thread_in_launch(); });
+  const auto on_host = test::to_host(numbers);
+  const std::set<Index> distinct(on_host.data(), on_host.data() + on_host.size());
+  CHECK(*distinct.begin() == 0);
+#ifdef WEFT_BACKEND_CUDA
+  CHECK(distinct.size() == numbers.size());
+#elif defined(WEFT_BACKEND_OPENMP)
+  CHECK(std::ssize(distinct) == std::min(weft::OpenMP{}.concurrency(), 125));  // the count of tiles
+#else
+  CHECK(distinct.size() == 1);
+#endif
 }
 
 TEST_CASE("work tags and class lambdas reach a functor's members") {

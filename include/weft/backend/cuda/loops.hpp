@@ -12,7 +12,8 @@ inline constexpr Index most_blocks_x = INT32_MAX;
 inline constexpr Index most_blocks_yz = 65535;
 
 WEFT_DEVICE Index thread_on_device() {
-  return (Index{blockIdx.x} * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+  const Index block = (Index{blockIdx.z} * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
+  return ((block * blockDim.z + threadIdx.z) * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
 }
 
 struct CudaGrid {
