@@ -7,6 +7,8 @@
 
 namespace WEFT_NAMESPACE::detail {
 
+using host_tuning::runs_fed_together;
+
 // One element of neighbouring products.
 template <class T>
 struct alignas(cache_line_bytes) BatchRun {
@@ -109,13 +111,19 @@ struct RunFeed {
   const T* const* end;
   Index batch;
   BatchRun<T>* to;
+  Index apart;  // the buffers of neighbouring runs
 
   [[gnu::always_inline]] void pack(Index count, const SmallProducts<T>& job) {
     WEFT_UNROLL_BY(1)
     for (; count > 0 && next < end; --count, ++next, to += reals_in<T>) {
-      BatchRun<T>::prefetch(next[host_tuning::batch_runs_ahead] + batch);
-      to->load(*next + batch, 1, {0, BatchRun<T>::length});
-      spread_parts(to, next < first_of_b, next < first_of_b ? job.a.conjugated : job.b.conjugated);
+      const T* const ahead = next[host_tuning::batch_runs_ahead] + batch;
+      const T* const from = *next + batch;
+      unrolled<runs_fed_together>([&](int r) WEFT_DETAIL_INLINED {
+        BatchRun<T>::prefetch(ahead + r * BatchRun<T>::length);
+        to[r * apart].load(from + r * BatchRun<T>::length, 1, {0, BatchRun<T>::length});
+        spread_parts(to + r * apart, next < first_of_b,
+                     next < first_of_b ? job.a.conjugated : job.b.conjugated);
+      });
     }
   }
 };

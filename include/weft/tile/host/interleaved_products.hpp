@@ -14,7 +14,7 @@ namespace WEFT_NAMESPACE::detail {
 inline constexpr int runs_in_block = run_sliver * run_sliver;
 
 // The product of a packed sliver of A and one of B, column after column. It calls meanwhile(0) to
-// meanwhile(runs_in_block - 1) at even intervals.
+// meanwhile(run_sliver - 1) at even intervals.
 template <class Isa, class T, class Meanwhile>
 [[gnu::always_inline]] inline void multiply_runs(const BatchRun<T>* a, const BatchRun<T>* b, Index depth,
                                                  BatchRun<T>* block, const Meanwhile& meanwhile) {
@@ -48,7 +48,7 @@ template <class Isa, class T, class Meanwhile>
                              WEFT_DETAIL_INLINED { Isa::multiply_add(sums[c * rows + r], of_a[r], of_b); });
         });
       });
-      for (credit += runs_in_block; credit >= passes * depth; credit -= passes * depth) meanwhile(turn++);
+      for (credit += run_sliver; credit >= passes * depth; credit -= passes * depth) meanwhile(turn++);
     }
     unrolled<columns * rows>([&](int e) WEFT_DETAIL_INLINED {
       S::store(reinterpret_cast<R*>(block + left * rows + e) + lane, sums[e]);
@@ -106,7 +106,7 @@ struct RunBlock {
   }
 };
 
-// Two buffers of packed operands: one for this run of products, and one for the next.
+// A ring of packed operands, with a place for each turn: half is multiplied while half is filled.
 template <class T>
 class PackedRuns {
   using Run = BatchRun<T>;
@@ -117,7 +117,7 @@ class PackedRuns {
         b_(job.b.transposed().template walked<true>()),
         runs_of_a_(packed_elements(job.a) * reals_in<T>),
         runs_(runs_of_a_ + packed_elements(b_) * reals_in<T>),
-        buffers_(2 * static_cast<std::size_t>(runs_) * sizeof(Run)),
+        buffers_(static_cast<std::size_t>(2 * runs_fed_together * runs_) * sizeof(Run)),
         list_(static_cast<std::size_t>(runs_ + host_tuning::batch_runs_ahead) * sizeof(const T*)) {
     const T** end = list_.as<const T*>();
     const auto append = [&](const T* element) { *end++ = element; };
@@ -126,27 +126,34 @@ class PackedRuns {
     if (job.batches.b_step == 1) in_packed_order(b_, append);
     listed_ = end - list_.as<const T*>();
     for (Index e = 0; listed_ > 0 && e < host_tuning::batch_runs_ahead; ++e)
-      append(end[-listed_] + Run::length);
+      append(end[-listed_] + runs_fed_together * Run::length);
   }
 
   Index listed() const { return listed_; }
-  Run* a(Index turn) const { return buffers_.as<Run>() + turn % 2 * runs_; }
+  Run* a(Index turn) const { return buffers_.as<Run>() + turn % (2 * runs_fed_together) * runs_; }
   Run* b(Index turn) const { return a(turn) + runs_of_a_; }
 
-  // Packs the run that starts at `batch`, but for what it leaves to the feed. A shared matrix stays packed.
+  // Packs the runs of some turns from this one on, but for what it leaves to the feed. A shared matrix stays
+  // packed.
   [[gnu::noinline]] RunFeed<T> start(Index turn, Index batch) const {
-    const Interval lanes = Run::lanes_from(batch, job_.batches.count);
-    const bool whole = lanes.size() == Run::length;
+    const bool whole = batch >= 0 && batch + runs_fed_together * Run::length <= job_.batches.count;
     const auto pack = [&](const HostOperand<T>& operand, bool is_a, Index step) {
-      if (step == 0 ? turn >= 2 : step == 1 && whole) return;
-      pack_runs(operand.moved_by((batch + lanes.begin) * step), is_a, step,
-                step == 0 ? Interval{0, Run::length} : lanes, is_a ? a(turn) : b(turn));
+      if (step == 0 ? turn >= 2 * runs_fed_together : step == 1 && whole) return;
+      for (Index r = 0; r < runs_fed_together; ++r) {
+        const Index first = batch + r * Run::length;
+        const Interval lanes =
+            step == 0 ? Interval{0, Run::length} : Run::lanes_from(first, job_.batches.count);
+        if (lanes.size() <= 0) continue;
+        pack_runs(operand.moved_by((first + lanes.begin) * step), is_a, step, lanes,
+                  is_a ? a(turn + r) : b(turn + r));
+      }
     };
     pack(job_.a, true, job_.batches.a_step);
     pack(b_, false, job_.batches.b_step);
     const T* const* const list = list_.as<const T*>();
-    return {list, list + listed_of_a_, list + (whole ? listed_ : 0), batch,
-            listed_of_a_ > 0 ? a(turn) : b(turn)};
+    return {
+        list, list + listed_of_a_, list + (whole ? listed_ : 0), batch, listed_of_a_ > 0 ? a(turn) : b(turn),
+        runs_};
   }
 
  private:
@@ -167,28 +174,37 @@ template <class Isa, class T>
   using Run = BatchRun<T>;
   const SmallProducts<T> job = shared;
   const Index depth = job.a.columns;
-  const Index portion =
-      ceil_div(packed.listed(), round_up(job.a.rows, run_sliver) * round_up(job.b.columns, run_sliver));
+  const Index calls = round_up(job.a.rows, run_sliver) * ceil_div(job.b.columns, run_sliver);  // of meanwhile
+  const Index portion = ceil_div(packed.listed(), runs_fed_together * calls);
   RunBlock<T> blocks[2];
   RunBlock<T>* block = &blocks[0];
   RunBlock<T>* before = &blocks[1];
   packed.start(0, batches.begin).pack(packed.listed(), job);
+  RunFeed<T> feed{};
 
   for (Index turn = 0, first = batches.begin; first < batches.end; ++turn, first += Run::length) {
-    RunFeed<T> feed{};
-    if (first + Run::length < batches.end) feed = packed.start(turn + 1, first + Run::length);
+    const Index later = first + runs_fed_together * Run::length;
+    if (turn % runs_fed_together == 0 && later < batches.end)
+      feed = packed.start(turn + runs_fed_together, later);
     const Interval lanes = Run::lanes_from(first, job.batches.count);
+    if (lanes.size() <= 0) {  // the run lies outside the job, but the feed must keep its pace
+      feed.pack(portion * calls, job);
+      continue;
+    }
     const bool streams = lanes.size() == Run::length && streams_runs(job);
     const Matrix<T, true> out = job.out.moved_by((first + lanes.begin) * job.batches.out_step);
+    const auto meanwhile = [&](int column) WEFT_DETAIL_INLINED {
+      feed.pack(portion, job);
+      for (int e = column * run_sliver; e < (column + 1) * run_sliver; ++e) {
+        before->template stream<Isa>(e);
+        if (!streams && block->out[e] != nullptr) Run::prefetch(block->out[e]);
+      }
+    };
     for (Index j = 0; j < out.columns; j += run_sliver) {
       for (Index i = 0; i < out.rows; i += run_sliver, std::swap(block, before)) {
         block->aim_at(out, i, j);
         multiply_runs<Isa>(packed.a(turn) + i * depth * reals_in<T>, packed.b(turn) + j * depth * reals_in<T>,
-                           depth, block->sums, [&](int e) WEFT_DETAIL_INLINED {
-                             feed.pack(portion, job);
-                             before->template stream<Isa>(e);
-                             if (!streams && block->out[e] != nullptr) Run::prefetch(block->out[e]);
-                           });
+                           depth, block->sums, meanwhile);
         block->scale(job.alpha);
         if (!streams) block->update(job.beta, job.batches.out_step, lanes);
       }
@@ -202,7 +218,8 @@ template <HostExecutionSpace Space, class T>
 void launch_interleaved_products(const Space& space, std::string_view label, const SmallProducts<T>& job) {
   using Run = BatchRun<T>;
   if (job.batches.count < Run::length / 2 ||
-      (job.a.rows + job.b.columns) * job.a.columns * reals_in<T> > host_tuning::most_packed_runs) {
+      (packed_elements(job.a) + packed_elements(job.b.transposed().template walked<true>())) * reals_in<T> >
+          host_tuning::most_packed_runs) {
     return launch_register_products(space, label, job);
   }
   const auto run =
@@ -212,14 +229,14 @@ void launch_interleaved_products(const Space& space, std::string_view label, con
                                       Interval>;
           });
   // The first run starts this many batches early, so that the others are aligned in the result.
-  const auto early =
-      static_cast<Index>(reinterpret_cast<std::uintptr_t>(job.out.data) % sizeof(Run) / sizeof(T));
-  const Index runs = ceil_div(early + job.batches.count, Run::length);
-  const bool parallel = runs > 1 && job.work() >= host_tuning::least_parallel_rows;
+  constexpr Index unit = runs_fed_together * Run::length;
+  const auto early = static_cast<Index>(reinterpret_cast<std::uintptr_t>(job.out.data) / sizeof(T) % unit);
+  const Index units = ceil_div(early + job.batches.count, unit);
+  const bool parallel = units > 1 && job.work() >= host_tuning::least_parallel_rows;
   run_workers(space, label, parallel, job, [=](const SmallProducts<T>& own, int rank, int count) {
-    const Interval share = share_of(runs, rank, count);
-    if (share.size() == 0) return;
-    run(own, PackedRuns<T>(own), {share.begin * Run::length - early, share.end * Run::length - early});
+    const Interval share = share_of(units, rank, count);
+    if (share.size() > 0)
+      run(own, PackedRuns<T>(own), {share.begin * unit - early, share.end * unit - early});
   });
 }
 

@@ -45,7 +45,15 @@ inline constexpr Index most_parts = 64;
 // reloads then queue behind the prefetches, which costs a third of the speed.
 inline constexpr std::size_t batch_run_bytes = 64;
 inline constexpr Index batch_runs_ahead = 96;
+
+// Each element lies in a page of its own, and 32×32 products touch more pages than a TLB has entries. So one
+// visit to a page packs this many runs.
+inline constexpr Index runs_fed_together = 2;
+
+// Operands of more elements than this are not packed, which holds the workspace under 12 MB.
 inline constexpr Index most_packed_runs = 32 << 10;
+
+// A result of this size would only push the operands out of the caches.
 inline constexpr Index least_streamed_bytes = 16 << 20;
 
 // The sums of a strip of a matrix-vector product stay in the level-1 cache.
