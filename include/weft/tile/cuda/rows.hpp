@@ -36,9 +36,8 @@ WEFT_DEVICE void stream(Index first, Index step, Index end, const Load& load, co
   for (; first < end; first += step) use(load(first));
 }
 
-// Loads part of a column past the L1 cache, and has the L2 cache fetch 256 bytes, of which a neighbouring
-// block needs the rest. That gains 3% or more on floats at 4096², where a block reads only 128 bytes of each
-// column.
+// Loads part of a column past the L1 cache, and has the L2 cache fetch 256 bytes: a block may read only 128
+// of them, and its neighbour needs the rest.
 template <class Unit>
 WEFT_DEVICE Unit load_once(const Unit& from) {
 #if __CUDA_ARCH__ >= 800
