@@ -132,10 +132,15 @@ void vendor_gemm_batched(int count, int n, const double* a, const double* b, dou
   if (batched != nullptr && vendor_symbol("openblas_get_config") == nullptr)
     return batched(CblasColMajor, CblasNoTrans, CblasNoTrans, n, n, n, 1, a, n, n * n, b, n, n * n, 0, c, n,
                    n * n, count);
+  // BLIS would start threads of its own inside this loop's.
+  auto* const set_threads =
+      reinterpret_cast<void (*)(std::int64_t)>(vendor_symbol("bli_thread_set_num_threads"));
+  if (set_threads != nullptr) set_threads(1);
   weft::parallel_for("gemm", count, [=, gemm = SELECTED(cblas_dgemm)](weft::Index k) {
     gemm(CblasColMajor, CblasNoTrans, CblasNoTrans, n, n, n, 1, a + k * n * n, n, b + k * n * n, n, 0,
          c + k * n * n, n);
   });
+  if (set_threads != nullptr) set_threads(weft::DefaultExecutionSpace().concurrency());
 }
 
 std::function<void()> vendor_qr(int m, int n, double* a) {
