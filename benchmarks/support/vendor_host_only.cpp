@@ -6,6 +6,9 @@
 #else
 #include <cblas.h>
 #include <dlfcn.h>
+#include <sched.h>
+
+#include <cstring>
 
 #include <sstream>
 #endif
@@ -110,6 +113,7 @@ struct Library {
   decltype(cblas_daxpy)* daxpy = FUNCTION(cblas_daxpy);
   decltype(cblas_ddot)* ddot = FUNCTION(cblas_ddot);
   std::string description{};
+  bool starts_own_threads = false;
 
   // Each library has its own words for this.
   void start(int threads) {
@@ -125,6 +129,7 @@ struct Library {
                     FUNCTION(openblas_get_corename)() + " kernels";
     } else if (dlsym(handle, "bli_arch_query_id") != nullptr) {
       find<void(std::int64_t)>("bli_thread_set_num_threads")(threads);
+      starts_own_threads = find<std::int32_t()>("bli_info_get_enable_openmp")() == 0;
       description = std::string("BLIS ") + find<const char*()>("bli_info_get_version_str")() + ", " +
                     find<const char*(int)>("bli_arch_string")(find<int()>("bli_arch_query_id")()) +
                     " kernels";
@@ -145,6 +150,19 @@ struct Library {
 
 std::vector<Library> libraries;
 const Library* chosen = nullptr;
+
+// OMP_PROC_BIND ties this thread to one core, and the threads that a library starts would inherit that.
+void loosen_binding(bool loose) {
+  static cpu_set_t bound;
+  if (loose) {
+    cpu_set_t all;
+    std::memset(&all, 0xff, sizeof all);
+    sched_getaffinity(0, sizeof bound, &bound);
+    sched_setaffinity(0, sizeof all, &all);
+  } else {
+    sched_setaffinity(0, sizeof bound, &bound);
+  }
+}
 
 }  // namespace
 
@@ -176,7 +194,11 @@ std::vector<std::string> vendor_names() {
   return names;
 }
 
-void select_vendor(std::size_t place) { chosen = &libraries.at(place); }
+void select_vendor(std::size_t place) {
+  const bool was_loose = chosen != nullptr && chosen->starts_own_threads;
+  chosen = &libraries.at(place);
+  if (chosen->starts_own_threads != was_loose) loosen_binding(!was_loose);
+}
 
 void* vendor_symbol(const char* name) { return dlsym(chosen->handle, name); }
 
