@@ -9,7 +9,6 @@
 #include <sched.h>
 
 #include <cstring>
-
 #include <sstream>
 #endif
 
