@@ -41,9 +41,7 @@ double box_sum_on(const Space& space, const std::vector<double>& terms, Shape n)
 
 double model_box_sum(const std::vector<double>& terms, Shape n) {
   Index wanted = std::clamp<Index>(n[0] * n[1] * n[2] / 32, 1024, 1 << 17);
-  for (const Index last : {n[2], std::min<Index>(n[2], 32)}) {
-    if (n[1] * n[2] >= 32 * last && n[0] * last <= 1 << 20) wanted = std::max(wanted, n[0] * last);
-  }
+  if (n[1] >= 32 && n[0] * n[2] <= 1 << 20) wanted = std::max(wanted, n[0] * n[2]);
   const auto up = [](Index a, Index b) { return (a + b - 1) / b; };
   const auto wrapped = [&](Index extent, Index room) {
     const Index turns = room >= extent ? 1 : up(extent, std::max<Index>(32, room / 32 * 32));

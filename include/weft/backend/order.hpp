@@ -99,14 +99,13 @@ struct BoxOrder {
 };
 
 // 32 points to a cell hide the cost of storing the cells; 2^17 cells fill a GPU. More are worth it if no
-// dimension then wraps, or only the last: each jump in memory costs a CPU's prefetchers a fresh start.
+// dimension then wraps: each jump in memory costs a CPU's prefetchers a fresh start.
 template <int Rank>
 BoxOrder<Rank> small_value_order(const Point<Rank>& extent, Index count) {
-  const Index most = smaller(count / 32, Index{1} << 20);
-  const Index last = Rank > 1 ? extent[Rank - 1] : 1;
-  const Index unwrapped = extent[0] * (extent[0] * last <= most ? last : smaller(last, least_wrapped_cells));
   const Index wanted = smaller(larger(count / 32, 1024), Index{1} << 17);
-  return {extent, unwrapped <= most ? larger(wanted, unwrapped) : wanted, least_wrapped_cells};
+  const Index unwrapped = Rank > 1 ? extent[0] * extent[Rank - 1] : count;
+  return {extent, unwrapped <= smaller(count / 32, Index{1} << 20) ? larger(wanted, unwrapped) : wanted,
+          least_wrapped_cells};
 }
 
 template <int Rank>

@@ -39,19 +39,20 @@ template <std::size_t Rank, class Terms, class Value>
   for (Index c = 0; c < least_wrapped_cells; ++c) values[c] = held[c];
 }
 
-// Gives each cell of one run along the grain its next point, over and over.
+// Gives each cell of one run along the grain its points of one turn along the first dimension.
 template <bool Left, int Rank, class Terms, class Joiner>
 [[gnu::always_inline]] inline void accumulate_run(const AccumulateCell<Rank, Terms, Joiner>& job,
-                                                  const Point<Rank>& first_cell, Index count,
+                                                  const Point<Rank>& first_cell, Index count, Index turn,
                                                   typename Joiner::Value* values) {
   constexpr int grain = Box<Rank, Left>::grain;
   const BoxOrder<Rank>& order = job.order;
   Point<Rank> first;
   Point<Rank> end;
   for (int d = 0; d < Rank; ++d) {
-    const Index offset = order.first(d, first_cell[d]);
+    const Index offset = order.first(d, first_cell[d]) + (d == 0 ? turn * order.step(d) : 0);
+    if (offset >= order.extent[d]) return;
     first[d] = job.begin[d] + offset;
-    end[d] = first[d] + smaller(order.extent[d] - offset, order.turns[d] * order.step(d));
+    end[d] = first[d] + smaller(order.extent[d] - offset, (d == 0 ? 1 : order.turns[d]) * order.step(d));
   }
   Point<Rank> point = first;
   for (bool more = true; more;) {
@@ -68,11 +69,26 @@ template <bool Left, int Rank, class Terms, class Joiner>
   }
 }
 
-// The same for a batch of short runs, which take their turns together.
+// Long runs go one after another, so that a thread reads one long stream of memory for each such turn.
 template <bool Left, int Rank, class Terms, class Joiner>
-[[gnu::always_inline]] inline void accumulate_runs(const AccumulateCell<Rank, Terms, Joiner>& job,
-                                                   const Point<Rank>& first_cell, Index count,
-                                                   typename Joiner::Value* values) {
+[[gnu::always_inline]] inline void accumulate_long_runs(const AccumulateCell<Rank, Terms, Joiner>& job,
+                                                        const Point<Rank>& first_cell, Index count,
+                                                        typename Joiner::Value* values) {
+  for (Index turn = 0; turn < job.order.turns[0]; ++turn) {
+    auto* run_values = values;
+    for_each_run<Left>(job.order.cells, first_cell, count,
+                       [&](const Point<Rank>& cell, Index length) WEFT_DETAIL_INLINED {
+                         accumulate_run<Left>(job, cell, length, turn, run_values);
+                         run_values += length;
+                       });
+  }
+}
+
+// Short runs take all their turns together.
+template <bool Left, int Rank, class Terms, class Joiner>
+[[gnu::always_inline]] inline void accumulate_short_runs(const AccumulateCell<Rank, Terms, Joiner>& job,
+                                                         const Point<Rank>& first_cell, Index count,
+                                                         typename Joiner::Value* values) {
   const BoxOrder<Rank>& order = job.order;
   Point<Rank> turn{};
   for (bool more = true; more;) {
@@ -111,14 +127,13 @@ void launch_box(const Space& space, std::string_view label, const Box<Rank, Left
                 for (Index done = mine.begin; done < mine.end;) {
                   const Point<Rank> first = point_at<Left>(cells.extent, done);
                   Index size = smaller(batch, mine.end - done);
-                  // A long run is a batch of its own: one stream of memory at a time suits the prefetcher.
-                  const bool one_run = cells.extent[grain] >= least_wrapped_cells;
-                  if (one_run) size = smaller(size, cells.extent[grain] - first[grain]);
+                  const Index cut_off = (first[grain] + size) % cells.extent[grain];
+                  if (cut_off < size) size -= cut_off;  // so that the batch ends with a whole run
                   for (Index c = 0; c < size; ++c) own.joiner.init(storage.data() + c);
-                  if (one_run) {
-                    accumulate_run<Left>(own, first, size, storage.data());
+                  if (cells.extent[grain] >= least_wrapped_cells) {
+                    accumulate_long_runs<Left>(own, first, size, storage.data());
                   } else {
-                    accumulate_runs<Left>(own, first, size, storage.data());
+                    accumulate_short_runs<Left>(own, first, size, storage.data());
                   }
                   const Value* value = storage.data();
                   for_each_run<Left>(cells.extent, first, size, [&](Point<Rank> cell, Index length) {
