@@ -87,6 +87,10 @@ TEST_CASE("a body that takes int reaches both ends of that type") {
   CHECK(sum == total);
   weft::parallel_reduce(box, [](int, int i, Index& own) { own += i; }, sum);
   CHECK(sum == 40 * total);
+  using LeftBox = weft::MDRangePolicy<Host, weft::Rank<2, weft::Iterate::Left>>;
+  weft::parallel_reduce(
+      LeftBox({0, first}, {40, first + count}), [](int, int i, Index& own) { own += i; }, sum);
+  CHECK(sum == 40 * total);
   weft::parallel_scan(range, [](int i, Index& own, bool) { own += i; }, sum);
   CHECK(sum == total);
 
@@ -97,3 +101,13 @@ TEST_CASE("a body that takes int reaches both ends of that type") {
   });
   CHECK(seen == std::vector<Index>(count));
 }
+
+#ifdef WEFT_HAS_OPENMP
+TEST_CASE("a reduction over a box of one short row uses every thread") {
+  const weft::MDRangePolicy<weft::OpenMP, weft::Rank<2>> row(weft::OpenMP(4), {0, 0}, {1, 8});
+  unsigned threads = 0;
+  weft::parallel_reduce(
+      row, [](int, int, unsigned& seen) { seen |= 1U << weft::thread_in_launch(); }, weft::BOr(threads));
+  CHECK(threads == 0b1111);
+}
+#endif

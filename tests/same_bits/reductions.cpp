@@ -30,12 +30,39 @@ struct LastBin {
 using Shape = weft::Array<Index, 3>;
 
 template <weft::Iterate Direction, class Space>
-double box_sum_on(const Space& space, const std::vector<double>& terms, Shape n) {
+double box_sum_on(const Space& space, const std::vector<double>& terms, Shape n, Index from = 0) {
   const auto x = test::view_of<double, Space>(terms);
   double sum = 0;
   weft::parallel_reduce(
-      weft::MDRangePolicy<Space, weft::Rank<3, Direction>>(space, {0, 0, 0}, n),
-      WEFT_LAMBDA(Index i, Index j, Index k, double& s) { s += x((i * n[1] + j) * n[2] + k); }, sum);
+      weft::MDRangePolicy<Space, weft::Rank<3, Direction>>(space, {from, from, from},
+                                                           {from + n[0], from + n[1], from + n[2]}),
+      WEFT_LAMBDA(Index i, Index j, Index k, double& s) {
+        s += x(((i - from) * n[1] + j - from) * n[2] + k - from);
+      },
+      sum);
+  return sum;
+}
+
+// Integers add exactly in any order, so this tells whether each point counts once.
+template <weft::Iterate Direction, class Space>
+Index sum_of_squared_positions(const Space& space, weft::Array<Index, 4> n) {
+  Index sum = 0;
+  weft::parallel_reduce(
+      weft::MDRangePolicy<Space, weft::Rank<4, Direction>>(space, {0, 0, 0, 0}, n),
+      WEFT_LAMBDA(int i, int j, int k, int l, Index& s) {
+        const Index position = ((i * n[1] + j) * n[2] + k) * n[3] + l + 1;
+        s += position * position;
+      },
+      sum);
+  return sum;
+}
+
+template <class Space>
+Index sum_of_squares_to(const Space& space, Index n) {
+  Index sum = 0;
+  weft::parallel_reduce(
+      weft::MDRangePolicy<Space, weft::Rank<1>>(space, {1}, {n + 1}),
+      WEFT_LAMBDA(Index i, Index & s) { s += i * i; }, sum);
   return sum;
 }
 
@@ -97,5 +124,36 @@ TEST_CASE("a sum over a box has the model's bits in either direction") {
   test::for_each_space([&](const auto& space) {
     CHECK(box_sum_on<weft::Iterate::Left>(space, terms, n) == expected);
     CHECK(box_sum_on<weft::Iterate::Right>(space, terms, n) == expected);
+  });
+}
+
+TEST_CASE("a sum over a thin or ragged box has the model's bits, wherever it starts") {
+  const int seed = GENERATE(range(0, 60));
+  std::mt19937 random(static_cast<unsigned>(seed));
+  const auto up_to = [&](Index most) { return 1 + static_cast<Index>(random()) % most; };
+  Shape n{up_to(70), up_to(5), up_to(1500)};
+  std::rotate(n.begin(), n.begin() + seed % 3, n.end());
+  if (seed % 2 == 1) std::swap(n[0], n[2]);
+  const Index from = up_to(200) - 100;
+  const auto terms = test::ill_conditioned<double>(n[0] * n[1] * n[2], 5);
+  const double expected = model_box_sum(terms, n);
+  CAPTURE(n[0], n[1], n[2], from);
+  test::for_each_space([&](const auto& space) {
+    CHECK(box_sum_on<weft::Iterate::Left>(space, terms, n, from) == expected);
+    CHECK(box_sum_on<weft::Iterate::Right>(space, terms, n, from) == expected);
+  });
+}
+
+TEST_CASE("a sum over a box of rank 1 or 4 takes each point once") {
+  using Four = weft::Array<Index, 4>;
+  const Four n = GENERATE(Four{1, 2, 3, 1}, Four{3, 7, 5, 2001}, Four{2001, 5, 7, 3}, Four{9, 33, 41, 11},
+                          Four{37, 2, 3, 1003}, Four{300, 1, 2, 401});
+  const Index count = n[0] * n[1] * n[2] * n[3];
+  const Index expected = count * (count + 1) * (2 * count + 1) / 6;
+  CAPTURE(n[0], n[1], n[2], n[3]);
+  test::for_each_space([&](const auto& space) {
+    CHECK(sum_of_squared_positions<weft::Iterate::Left>(space, n) == expected);
+    CHECK(sum_of_squared_positions<weft::Iterate::Right>(space, n) == expected);
+    CHECK(sum_of_squares_to(space, count) == expected);
   });
 }

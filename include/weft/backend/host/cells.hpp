@@ -8,6 +8,9 @@
 WEFT_DETAIL_FIXED_LOOPS_BEGIN
 namespace WEFT_NAMESPACE::detail {
 
+// With eight, a kernel that reads two arrays has too many streams of memory, and loses a twentieth.
+inline constexpr Index turns_together = 4;
+
 // Gives `count` neighbouring cells one term each, from `point` on along the grain.
 template <bool Left, std::size_t Rank, class Terms, class Value>
 [[gnu::always_inline]] inline void add_points(const Terms& terms, Array<Index, Rank> point, Index count,
@@ -18,6 +21,24 @@ template <bool Left, std::size_t Rank, class Terms, class Value>
         Value value = values[c];
         point[grain] = i;
         call_at(terms, point, std::make_index_sequence<Rank>{}, &value);
+        values[c] = value;
+      });
+}
+
+// The same along the first dimension, for several turns of the last, so that a cell is stored once for all.
+template <std::size_t Rank, class Terms, class Value>
+[[gnu::always_inline]] inline void add_turns_together(const Terms& terms, const Array<Index, Rank>& point,
+                                                      Index step, Index count, Value* values) {
+  using Counter = CounterOf<Terms>;
+  for_each_in_pieces<Value, Counter, cache_line_bytes>(
+      {0, count}, point[0], [&](Index c, Index i) WEFT_DETAIL_INLINED {
+        Value value = values[c];
+        Array<Index, Rank> own = point;
+        own[0] = i;
+        for (Index turn = 0; turn < turns_together; ++turn) {
+          own[Rank - 1] = index_after<Counter>(point[Rank - 1], turn * step);
+          call_at(terms, own, std::make_index_sequence<Rank>{}, &value);
+        }
         values[c] = value;
       });
 }
@@ -56,11 +77,19 @@ template <bool Left, int Rank, class Terms, class Joiner>
   }
   Point<Rank> point = first;
   for (bool more = true; more;) {
+    constexpr int last = Rank - 1;
     if constexpr (!Left) {
       if (count == least_wrapped_cells && order.step(grain) == count)
         add_whole_turns(job.terms, point, end[grain], values);
     }
-    add_points<Left>(job.terms, point, smaller(count, end[grain] - point[grain]), values);
+    const Index inside = smaller(count, end[grain] - point[grain]);
+    const Index further = (turns_together - 1) * order.step(last);
+    if (grain != last && further < end[last] - point[last]) {
+      add_turns_together(job.terms, point, order.step(last), inside, values);
+      point[last] += further;
+    } else {
+      add_points<Left>(job.terms, point, inside, values);
+    }
     more = false;
     for (int d = Rank - 1; d >= 0 && !more; --d) {
       more = order.step(d) < end[d] - point[d];
@@ -84,27 +113,50 @@ template <bool Left, int Rank, class Terms, class Joiner>
   }
 }
 
-// Short runs take all their turns together.
+// Gives one term each to the cells of `runs` short runs that follow one another along the next dimension.
+template <bool Left, int Rank, class Terms, class Joiner>
+[[gnu::always_inline]] inline void add_sheet(const AccumulateCell<Rank, Terms, Joiner>& job,
+                                             const Point<Rank>& first_cell, const Point<Rank>& turn,
+                                             Index runs, typename Joiner::Value* values) {
+  constexpr int grain = Box<Rank, Left>::grain;
+  constexpr int next = Box<Rank, Left>::dimension(1);
+  const BoxOrder<Rank>& order = job.order;
+  Point<Rank> point;
+  for (int d = 0; d < Rank; ++d) {
+    const Index offset = order.first(d, first_cell[d]) + turn[d] * order.step(d);
+    if (offset >= order.extent[d]) return;
+    if (d == next) runs = smaller(runs, ceil_div(order.extent[d] - offset, order.first(d, 1)));
+    point[d] = job.begin[d] + offset;
+  }
+  const Index length = order.extent[grain];
+  const Index first = point[next];
+  for (Index run = 0; run < runs; ++run) {
+    point[next] = first + run * order.first(next, 1);
+    add_points<Left>(job.terms, point, length, values + run * length);
+  }
+}
+
+// Short runs never wrap, and take all their turns together. `count` is a number of whole runs.
 template <bool Left, int Rank, class Terms, class Joiner>
 [[gnu::always_inline]] inline void accumulate_short_runs(const AccumulateCell<Rank, Terms, Joiner>& job,
                                                          const Point<Rank>& first_cell, Index count,
                                                          typename Joiner::Value* values) {
+  using Shape = Box<Rank, Left>;
   const BoxOrder<Rank>& order = job.order;
+  const Index length = order.cells[Shape::grain];
   Point<Rank> turn{};
   for (bool more = true; more;) {
-    auto* run_values = values;
-    for_each_run<Left>(order.cells, first_cell, count, [&](const Point<Rank>& cell, Index length) {
-      Point<Rank> point;
-      Index inside = length;
-      for (int d = 0; d < Rank; ++d) {
-        const Index offset = order.first(d, cell[d]) + turn[d] * order.step(d);
-        if (d == Box<Rank, Left>::grain) inside = smaller(inside, order.extent[d] - offset);
-        if (offset >= order.extent[d]) inside = 0;
-        point[d] = job.begin[d] + offset;
+    Point<Rank> cell = first_cell;
+    for (Index done = 0; done < count;) {
+      const Index runs = smaller(count - done, order.cells[Shape::dimension(1)] - cell[Shape::dimension(1)]);
+      add_sheet<Left>(job, cell, turn, runs, values + done * length);
+      done += runs;
+      cell[Shape::dimension(1)] = 0;
+      for (int k = 2; k < Rank; ++k) {
+        if (++cell[Shape::dimension(k)] < order.cells[Shape::dimension(k)]) break;
+        cell[Shape::dimension(k)] = 0;
       }
-      add_points<Left>(job.terms, point, inside, run_values);
-      run_values += length;
-    });
+    }
     more = false;
     for (int d = Rank - 1; d >= 0 && !more; --d) {
       more = ++turn[d] < order.turns[d];
@@ -123,17 +175,21 @@ void launch_box(const Space& space, std::string_view label, const Box<Rank, Left
                 constexpr int grain = Box<Rank, Left>::grain;
                 constexpr Index batch = 65536 / sizeof(Value);
                 alignas(cache_line_bytes) Uninitialized<Value, batch> storage;
-                const Interval mine = share_of(cells.count(), rank, count);
+                // Threads take short runs whole, if there are enough to keep them all busy.
+                const bool short_runs = Rank > 1 && cells.extent[grain] < least_wrapped_cells &&
+                                        cells.count() >= 16 * cells.extent[grain] * count;
+                const Interval mine =
+                    piece_of(cells.count(), short_runs ? cells.extent[grain] : 1, rank, count);
                 for (Index done = mine.begin; done < mine.end;) {
                   const Point<Rank> first = point_at<Left>(cells.extent, done);
                   Index size = smaller(batch, mine.end - done);
                   const Index cut_off = (first[grain] + size) % cells.extent[grain];
                   if (cut_off < size) size -= cut_off;  // so that the batch ends with a whole run
                   for (Index c = 0; c < size; ++c) own.joiner.init(storage.data() + c);
-                  if (cells.extent[grain] >= least_wrapped_cells) {
+                  if (!short_runs) {
                     accumulate_long_runs<Left>(own, first, size, storage.data());
-                  } else {
-                    accumulate_short_runs<Left>(own, first, size, storage.data());
+                  } else if constexpr (Rank > 1) {
+                    accumulate_short_runs<Left>(own, first, size / cells.extent[grain], storage.data());
                   }
                   const Value* value = storage.data();
                   for_each_run<Left>(cells.extent, first, size, [&](Point<Rank> cell, Index length) {

@@ -41,9 +41,9 @@ template <class Counter, class Visit>
 // Calls visit(place, origin + place) to update a short row of values, in loops of a fixed length. Those
 // vectorise with no remainder, and the compiler cannot merge them with an outer loop's next turn. Two steps
 // to a cache line read memory a tenth faster than one.
-template <class Value, class Counter, class Visit>
+template <class Value, class Counter, std::size_t PieceBytes = 32, class Visit>
 [[gnu::always_inline]] inline void for_each_in_pieces(Interval places, Index origin, const Visit& visit) {
-  constexpr Index piece = larger(4, 32 / sizeof(Value));
+  constexpr Index piece = larger(4, PieceBytes / sizeof(Value));
   Index first = places.begin;
   for (; first + piece <= places.end; first += piece) {
     WEFT_DETAIL_KEEP_LOOP
