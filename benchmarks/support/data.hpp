@@ -3,6 +3,7 @@
 
 #include <cmath>
 #include <limits>
+#include <sstream>
 #include <stdexcept>
 #include <string>
 
@@ -46,8 +47,11 @@ void require_close(const std::string& what, const V& ours, const V& theirs, doub
   weft::parallel_reduce(
       "compare", ours.size(),
       WEFT_LAMBDA(Index i, Index & count) { count += size_of(a[i] - b[i]) <= tolerance ? 0 : 1; }, wrong);
-  if (wrong > 0)
-    throw std::runtime_error(what + ": " + std::to_string(wrong) + " elements differ from the peer's");
+  if (wrong == 0) return;
+  std::ostringstream message;
+  message << what << ": " << wrong << " of " << ours.size() << " elements are further than " << tolerance
+          << " from the peer's";
+  throw std::runtime_error(message.str());
 }
 
 /// What two correct sums of `depth` products of noise may differ by: 16 ε of the terms' expected total size.

@@ -61,7 +61,11 @@ inline double compare_with_vendors(const std::string& name, Work work, const std
   std::vector contenders{ours};
   for (std::size_t v = 0; v < names.size(); ++v) {
     select_vendor(v);
-    check();
+    try {
+      check();
+    } catch (const std::runtime_error& error) {
+      throw std::runtime_error(text(error.what(), " (", names[v], ")"));
+    }
     contenders.emplace_back([&vendor, v] {
       select_vendor(v);
       vendor();
