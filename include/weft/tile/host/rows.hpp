@@ -101,6 +101,31 @@ template <class Isa, int Count, class T>
   });
 }
 
+// Several short rows or columns at once are read out of order within a page, which hides the stream from the
+// processor's prefetchers. This asks for the memory that follows, in order.
+template <class T>
+class ShortLineFeed {
+ public:
+  ShortLineFeed(const T* first, Index length, Index stride, Index count)
+      : first_(reinterpret_cast<const char*>(first)), step_(stride * Index{sizeof(T)}) {
+    const bool dense = length <= stride && stride < 2 * length;
+    if (dense && step_ <= host_tuning::short_line_bytes && count * step_ >= host_tuning::least_fed_bytes)
+      end_ = (count - 1) * step_;
+  }
+
+  // Call it before reading the lines up to this one.
+  [[gnu::always_inline]] void reach(Index line) {
+    const Index end = smaller(line * step_ + host_tuning::fed_bytes_ahead, end_);
+    for (; next_ < end; next_ += cache_line_bytes) __builtin_prefetch(first_ + next_);
+  }
+
+ private:
+  const char* first_;
+  Index step_;
+  Index next_ = 0;
+  Index end_ = 0;
+};
+
 // `results` has room for two sums for each row. If rows are contiguous, x is too.
 template <class Isa, class T>
 [[gnu::always_inline]] inline void multiply_strip(const HostOperand<T>& matrix, const HostOperand<T>& vector,
@@ -112,7 +137,11 @@ template <class Isa, class T>
   if (a.row_stride == 1) {
     for (Index i = 0; i < a.rows * reals_in<T>; ++i) results[i] = T{};
     auto* const sums = reinterpret_cast<Real<T>*>(results);
-    for (; done + at_once <= a.columns; done += at_once) add_columns<Isa, at_once>(a, x, done, sums);
+    ShortLineFeed<T> feed(a.data, a.rows, a.column_stride, a.columns);
+    for (; done + at_once <= a.columns; done += at_once) {
+      feed.reach(done + at_once);
+      add_columns<Isa, at_once>(a, x, done, sums);
+    }
     for (; done < a.columns; ++done) add_columns<Isa, 1>(a, x, done, sums);
     if constexpr (is_complex<T>) {
       for (Index i = 0; i < a.rows; ++i) {
@@ -127,7 +156,11 @@ template <class Isa, class T>
   constexpr Index lanes = Isa::vector_bytes / sizeof(T);
   const Index whole = a.column_stride == 1 ? a.columns / lanes * lanes : 0;
   if (whole > 0) {
-    for (; done + at_once <= a.rows; done += at_once) finish_rows<Isa, at_once>(a, x, done, results);
+    ShortLineFeed<T> feed(a.data, a.columns, a.row_stride, a.rows);
+    for (; done + at_once <= a.rows; done += at_once) {
+      feed.reach(done + at_once);
+      finish_rows<Isa, at_once>(a, x, done, results);
+    }
     for (; done < a.rows; ++done) finish_rows<Isa, 1>(a, x, done, results);
   }
   for (Index i = 0; whole < a.columns && i < a.rows; ++i) {

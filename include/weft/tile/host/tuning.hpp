@@ -59,5 +59,11 @@ inline constexpr Index least_streamed_bytes = 16 << 20;
 // The sums of a strip of a matrix-vector product stay in the level-1 cache.
 inline constexpr Index strip_bytes = 16 << 10;
 
+// Such a strip is prefetched if its rows or columns are this short. At 16 doubles that gains a sixth to a
+// third from memory, and costs up to a fifteenth from the level-3 cache.
+inline constexpr Index short_line_bytes = 512;
+inline constexpr Index least_fed_bytes = 64 << 10;
+inline constexpr Index fed_bytes_ahead = 2048;
+
 }  // namespace host_tuning
 }  // namespace WEFT_NAMESPACE::detail
