@@ -66,7 +66,7 @@ struct BoxOrder {
   Point<Rank> cells;
   Point<Rank> turns{};  // how many points a cell takes along each dimension, at most
 
-  WEFT_FUNCTION static constexpr bool wraps(int d) { return d == 0 || d == Rank - 1; }
+  WEFT_FUNCTION static constexpr bool wraps(int d) { return smaller(d, Rank - 1 - d) == 0; }
 
   // `least` is how few cells a wrapping dimension may have; a wrapped one has a multiple of it.
   BoxOrder(const Point<Rank>& box_extent, Index wanted_cells, Index least)
