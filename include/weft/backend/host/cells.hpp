@@ -11,32 +11,20 @@ namespace WEFT_NAMESPACE::detail {
 // With eight, a kernel that reads two arrays has too many streams of memory, and loses a twentieth.
 inline constexpr Index turns_together = 4;
 
-// Gives `count` neighbouring cells one term each, from `point` on along the grain.
-template <bool Left, std::size_t Rank, class Terms, class Value>
-[[gnu::always_inline]] inline void add_points(const Terms& terms, Array<Index, Rank> point, Index count,
-                                              Value* values) {
+// Gives `count` neighbouring cells one term each, from `point` on along the grain. With several `Turns` of
+// the last dimension, `step` apart, a cell takes a term from each and is stored once for all.
+template <bool Left, Index Turns = 1, std::size_t Rank, class Terms, class Value>
+[[gnu::always_inline]] inline void add_points(const Terms& terms, const Array<Index, Rank>& point,
+                                              Index count, Value* values, Index step = 0) {
+  using Counter = CounterOf<Terms>;
   constexpr int grain = Box<Rank, Left>::grain;
-  for_each_in_pieces<Value, CounterOf<Terms>>(
+  for_each_in_pieces<Value, Counter, Turns == 1 ? 32 : cache_line_bytes>(
       {0, count}, point[grain], [&](Index c, Index i) WEFT_DETAIL_INLINED {
         Value value = values[c];
-        point[grain] = i;
-        call_at(terms, point, std::make_index_sequence<Rank>{}, &value);
-        values[c] = value;
-      });
-}
-
-// The same along the first dimension, for several turns of the last, so that a cell is stored once for all.
-template <std::size_t Rank, class Terms, class Value>
-[[gnu::always_inline]] inline void add_turns_together(const Terms& terms, const Array<Index, Rank>& point,
-                                                      Index step, Index count, Value* values) {
-  using Counter = CounterOf<Terms>;
-  for_each_in_pieces<Value, Counter, cache_line_bytes>(
-      {0, count}, point[0], [&](Index c, Index i) WEFT_DETAIL_INLINED {
-        Value value = values[c];
         Array<Index, Rank> own = point;
-        own[0] = i;
-        for (Index turn = 0; turn < turns_together; ++turn) {
+        for (Index turn = 0; turn < Turns; ++turn) {
           own[Rank - 1] = index_after<Counter>(point[Rank - 1], turn * step);
+          own[grain] = i;
           call_at(terms, own, std::make_index_sequence<Rank>{}, &value);
         }
         values[c] = value;
@@ -85,7 +73,7 @@ template <bool Left, int Rank, class Terms, class Joiner>
     const Index inside = smaller(count, end[grain] - point[grain]);
     const Index further = (turns_together - 1) * order.step(last);
     if (grain != last && further < end[last] - point[last]) {
-      add_turns_together(job.terms, point, order.step(last), inside, values);
+      add_points<Left, turns_together>(job.terms, point, inside, values, order.step(last));
       point[last] += further;
     } else {
       add_points<Left>(job.terms, point, inside, values);
@@ -141,22 +129,15 @@ template <bool Left, int Rank, class Terms, class Joiner>
 [[gnu::always_inline]] inline void accumulate_short_runs(const AccumulateCell<Rank, Terms, Joiner>& job,
                                                          const Point<Rank>& first_cell, Index count,
                                                          typename Joiner::Value* values) {
-  using Shape = Box<Rank, Left>;
   const BoxOrder<Rank>& order = job.order;
-  const Index length = order.cells[Shape::grain];
   Point<Rank> turn{};
   for (bool more = true; more;) {
-    Point<Rank> cell = first_cell;
-    for (Index done = 0; done < count;) {
-      const Index runs = smaller(count - done, order.cells[Shape::dimension(1)] - cell[Shape::dimension(1)]);
-      add_sheet<Left>(job, cell, turn, runs, values + done * length);
-      done += runs;
-      cell[Shape::dimension(1)] = 0;
-      for (int k = 2; k < Rank; ++k) {
-        if (++cell[Shape::dimension(k)] < order.cells[Shape::dimension(k)]) break;
-        cell[Shape::dimension(k)] = 0;
-      }
-    }
+    auto* sheet_values = values;
+    for_each_run<Left, 1>(order.cells, first_cell, count,
+                          [&](const Point<Rank>& cell, Index runs) WEFT_DETAIL_INLINED {
+                            add_sheet<Left>(job, cell, turn, runs, sheet_values);
+                            sheet_values += runs * order.cells[Box<Rank, Left>::grain];
+                          });
     more = false;
     for (int d = Rank - 1; d >= 0 && !more; --d) {
       more = ++turn[d] < order.turns[d];

@@ -30,16 +30,18 @@ template <bool Left, std::size_t Rank>
 }
 
 // Calls run(point, length) for each run along the grain among the `count` points from `point` on.
-template <bool Left, std::size_t Rank, class Run>
+// With Skipped = 1 the grain is left out, so that a step is a whole row and a run is a sheet of them.
+template <bool Left, int Skipped = 0, std::size_t Rank, class Run>
 [[gnu::always_inline]] inline void for_each_run(const Array<Index, Rank>& extent, Array<Index, Rank> point,
                                                 Index count, const Run& run) {
   using Shape = Box<Rank, Left>;
+  constexpr int along = Shape::dimension(Skipped);
   while (count > 0) {
-    const Index length = smaller(count, extent[Shape::grain] - point[Shape::grain]);
+    const Index length = smaller(count, extent[along] - point[along]);
     run(point, length);
     count -= length;
-    point[Shape::grain] = 0;
-    for (int k = 1; k < static_cast<int>(Rank); ++k) {
+    point[along] = 0;
+    for (int k = Skipped + 1; k < static_cast<int>(Rank); ++k) {
       if (++point[Shape::dimension(k)] < extent[Shape::dimension(k)]) break;
       point[Shape::dimension(k)] = 0;
     }
