@@ -63,6 +63,7 @@ void exchange(const Folder& folder, const std::string& stem, const std::vector<I
 }
 
 bool numpy_does(const std::string& verb, const Folder& folder) {
+  // NOLINTNEXTLINE(bugprone-command-processor)
   return std::system((WEFT_NUMPY_JUDGE " " + verb + " '" + folder / "'").c_str()) == 0;
 }
 #endif

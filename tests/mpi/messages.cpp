@@ -30,9 +30,9 @@ bool sends_fail = false;
 }  // namespace
 
 // MPI's profiling interface lets a program stand in for any call.
-extern "C" int MPI_Isend(const void* data, int count, MPI_Datatype type, int rank, int tag, MPI_Comm comm,
+extern "C" int MPI_Isend(const void* buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
                          MPI_Request* request) {
-  return PMPI_Isend(data, sends_fail ? -1 : count, type, rank, tag, comm, request);
+  return PMPI_Isend(buf, sends_fail ? -1 : count, datatype, dest, tag, comm, request);
 }
 
 TEST_CASE("an error from MPI throws, with the rank and the label") {

@@ -9,7 +9,7 @@
 #include "support/views.hpp"
 
 // A CUDA file and a host-only file each need their own copy.
-namespace {
+namespace {  // NOLINT(misc-anonymous-namespace-in-header)
 
 using weft::Index;
 

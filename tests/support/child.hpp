@@ -25,7 +25,7 @@ inline Child run_child(const std::string& test_case, const std::string& environm
   const std::string command = "ulimit -c 0; exec env " + environment + " '" +
                               std::filesystem::read_symlink("/proc/self/exe").string() + "' '" + test_case +
                               "' 2>&1";
-  std::FILE* const pipe = popen(command.c_str(), "r");
+  std::FILE* const pipe = popen(command.c_str(), "r");  // NOLINT(bugprone-command-processor)
   if (pipe == nullptr) throw std::runtime_error("cannot run: " + command);
   std::string output;
   for (int c = 0; (c = std::fgetc(pipe)) != EOF;) output += static_cast<char>(c);

@@ -2,7 +2,7 @@
 #include <cinttypes>
 #include <cstdio>
 
-struct Space {
+struct Space {  // NOLINT(misc-use-internal-linkage): the functions that the runtime finds take one
   char name[64];
 };
 

@@ -63,8 +63,14 @@ WEFT_FUNCTION ModifiedRotation<T> rotmg(T& d1, T& d2, T& x1, T y1) {
   const auto rescale = [](T& weight) {
     constexpr T unit = 4096;
     T gain = 1;
-    for (; weight != 0 && std::abs(weight) <= 1 / (unit * unit); gain /= unit) weight *= unit * unit;
-    for (; std::isfinite(weight) && std::abs(weight) >= unit * unit; gain *= unit) weight /= unit * unit;
+    while (weight != 0 && std::abs(weight) <= 1 / (unit * unit)) {
+      weight *= unit * unit;
+      gain /= unit;
+    }
+    while (std::isfinite(weight) && std::abs(weight) >= unit * unit) {
+      weight /= unit * unit;
+      gain *= unit;
+    }
     return gain;
   };
   const T upper = rescale(d1);

@@ -23,7 +23,8 @@ struct alignas(cache_line_bytes) BatchRun {
 
   // A run that is not aligned shares its first line with the run before, so this asks for the others.
   [[gnu::always_inline]] static void prefetch(const void* run) {
-    for (std::size_t at = cache_line_bytes - 1; at < sizeof values; at += cache_line_bytes)
+    constexpr std::size_t bytes = sizeof values;
+    for (std::size_t at = cache_line_bytes - 1; at < bytes; at += cache_line_bytes)
       __builtin_prefetch(static_cast<const char*>(run) + at, 0, 2);
   }
 

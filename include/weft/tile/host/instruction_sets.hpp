@@ -61,7 +61,7 @@ struct Avx2 {
   template <class Vector>
   [[gnu::target("avx2,fma")]] static void multiply_add(Vector& sum, const Vector& a, const Vector& b) {
     Vector result = sum;
-    if constexpr (sizeof sum[0] == sizeof(double)) {
+    if constexpr (sizeof sum[0] == sizeof(double)) {  // NOLINT(bugprone-branch-clone): it does not read asm
       asm("vfmadd231pd %2, %1, %0" : "+x"(result) : "x"(a), "x"(b));
     } else {
       asm("vfmadd231ps %2, %1, %0" : "+x"(result) : "x"(a), "x"(b));
@@ -87,7 +87,7 @@ struct Avx512 {
   template <class Vector>
   [[gnu::target("avx512f,fma")]] static void multiply_add(Vector& sum, const Vector& a, const Vector& b) {
     Vector result = sum;
-    if constexpr (sizeof sum[0] == sizeof(double)) {
+    if constexpr (sizeof sum[0] == sizeof(double)) {  // NOLINT(bugprone-branch-clone): it does not read asm
       asm("vfmadd231pd %2, %1, %0" : "+v"(result) : "v"(a), "v"(b));
     } else {
       asm("vfmadd231ps %2, %1, %0" : "+v"(result) : "v"(a), "v"(b));

@@ -23,7 +23,8 @@ template <class Isa, class T, class Visit>
 [[gnu::always_inline]] inline void visit_block(const void* shared, Interval rows, Interval columns,
                                                const T* __restrict sums) {
   Held<Visit> visit = *static_cast<const Visit*>(shared);
-  for (Index j = columns.begin; j < columns.end; ++j, sums += Isa::vectors * Isa::vector_bytes / sizeof(T)) {
+  constexpr std::size_t column_length = Isa::vectors * Isa::vector_bytes / sizeof(T);
+  for (Index j = columns.begin; j < columns.end; ++j, sums += column_length) {
     for (Index r = 0; r < rows.size(); ++r) visit(rows.begin + r, j, sums[r]);
   }
 }
