@@ -11,6 +11,11 @@ foreach(source IN LISTS sources)
   weft_add_example(${name} "${source}")
 endforeach()
 
+# Optimising these under the sanitizers takes minutes, and their runs are too short to repay it.
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=address")
+  set_property(SOURCE array_tour.cpp least_squares.cpp eigen/block_host_only.cpp APPEND PROPERTY COMPILE_OPTIONS -O0)
+endif()
+
 # These two must print the same on every back end. The digests are those of a run on one core.
 set(conjugate_gradients_digest 0c1652750d3f6c2351432dc49ba40b12)
 set(lennard_jones_digest 02a91be2bc6cf8dde2c6e0ffff6d6522)
