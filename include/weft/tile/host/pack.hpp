@@ -18,7 +18,7 @@ template <class Isa, class T>
                                                    Index first_depth) {
   constexpr Index reals = reals_in<T>;
   constexpr Index lanes = Isa::vector_bytes / sizeof(T);
-  constexpr Index height = Isa::vectors * lanes;
+  constexpr Index height = block_height<Isa, T>;
   for (Index i = first_row; i < a.rows; i += lanes) {
     Real<T>* const sliver = to + (i / height * height * a.columns * reals + i % height) * reals;
     const Index rows = smaller(lanes, a.rows - i);
@@ -47,7 +47,7 @@ template <class Isa, class T>
   Index done = 0;
   if constexpr (!is_complex<T>) {
     using S = Simd<Isa, T>;
-    constexpr Index height = Isa::vectors * S::lanes;
+    constexpr Index height = block_height<Isa, T>;
     const auto place = [&](Index i, Index p) WEFT_DETAIL_INLINED {
       return to + i / height * height * a.columns + p * height + i % height;
     };

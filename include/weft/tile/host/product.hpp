@@ -25,7 +25,7 @@ template <class Isa, class T, int... V>
 constexpr HostKernels<T> make_host_kernels(std::integer_sequence<int, V...> /*vectors*/) {
   constexpr Index lanes = Isa::vector_bytes / sizeof(T);
   return {lanes,
-          lanes * Isa::vectors,
+          block_height<Isa, T>,
           Isa::columns,
           host_blocks<Isa>,
           Isa::template run<pack_a<Isa, T>, const HostOperand<T>&, Real<T>*>,

@@ -13,7 +13,7 @@ template <class Isa, class T>
   using R = Real<T>;
   constexpr Index reals = reals_in<T>;
   constexpr Index lanes = Isa::vector_bytes / sizeof(T);
-  constexpr Index height = Isa::vectors * lanes;
+  constexpr Index height = block_height<Isa, T>;
   const HostKernels<T>& kernels = host_kernels<T>();
   const SmallProducts<T> all = shared;
   alignas(cache_line_bytes) R sums[Isa::columns * height * reals];

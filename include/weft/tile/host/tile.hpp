@@ -23,8 +23,7 @@ template <class Isa, class T, class Visit>
 [[gnu::always_inline]] inline void visit_block(const void* shared, Interval rows, Interval columns,
                                                const T* __restrict sums) {
   Held<Visit> visit = *static_cast<const Visit*>(shared);
-  constexpr std::size_t column_length = Isa::vectors * Isa::vector_bytes / sizeof(T);
-  for (Index j = columns.begin; j < columns.end; ++j, sums += column_length) {
+  for (Index j = columns.begin; j < columns.end; ++j, sums += block_height<Isa, T>) {
     for (Index r = 0; r < rows.size(); ++r) visit(rows.begin + r, j, sums[r]);
   }
 }

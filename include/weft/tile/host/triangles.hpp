@@ -105,7 +105,7 @@ template <class Isa, bool Solves, class T>
                                                        Real<T>* turned) {
   using R = Real<T>;
   constexpr Index reals = reals_in<T>;
-  constexpr Index width = Isa::vectors * Isa::vector_bytes / sizeof(R);
+  constexpr Index width = block_height<Isa, R>;
   const Triangles<T> job = shared;
   const Index rows = job.a.rows * reals;
   for (Index e = 0; job.b.columns < width && e < rows * width; ++e) turned[e] = 0;

@@ -21,6 +21,10 @@ template <int Count, class Step>
   unrolled(step, std::make_integer_sequence<int, Count>{});
 }
 
+// The rows of the kernel's register block, in elements of T.
+template <class Isa, class T>
+inline constexpr Index block_height = Isa::vectors * Isa::vector_bytes / sizeof(T);
+
 template <class Isa, class Real>
 struct Simd {
   // GCC drops these attributes from an alias declaration.
