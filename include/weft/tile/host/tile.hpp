@@ -132,7 +132,7 @@ void launch_tiles(const Space& space, std::string_view label, const Tiles& tiles
     for (Index t = rank; t < count; t = threads == 1 ? t + 1 : threads + claimed.add_one()) {
       TilePlace place{{0, tiles.rows}, {0, tiles.columns}, t};
       if (count > tiles.batches) {
-        place = {piece_of(tiles.rows, kernels.rows, t % tiling.down, tiling.down),
+        place = {piece_of(tiles.rows, kernels.lanes, t % tiling.down, tiling.down),
                  piece_of(tiles.columns, kernels.columns, t / tiling.down % tiling.across, tiling.across),
                  t / (tiling.down * tiling.across)};
       }
