@@ -7,7 +7,7 @@
 //   tile_depth_parts(space, Tiles)                 into how many parts a long sum should be cut
 //   row_depth_parts(space, a)
 //
-// It may also override the generic kernels of tile/triangles.hpp and tile/small_products.hpp.
+// It may also override the generic kernels of tile/packet.hpp, triangles.hpp and small_products.hpp.
 #pragma once
 
 #include "weft/core.hpp"

@@ -118,15 +118,17 @@ TEMPLATE_TEST_CASE("axpy adds vectors and matrices in any two placements", "", S
     auto y = whole_matrix<T>(m, n, random);
     const Placed<T> from("x", x, trial % 3 == 0 ? Placement{} : random_placement(random));
     const Placed<T> to("y", y, trial % 3 == 0 ? Placement{} : random_placement(random));
-    if (vectors) {
-      weft::blas::axpy(alpha, from.vector(), to.vector());
-    } else {
-      from.visit(
-          [&](const auto& in) { to.visit([&](const auto& out) { weft::blas::axpy(alpha, in, out); }); });
-    }
-    for (std::size_t e = 0; e < y.values.size(); ++e) y.values[e] += alpha * x.values[e];
     CAPTURE(trial, m, n);
-    REQUIRE((to.read().values == y.values));
+    for_each_instruction_set([&] {
+      if (vectors) {
+        weft::blas::axpy(alpha, from.vector(), to.vector());
+      } else {
+        from.visit(
+            [&](const auto& in) { to.visit([&](const auto& out) { weft::blas::axpy(alpha, in, out); }); });
+      }
+      for (std::size_t e = 0; e < y.values.size(); ++e) y.values[e] += alpha * x.values[e];
+      REQUIRE((to.read().values == y.values));
+    });
   }
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "weft/blas/update.hpp"
-#include "weft/tile/packet.hpp"
+#include "weft/tile/host/packets.hpp"
 
 namespace WEFT_NAMESPACE {
 namespace detail {
@@ -28,13 +28,8 @@ struct Axpy {
 
 template <int Width, class Space, class T>
 void launch_axpy(const Space& space, T alpha, const Matrix<const T, true>& x, const Matrix<T, true>& y) {
-  const Axpy<T, Width> kernel{alpha, x, y};
-  constexpr Index least_parallel = least_parallel_elements / Width;
-  if (y.columns == 1) {
-    launch_range(space, "axpy", Range{0, y.rows / Width, least_parallel}, kernel);
-  } else {
-    launch_box(space, "axpy", Box<2, true>{{}, {y.rows / Width, y.columns}, {}, least_parallel}, kernel);
-  }
+  const Box<2, true> packets{{}, {y.rows / Width, y.columns}, {}, least_parallel_elements / Width};
+  launch_packets<T, Width>(space, "axpy", packets, Axpy<T, Width>{alpha, x, y});
 }
 
 template <class Space, class T>

@@ -1,6 +1,7 @@
 // Neighbouring elements that move in one access. A GPU needs 16 bytes per thread to use its whole bandwidth.
 #pragma once
 
+#include "weft/backend/launch.hpp"
 #include "weft/tile/matrix.hpp"
 
 namespace WEFT_NAMESPACE::detail {
@@ -30,6 +31,16 @@ WEFT_FORCE_INLINE bool columns_start_at_packets(const Matrix<T, Left>& m) {
 template <class T, bool Left>
 WEFT_FORCE_INLINE bool columns_are_packets(const Matrix<T, Left>& m) {
   return columns_start_at_packets(m) && m.rows % packet_width<T> == 0;
+}
+
+// Calls body(i, j) for each packet of a box that starts at the origin; with one column, perhaps as body(i).
+template <class T, int Width, class Space, class Body>
+void launch_packets(const Space& space, std::string_view label, const Box<2, true>& box, const Body& body) {
+  if (box.extent[1] == 1) {
+    launch_range(space, label, Range{0, box.extent[0], box.serial_limit}, body);
+  } else {
+    launch_box(space, label, box, body);
+  }
 }
 
 }  // namespace WEFT_NAMESPACE::detail

@@ -102,7 +102,12 @@ struct Avx512 {
 
   static void finish_streams() { asm volatile("sfence" ::: "memory"); }
 
+  // For Intel's processors GCC would vectorise loops with 32 bytes. Clang has no such attribute.
+#ifdef __clang__
   WEFT_DETAIL_COMPILED_WITH(gnu::target("avx512f,fma"))
+#else
+  WEFT_DETAIL_COMPILED_WITH(gnu::target("avx512f,fma,prefer-vector-width=512"))
+#endif
 };
 
 #elif defined(__aarch64__)
