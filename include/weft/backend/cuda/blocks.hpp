@@ -46,7 +46,7 @@ void launch_blocks(const Cuda& space, std::string_view label, Index count, dim3 
   allow_shared_memory<kernel>(label, shared_bytes);
   for (Index done = 0; done < count; done += most_blocks_x) {
     const auto blocks = static_cast<unsigned>(smaller(count - done, most_blocks_x));
-    launch_kernel(space, label, kernel, {blocks, threads, shared_bytes}, done, body);
+    launch_kernel<kernel>(space, label, {blocks, threads, shared_bytes}, done, body);
   }
 }
 

@@ -22,13 +22,30 @@ struct CudaGrid {
   std::size_t shared_bytes = 0;
 };
 
+// Given a kernel's address, CUDA looks it up at each launch, which takes up to a twentieth of a small one.
+template <auto Kernel>
+const void* kernel_handle([[maybe_unused]] std::string_view label) {
+#if CUDART_VERSION >= 13000
+  static const cudaKernel_t handle = [&] {
+    cudaKernel_t found = nullptr;
+    check_cuda(cudaGetKernel(&found, Kernel), "launch the kernel", label);
+    return found;
+  }();
+  return handle;
+#else
+  return reinterpret_cast<const void*>(Kernel);
+#endif
+}
+
 // cudaLaunchKernel returns this launch's own status, and copies the arguments' bytes without counting views.
-template <class... Arguments>
-void launch_kernel(const Cuda& space, std::string_view label, void (*kernel)(Arguments...),
-                   const CudaGrid& grid, const std::type_identity_t<Arguments>&... arguments) {
+template <auto Kernel, class... Arguments>
+void launch_kernel(const Cuda& space, std::string_view label, const CudaGrid& grid,
+                   const Arguments&... arguments) {
+  static_assert(std::is_same_v<decltype(Kernel), void (*)(Arguments...)>);
   const void* addresses[] = {__builtin_addressof(arguments)...};
-  check_cuda(cudaLaunchKernel(reinterpret_cast<const void*>(kernel), grid.blocks, grid.threads,
-                              const_cast<void**>(addresses), grid.shared_bytes, space.cuda_stream()),
+  const cudaStream_t stream = space.cuda_stream();  // this starts the GPU
+  check_cuda(cudaLaunchKernel(kernel_handle<Kernel>(label), grid.blocks, grid.threads,
+                              const_cast<void**>(addresses), grid.shared_bytes, stream),
              "launch the kernel", label);
 }
 
@@ -44,8 +61,8 @@ void launch_range(const Cuda& space, std::string_view label, const Range& range,
   for (Index done = 0; done < range.count;) {
     const Index count = smaller(range.count - done, most_blocks_x * cuda_block_threads);
     const auto blocks = static_cast<unsigned>(ceil_div(count, cuda_block_threads));
-    launch_kernel(space, label, range_kernel<Body>, {blocks, cuda_block_threads}, range.begin + done, count,
-                  body);
+    launch_kernel<range_kernel<Body>>(space, label, {blocks, cuda_block_threads}, range.begin + done, count,
+                                      body);
     done += count;
   }
 }
@@ -120,8 +137,8 @@ void launch_box(const Cuda& space, std::string_view label, const Box<Rank, Left>
           part.end[axis] = part.begin[axis] + size;
           blocks[axis] = ceil_div(size, block[axis]);
         }
-        launch_kernel(space, label, box_kernel<Rank, Left, Body>, {as_dim3(blocks), as_dim3(block)}, part,
-                      box, body);
+        launch_kernel<box_kernel<Rank, Left, Body>>(space, label, {as_dim3(blocks), as_dim3(block)}, part,
+                                                    box, body);
       }
     }
   }

@@ -82,9 +82,9 @@ void launch_reduce(const Cuda& space, std::string_view label, const Range& range
   CudaStream& stream = stream_of(space);
   const std::lock_guard lock(stream.mutex());
   Value* const mailbox = joiner.waits() ? static_cast<Value*>(stream.mailbox()) : nullptr;
-  launch_kernel(space, label, reduce_kernel<Terms, Joiner>,
-                {static_cast<unsigned>(larger(order.groups(), 1)), small_value_lanes}, range.begin, order,
-                terms, joiner, stream.board(), mailbox);
+  launch_kernel<reduce_kernel<Terms, Joiner>>(
+      space, label, {static_cast<unsigned>(larger(order.groups(), 1)), small_value_lanes}, range.begin, order,
+      terms, joiner, stream.board(), mailbox);
   if (mailbox == nullptr) return;
   check_cuda(cudaStreamSynchronize(stream.handle()), "finish the work up to the reduction", label);
   joiner.deliver(mailbox);

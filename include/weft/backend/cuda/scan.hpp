@@ -237,9 +237,9 @@ void launch_scan(const Cuda& space, std::string_view label, const Range& range, 
   auto* const head = workspace.as<Head>();
   zero_bytes(space, head, bytes);
   Value* const total = !wants_total ? nullptr : joiner.waits() ? &head->total : joiner.place();
-  launch_kernel(space, label, scan_kernel<Terms, Joiner>, {static_cast<unsigned>(tiles), scan_threads},
-                range.begin, range.count, terms, joiner,
-                {&head->claimed, reinterpret_cast<PublishedValue<Value>*>(head + 1), total});
+  launch_kernel<scan_kernel<Terms, Joiner>>(
+      space, label, {static_cast<unsigned>(tiles), scan_threads}, range.begin, range.count, terms, joiner,
+      ScanBoard<Value>{&head->claimed, reinterpret_cast<PublishedValue<Value>*>(head + 1), total});
   if (!wants_total || !joiner.waits()) return;
   copy_bytes(space, joiner.place(), total, sizeof(Value));
   space.fence(label);

@@ -40,9 +40,9 @@ bool launch_transposition(const Cuda& space, std::string_view label, T* to, cons
   const Index down = ceil_div(plane.rows, transpose_edge);
   const Index tiles = down * ceil_div(plane.columns, transpose_edge);
   if (smaller(plane.rows, plane.columns) < transpose_edge / 2 || tiles > most_blocks_x) return false;
-  launch_kernel(space, label, transpose_kernel<T>,
-                {static_cast<unsigned>(tiles), dim3(transpose_edge, cuda_block_threads / transpose_edge)}, to,
-                from, plane, static_cast<unsigned>(down));
+  launch_kernel<transpose_kernel<T>>(
+      space, label, {static_cast<unsigned>(tiles), dim3(transpose_edge, cuda_block_threads / transpose_edge)},
+      to, from, plane, static_cast<unsigned>(down));
   return true;
 }
 

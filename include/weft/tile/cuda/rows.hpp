@@ -131,12 +131,10 @@ inline Index threads_per_row(const Cuda& space, Index rows, Index loads, Index l
 template <int Width, class T, bool Left, class Visit>
 void launch_row_product(const Cuda& space, std::string_view label, const RowProduct<T, Left>& job,
                         Index parts, const Visit& visit) {
-  const auto launch = [&](auto kernel, Index blocks, Index along, Index across) {
-    launch_kernel(space, label, kernel,
-                  {dim3(static_cast<unsigned>(blocks), static_cast<unsigned>(parts)),
-                   dim3(static_cast<unsigned>(along), static_cast<unsigned>(across)),
-                   static_cast<std::size_t>(along * across) * sizeof(Packet<T, Width>)},
-                  job, visit);
+  const auto grid = [&](Index blocks, Index along, Index across) {
+    return CudaGrid{dim3(static_cast<unsigned>(blocks), static_cast<unsigned>(parts)),
+                    dim3(static_cast<unsigned>(along), static_cast<unsigned>(across)),
+                    static_cast<std::size_t>(along * across) * sizeof(Packet<T, Width>)};
   };
   constexpr Index threads = cuda_tuning::row_threads;
   if constexpr (Left) {
@@ -145,10 +143,12 @@ void launch_row_product(const Cuda& space, std::string_view label, const RowProd
     const Index most = ceil_div(runs, least_along) * parts > cuda_device().processors ? 512 : 1024;
     const Index across = threads_per_row(space, runs * parts, job.part_depth, 1, most / least_along);
     const Index along = larger(least_along, threads / across);
-    launch(column_walk_kernel<Width, T, Visit>, ceil_div(runs, along), along, across);
+    launch_kernel<column_walk_kernel<Width, T, Visit>>(
+        space, label, grid(ceil_div(runs, along), along, across), job, visit);
   } else {
     const Index along = threads_per_row(space, job.a.rows * parts, job.part_depth / Width, threads, threads);
-    launch(row_walk_kernel<Width, T, Visit>, ceil_div(job.a.rows, threads / along), along, threads / along);
+    launch_kernel<row_walk_kernel<Width, T, Visit>>(
+        space, label, grid(ceil_div(job.a.rows, threads / along), along, threads / along), job, visit);
   }
 }
 
