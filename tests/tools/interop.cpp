@@ -10,6 +10,7 @@
 #include <thrust/device_vector.h>
 #include <thrust/reverse.h>
 
+#include "weft/blas.hpp"
 #include "weft/cccl.hpp"
 #endif
 
@@ -70,6 +71,29 @@ TEST_CASE("kernels on the user's stream are ordered with the user's own calls") 
     CHECK(sum == 1 << 25);
   }
   CHECK(cudaStreamDestroy(stream) == cudaSuccess);
+}
+
+// Lets the next kernel start at once, and fills x a millisecond later.
+__global__ void fill_late(double* x) {
+#if __CUDA_ARCH__ >= 900
+  cudaTriggerProgrammaticLaunchCompletion();
+#endif
+  for (int turn = 0; turn < 100; ++turn) __nanosleep(10'000);
+  x[threadIdx.x] += 1;
+}
+
+TEMPLATE_TEST_CASE("gemv waits for a user's kernel that lets the next one start early", "", weft::LayoutLeft,
+                   weft::LayoutRight) {
+  constexpr int n = 64;
+  const View<double**, TestType> a("a", n, n);
+  const View<double*> x("x", n);
+  const View<double*> y("y", n);
+  weft::deep_copy(a, 1.0);
+  for (int round = 1; round <= 3; ++round) {  // loading a kernel for its first launch also waits
+    fill_late<<<1, n, 0, weft::Cuda().cuda_stream()>>>(x.data());
+    weft::blas::gemv(1.0, a, x, 0.0, y);
+    CHECK(test::elements(y) == std::vector<double>(n, n * round));
+  }
 }
 
 TEST_CASE("only a GPU that exists can be chosen") {

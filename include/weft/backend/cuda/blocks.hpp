@@ -25,9 +25,8 @@ template <auto Kernel>
 void allow_shared_memory(std::string_view label, std::size_t bytes) {
   static std::atomic<std::size_t> allowed = 0;
   if (bytes <= allowed.load(std::memory_order_acquire)) return;
-  cudaFuncAttributes attributes{};
-  check_cuda(cudaFuncGetAttributes(&attributes, Kernel), "load the kernel", label);
-  const std::size_t limit = cuda_device().shared_bytes_per_block - attributes.sharedSizeBytes;
+  const std::size_t limit =
+      cuda_device().shared_bytes_per_block - kernel_attributes<Kernel>(label).sharedSizeBytes;
   if (bytes > limit) {
     throw_error(Message() << "kernel " << in_quotes(label) << " asks for " << bytes
                           << " bytes of scratch for each team, but the limit is " << limit);

@@ -1,7 +1,7 @@
 // Runs range and box launches on the GPU, one thread per iteration.
 #pragma once
 
-#include "weft/backend/cuda/instance.hpp"
+#include "weft/backend/cuda/kernel.hpp"
 #include "weft/backend/launch.hpp"
 
 namespace WEFT_NAMESPACE::detail {
@@ -14,39 +14,6 @@ inline constexpr Index most_blocks_yz = 65535;
 WEFT_DEVICE Index thread_on_device() {
   const Index block = (Index{blockIdx.z} * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x;
   return ((block * blockDim.z + threadIdx.z) * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
-}
-
-struct CudaGrid {
-  dim3 blocks;
-  dim3 threads;
-  std::size_t shared_bytes = 0;
-};
-
-// Given a kernel's address, CUDA looks it up at each launch, which takes up to a twentieth of a small one.
-template <auto Kernel>
-const void* kernel_handle([[maybe_unused]] std::string_view label) {
-#if CUDART_VERSION >= 13000
-  static const cudaKernel_t handle = [&] {
-    cudaKernel_t found = nullptr;
-    check_cuda(cudaGetKernel(&found, Kernel), "launch the kernel", label);
-    return found;
-  }();
-  return handle;
-#else
-  return reinterpret_cast<const void*>(Kernel);
-#endif
-}
-
-// cudaLaunchKernel returns this launch's own status, and copies the arguments' bytes without counting views.
-template <auto Kernel, class... Arguments>
-void launch_kernel(const Cuda& space, std::string_view label, const CudaGrid& grid,
-                   const Arguments&... arguments) {
-  static_assert(std::is_same_v<decltype(Kernel), void (*)(Arguments...)>);
-  const void* addresses[] = {__builtin_addressof(arguments)...};
-  const cudaStream_t stream = space.cuda_stream();  // this starts the GPU
-  check_cuda(cudaLaunchKernel(kernel_handle<Kernel>(label), grid.blocks, grid.threads,
-                              const_cast<void**>(addresses), grid.shared_bytes, stream),
-             "launch the kernel", label);
 }
 
 template <class Body>

@@ -73,6 +73,7 @@ __global__ void __launch_bounds__(1024)
   const Index i = (Index{blockIdx.x} * blockDim.x + threadIdx.x) * Width;
   const Interval depth = job.depth();
   Rows sums{};
+  await_earlier_kernels();
   stream(
       depth.begin + threadIdx.y, blockDim.y, i < job.a.rows ? depth.end : 0,
       [&](Index p) {
@@ -105,6 +106,7 @@ __global__ void __launch_bounds__(1024)
   const Index i = Index{blockIdx.x} * blockDim.y + threadIdx.y;
   const Interval depth = job.depth();
   T sum{};
+  await_earlier_kernels();
   stream(
       depth.begin + threadIdx.x * Width, blockDim.x * Width, i < job.a.rows ? depth.end : 0,
       [&](Index p) { return Factors<Run, Run>{Run::at(&job.a(i, p)), Run::at(&job.x(p, 0))}; },
@@ -143,11 +145,11 @@ void launch_row_product(const Cuda& space, std::string_view label, const RowProd
     const Index most = ceil_div(runs, least_along) * parts > cuda_device().processors ? 512 : 1024;
     const Index across = threads_per_row(space, runs * parts, job.part_depth, 1, most / least_along);
     const Index along = larger(least_along, threads / across);
-    launch_kernel<column_walk_kernel<Width, T, Visit>>(
+    launch_kernel<column_walk_kernel<Width, T, Visit>, KernelStart::early>(
         space, label, grid(ceil_div(runs, along), along, across), job, visit);
   } else {
     const Index along = threads_per_row(space, job.a.rows * parts, job.part_depth / Width, threads, threads);
-    launch_kernel<row_walk_kernel<Width, T, Visit>>(
+    launch_kernel<row_walk_kernel<Width, T, Visit>, KernelStart::early>(
         space, label, grid(ceil_div(job.a.rows, threads / along), along, threads / along), job, visit);
   }
 }
