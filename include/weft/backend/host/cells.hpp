@@ -18,7 +18,7 @@ template <bool Left, Index Turns = 1, std::size_t Rank, class Terms, class Value
                                               Index count, Value* values, Index step = 0) {
   using Counter = CounterOf<Terms>;
   constexpr int grain = Box<Rank, Left>::grain;
-  for_each_in_pieces<Value, Counter, Turns == 1 ? 32 : cache_line_bytes>(
+  for_each_in_pieces<Value, Counter, Turns == 1 ? reduction_vector_bytes : cache_line_bytes>(
       {0, count}, point[grain], [&](Index c, Index i) WEFT_DETAIL_INLINED {
         Value value = values[c];
         Array<Index, Rank> own = point;
@@ -151,35 +151,34 @@ template <HostExecutionSpace Space, int Rank, bool Left, class Terms, class Join
 void launch_box(const Space& space, std::string_view label, const Box<Rank, Left>& cells,
                 const AccumulateCell<Rank, Terms, Joiner>& job) {
   using Value = typename Joiner::Value;
-  run_workers(space, label, cells.count() > cells.serial_limit, job,
-              [cells](const auto& own, int rank, int count) WEFT_DETAIL_INLINED {
-                constexpr int grain = Box<Rank, Left>::grain;
-                constexpr Index batch = 65536 / sizeof(Value);
-                alignas(cache_line_bytes) Uninitialized<Value, batch> storage;
-                // Threads take short runs whole, if there are enough to keep them all busy.
-                const bool short_runs = Rank > 1 && cells.extent[grain] < least_wrapped_cells &&
-                                        cells.count() >= 16 * cells.extent[grain] * count;
-                const Interval mine =
-                    piece_of(cells.count(), short_runs ? cells.extent[grain] : 1, rank, count);
-                for (Index done = mine.begin; done < mine.end;) {
-                  const Point<Rank> first = point_at<Left>(cells.extent, done);
-                  Index size = smaller(batch, mine.end - done);
-                  const Index cut_off = (first[grain] + size) % cells.extent[grain];
-                  if (cut_off < size) size -= cut_off;  // so that the batch ends with a whole run
-                  for (Index c = 0; c < size; ++c) own.joiner.init(storage.data() + c);
-                  if (!short_runs) {
-                    accumulate_long_runs<Left>(own, first, size, storage.data());
-                  } else if constexpr (Rank > 1) {
-                    accumulate_short_runs<Left>(own, first, size / cells.extent[grain], storage.data());
-                  }
-                  const Value* value = storage.data();
-                  for_each_run<Left>(cells.extent, first, size, [&](Point<Rank> cell, Index length) {
-                    for (; length > 0; --length, ++cell[grain])
-                      own.cells[own.order.position_of(cell)] = *value++;
-                  });
-                  done += size;
-                }
-              });
+  run_workers<ReductionErrand>(
+      space, label, cells.count() > cells.serial_limit, job,
+      [cells](const auto& own, int rank, int count) WEFT_DETAIL_INLINED {
+        constexpr int grain = Box<Rank, Left>::grain;
+        constexpr Index batch = 65536 / sizeof(Value);
+        alignas(cache_line_bytes) Uninitialized<Value, batch> storage;
+        // Threads take short runs whole, if there are enough to keep them all busy.
+        const bool short_runs = Rank > 1 && cells.extent[grain] < least_wrapped_cells &&
+                                cells.count() >= 16 * cells.extent[grain] * count;
+        const Interval mine = piece_of(cells.count(), short_runs ? cells.extent[grain] : 1, rank, count);
+        for (Index done = mine.begin; done < mine.end;) {
+          const Point<Rank> first = point_at<Left>(cells.extent, done);
+          Index size = smaller(batch, mine.end - done);
+          const Index cut_off = (first[grain] + size) % cells.extent[grain];
+          if (cut_off < size) size -= cut_off;  // so that the batch ends with a whole run
+          for (Index c = 0; c < size; ++c) own.joiner.init(storage.data() + c);
+          if (!short_runs) {
+            accumulate_long_runs<Left>(own, first, size, storage.data());
+          } else if constexpr (Rank > 1) {
+            accumulate_short_runs<Left>(own, first, size / cells.extent[grain], storage.data());
+          }
+          const Value* value = storage.data();
+          for_each_run<Left>(cells.extent, first, size, [&](Point<Rank> cell, Index length) {
+            for (; length > 0; --length, ++cell[grain]) own.cells[own.order.position_of(cell)] = *value++;
+          });
+          done += size;
+        }
+      });
 }
 
 }  // namespace WEFT_NAMESPACE::detail

@@ -38,10 +38,22 @@ template <class Counter, class Visit>
   }
 }
 
+// GCC vectorises for Intel's processors with 32 bytes. From Ice Lake on, which VBMI2 without AMD's SSE4a
+// marks, reductions are up to half faster with 64, as their partial sums take half as many stores. Scans lose
+// by it. A Zen 4 reads memory a tenth faster in two steps to a cache line than in one.
+#if defined(__AVX512VBMI2__) && !defined(__SSE4A__) && !defined(__clang__)
+#define WEFT_DETAIL_WIDE_REDUCTIONS 1
+#endif
+
+#ifdef WEFT_DETAIL_WIDE_REDUCTIONS
+inline constexpr std::size_t reduction_vector_bytes = 64;
+#else
+inline constexpr std::size_t reduction_vector_bytes = 32;
+#endif
+
 // Calls visit(place, origin + place) to update a short row of values, in loops of a fixed length. Those
-// vectorise with no remainder, and the compiler cannot merge them with an outer loop's next turn. Two steps
-// to a cache line read memory a tenth faster than one.
-template <class Value, class Counter, std::size_t PieceBytes = 32, class Visit>
+// vectorise with no remainder, and the compiler cannot merge them with an outer loop's next turn.
+template <class Value, class Counter, std::size_t PieceBytes = reduction_vector_bytes, class Visit>
 [[gnu::always_inline]] inline void for_each_in_pieces(Interval places, Index origin, const Visit& visit) {
   constexpr Index piece = larger(4, PieceBytes / sizeof(Value));
   Index first = places.begin;

@@ -134,12 +134,13 @@ void launch_reduce(const Space& space, std::string_view label, const Range& rang
   Value* const shared_leaves = of_group + groups;
   int threads = 1;
 
-  run_workers(space, label, parallel, terms,
-              [=, &threads](const Terms& own, int rank, int count) WEFT_DETAIL_INLINED {
-                if (rank == 0) threads = count;
-                reduce_share(own, joiner, range.begin, order, piece_of(leaf_count, unit, rank, count),
-                             of_group, shared_leaves);
-              });
+  run_workers<ReductionErrand>(space, label, parallel, terms,
+                               [=, &threads](const Terms& own, int rank, int count) WEFT_DETAIL_INLINED {
+                                 if (rank == 0) threads = count;
+                                 reduce_share(own, joiner, range.begin, order,
+                                              piece_of(leaf_count, unit, rank, count), of_group,
+                                              shared_leaves);
+                               });
 
   Index folded = -1;
   for (int rank = 1; unit == 1 && rank < threads; ++rank) {

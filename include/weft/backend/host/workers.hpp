@@ -4,6 +4,7 @@
 #include <exception>
 #include <type_traits>
 
+#include "weft/backend/host/indices.hpp"
 #include "weft/backend/openmp/openmp.hpp"
 #include "weft/backend/serial/serial.hpp"
 #include "weft/base/kernel_scope.hpp"
@@ -50,15 +51,29 @@ struct Errand {
   }
 };
 
+// The same, compiled for vectors of reduction_vector_bytes.
+#ifdef WEFT_DETAIL_WIDE_REDUCTIONS
+template <class Body, class Work>
+struct ReductionErrand : Errand<Body, Work> {
+  [[gnu::noinline, gnu::target("prefer-vector-width=512")]] void operator()(int rank,
+                                                                            int count) const noexcept {
+    Errand<Body, Work>::operator()(rank, count);
+  }
+};
+#else
+template <class Body, class Work>
+using ReductionErrand = Errand<Body, Work>;
+#endif
+
 // Calls work(body, rank, count) on each thread, and rethrows the first exception. `work` should capture by
 // value: each pointer that a thread follows into the caller's stack costs a miss in another core's cache.
-template <HostExecutionSpace Space, class Body, class Work>
+template <template <class, class> class Kind = Errand, HostExecutionSpace Space, class Body, class Work>
 void run_workers(const Space& space, std::string_view label, bool worthwhile, const Body& body,
                  const Work& work) {
   Failure failure;
   {
     const KernelScope scope(label);  // so that this copy counts no references either
-    Errand<Body, Work> errand{body, work, label, &failure};
+    Kind<Body, Work> errand{body, work, label, &failure};
     WEFT_DETAIL_CLEAR_PADDING(&errand);  // or Valgrind would report its comparison with the last one
     fork_threads(space, worthwhile, errand);
   }
