@@ -10,9 +10,15 @@
 WEFT_DETAIL_FIXED_LOOPS_BEGIN
 namespace WEFT_NAMESPACE::detail {
 
-// A stretch's terms, and the data that they came from, stay in the level-2 cache until its final calls. The
-// prefetchers start afresh with each one, so a quarter of this length loses a fifth of the speed.
-inline constexpr Index most_leaves_in_stretch = 4096;
+// A stretch's terms, and the data that they came from, stay in a cache until its final calls. The prefetchers
+// start afresh with each one, so a Zen 4 loses a fifth at the shorter length. An Ice Lake loses as much at
+// the longer, which spills into its slow level-3 cache. The bits do not depend on it.
+inline Index most_leaves_in_stretch() {
+#if defined(__x86_64__)
+  if (__builtin_cpu_is("intel")) return 1024;
+#endif
+  return 4096;
+}
 
 // The total of the largest aligned block of stretches that ends with this one.
 template <class Value>
@@ -117,8 +123,8 @@ void launch_scan(const Space& space, std::string_view label, const Range& range,
                  const Joiner& joiner, bool wants_total) {
   using Value = typename Joiner::Value;
   constexpr Index length = scan_leaf_terms<Value>;
-  const Index leaves =
-      smaller(ceil_power_of_two(ceil_div(range.count, length * space.concurrency())), most_leaves_in_stretch);
+  const Index leaves = smaller(ceil_power_of_two(ceil_div(range.count, length * space.concurrency())),
+                               most_leaves_in_stretch());
   const Index stretches = ceil_div(range.count, leaves * length);
   const Workspace<HostSpace> shared(static_cast<std::size_t>(stretches) * sizeof(ScanNode<Value>));
   ScanTree<Joiner> tree{joiner, shared.as<ScanNode<Value>>()};
