@@ -83,7 +83,7 @@ struct GemmCases {
     std::mt19937 random(3);
     constexpr std::array<Index, 3> shapes[] = {{1530, 1400, 52}, {2101, 2070, 5},  {700, 700, 70},
                                                {532, 516, 1204}, {40, 24, 20'000}, {9001, 33, 70},
-                                               {30, 2500, 801},  {256, 256, 256}};
+                                               {30, 2500, 801},  {256, 256, 256},  {1790, 520, 390}};
     int turn = 0;
     for (const auto& shape : shapes) {
       const auto a = whole_matrix<T>(shape[0], shape[2], random);

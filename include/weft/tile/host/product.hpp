@@ -83,7 +83,7 @@ class HostProduct {
         steps_(larger(ceil_div(a.columns * reals, kernels_.blocks.depth), 1)),
         deepest_(depth_of(0).size() * reals),
         a_in_place_(!is_complex<T> && a.row_stride == 1 && is_compact(a)),
-        b_in_place_(!is_complex<T> && (is_compact(b) || (b.column_stride == 1 && tile.row_blocks == 1))) {}
+        b_in_place_(!is_complex<T> && (is_compact(b) || (b.column_stride == 1 && has_few_blocks(tile)))) {}
 
   Index steps() const { return steps_; }
   Index row_blocks() const { return tile_.row_blocks; }
@@ -170,6 +170,10 @@ class HostProduct {
   static bool is_compact(const HostOperand<T>& m) {
     const Index span = (m.rows - 1) * m.row_stride + (m.columns - 1) * m.column_stride;
     return span < host_tuning::compact_bytes / Index{sizeof(T)};
+  }
+
+  static bool has_few_blocks(const HostAccumulator<T>& tile) {
+    return tile.row_blocks <= host_tuning::most_b_passes;
   }
 
   // The steps depend on the depth alone, so the bits do not depend on the tiles or the threads.

@@ -112,7 +112,9 @@ HostTiling choose_tiling(const HostKernels<T>& kernels, const Tiles& tiles, Inde
     const bool can_cut_rows = tiling.down < ceil_div(tiles.rows, kernels.rows);
     const bool can_cut_columns = tiling.across < ceil_div(tiles.columns, kernels.columns);
     if (!can_cut_rows && !can_cut_columns) break;
-    const bool taller = tiles.rows * tiling.across > tiles.columns * tiling.down;
+    // Threads that share rows each pack them, so a square is cut across its rows if it has enough of them.
+    const Index excess = tiles.rows * tiling.across - tiles.columns * tiling.down;
+    const bool taller = excess > 0 || (excess == 0 && tiles.rows >= 4 * kernels.rows * tiling.down);
     ++(can_cut_rows && (taller || !can_cut_columns) ? tiling.down : tiling.across);
   }
   return tiling;

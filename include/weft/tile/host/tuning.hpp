@@ -35,6 +35,10 @@ inline constexpr Index direct_product_edge = 96;
 // An operand that spans at most this many bytes is read in place: it is in cache already.
 inline constexpr Index compact_bytes = 160 << 10;
 
+// So is a B whose columns are contiguous, unless more blocks of A than this pass over it. Packing only copies
+// such a B, which gains nothing but fewer pages.
+inline constexpr Index most_b_passes = 8;
+
 // A product with a small result is cut along its depth, into parts that threads can share.
 inline constexpr Index small_result = Index{128} * 128;
 inline constexpr Index least_part_depth = 1024;
