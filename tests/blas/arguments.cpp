@@ -112,7 +112,7 @@ TEST_CASE("gemm and gemv give the same bits for any number of threads", "[large]
   using Host = weft::View<double**, weft::HostSpace>;
   std::mt19937 random(6);
   const auto [m, n, k] =
-      GENERATE(table<Index, Index, Index>({{601, 530, 900}, {70, 90, 100}, {21, 19, 30'000}}));
+      GENERATE(table<Index, Index, Index>({{601, 530, 900}, {70, 90, 100}, {90, 70, 80}, {21, 19, 30'000}}));
   auto a = random_matrix<double>(m, k, random);
   auto b = random_matrix<double>(k, n, random);
   const auto product = [&a, &b](const auto& space) {

@@ -119,16 +119,21 @@ struct GemmCases {
     }
   }
 
-  // A CPU multiplies these where they lie, with a last vector that overlaps the one before.
+  // A CPU multiplies these where they lie, with a last vector that overlaps the one before. The widths reach
+  // each mix of wide and narrow blocks, and threads share the last two products.
   static void small_products_along_the_grain() {
     std::mt19937 random(6);
-    for (const Index m : {2, 8, 9, 16, 23, 32, 33, 47, 70, 96}) {
-      const auto a = whole_matrix<T>(m, 1 + m % 13, random);
-      const auto b = whole_matrix<T>(a.columns, 1 + m % 11, random);
+    constexpr std::array<Index, 3> shapes[] = {
+        {2, 3, 3},  {8, 9, 9},  {9, 10, 10}, {16, 6, 4},  {23, 2, 11}, {32, 11, 7},  {33, 1, 8},
+        {47, 4, 9}, {70, 5, 6}, {96, 9, 6},  {24, 18, 5}, {64, 14, 3}, {64, 64, 64}, {93, 25, 95}};
+    for (const auto& shape : shapes) {
+      const Index m = shape[0];
+      const auto a = whole_matrix<T>(m, shape[2], random);
+      const auto b = whole_matrix<T>(shape[2], shape[1], random);
       const auto c = whole_matrix<T>(m, b.columns, random);
       const Dense<T> bad_c(m, b.columns, not_a_number<T>());
       for (const bool left : {true, false}) {
-        CAPTURE(m, left);
+        CAPTURE(shape, left);
         for_each_instruction_set([&] {
           REQUIRE(is_product_minus(run(T{1}, {"a", a, {true}}, {"b", b, {left}}, T{-1}, {"c", c, {true}}), a,
                                    b, c));

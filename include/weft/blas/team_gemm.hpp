@@ -49,9 +49,7 @@ template <class T>
 bool multiply_by_members(const SmallProducts<T>& job, int rank, int size) {
   if (size == 1) return multiply_in_place<true>(job);
   if (job.b.columns < size) return false;
-  const Interval own = share_of(job.b.columns, rank, size);
-  return multiply_in_place<true>(
-      SmallProducts<T>{job.alpha, job.a, job.b.columns_in(own), job.beta, job.out.columns_in(own), {}});
+  return multiply_in_place<true>(job.columns_in(share_of(job.b.columns, rank, size)));
 }
 
 // Tries the back end's vectors or tensor cores, and says whether they ran.

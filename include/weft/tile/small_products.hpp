@@ -57,6 +57,10 @@ struct SmallProducts {
             beta,  out.moved_by(batch * batches.out_step), {}};
   }
 
+  WEFT_FORCE_INLINE SmallProducts columns_in(Interval part) const {
+    return {alpha, a, b.columns_in(part), beta, out.columns_in(part), batches};
+  }
+
   WEFT_FORCE_INLINE void finish(Index i, Index j, T sum) const {
     out(i, j) = static_cast<T>(beta == T{0} ? alpha * sum : alpha * sum + beta * out(i, j));
   }

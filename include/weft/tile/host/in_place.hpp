@@ -1,60 +1,75 @@
 // Small real products on a CPU with nothing packed: vectors come from a's columns and go to the result's.
 #pragma once
 
+#include "weft/backend/host/workers.hpp"
 #include "weft/tile/host/tuning.hpp"
 #include "weft/tile/host/vector.hpp"
 #include "weft/tile/small_products.hpp"
 
 namespace WEFT_NAMESPACE::detail {
 
-// One block of rows, which ends at `end`. If that is ragged, its last vector overlaps the one before.
+inline constexpr int in_place_columns = 4;
+
+// One block, from column j on. If its rows are ragged, its last vector overlaps the one before.
 // It calls meanwhile(bytes) at each step, with the bytes of b that the step reads.
-template <class Isa, int Vectors, class T, class Meanwhile>
-[[gnu::always_inline]] inline void multiply_rows_in_place(const SmallProducts<T>& job, Interval rows,
-                                                          const Meanwhile& meanwhile) {
+template <class Isa, int Vectors, int Columns, class T, class Meanwhile>
+[[gnu::always_inline]] inline void multiply_block_in_place(const SmallProducts<T>& job, Interval rows,
+                                                           Index j, const Meanwhile& meanwhile) {
   using S = Simd<Isa, T>;
   using Vector = typename S::Vector;
-  constexpr int columns = 4;
   const auto row_of = [&](int v) WEFT_DETAIL_INLINED {
     return v < Vectors - 1 ? rows.begin + v * S::lanes : rows.end - S::lanes;
   };
-  for (Index j = 0; j < job.b.columns; j += columns) {
-    Vector sums[columns][Vectors];
-    const T* b[columns];
-    unrolled<columns>([&](int c) WEFT_DETAIL_INLINED {
-      b[c] = &job.b(0, smaller(j + c, job.b.columns - 1));
-      unrolled<Vectors>([&](int v) WEFT_DETAIL_INLINED { sums[c][v] = Vector{}; });
-    });
-    for (Index p = 0; p < job.a.columns; ++p) {
-      meanwhile(Index{columns * sizeof(T)});
-      Vector left[Vectors];
-      unrolled<Vectors>([&](int v) WEFT_DETAIL_INLINED { S::load(left[v], &job.a(0, p) + row_of(v)); });
-      unrolled<columns>([&](int c) WEFT_DETAIL_INLINED {
-        Vector right;
-        S::broadcast(right, b[c][p * job.b.row_stride]);
-        unrolled<Vectors>([&](int v) WEFT_DETAIL_INLINED { Isa::multiply_add(sums[c][v], left[v], right); });
-      });
-    }
-    Vector alpha;
-    Vector beta;
-    S::broadcast(alpha, job.alpha);
-    S::broadcast(beta, job.beta);
-    unrolled<columns>([&](int c) WEFT_DETAIL_INLINED {
-      if (j + c >= job.b.columns) return;
-      T* const out = &job.out(0, j + c);
-      unrolled<Vectors>([&](int v) WEFT_DETAIL_INLINED {
-        sums[c][v] *= alpha;
-        if (job.beta == 0) return;
-        Vector old;
-        S::load(old, out + row_of(v));
-        Isa::multiply_add(sums[c][v], old, beta);
-      });
-      unrolled<Vectors>([&](int v) WEFT_DETAIL_INLINED { S::store(out + row_of(v), sums[c][v]); });
+  Vector sums[Columns][Vectors];
+  const T* b[Columns];
+  unrolled<Columns>([&](int c) WEFT_DETAIL_INLINED {
+    b[c] = &job.b(0, smaller(j + c, job.b.columns - 1));
+    unrolled<Vectors>([&](int v) WEFT_DETAIL_INLINED { sums[c][v] = Vector{}; });
+  });
+  for (Index p = 0; p < job.a.columns; ++p) {
+    meanwhile(Index{Columns * sizeof(T)});
+    Vector left[Vectors];
+    unrolled<Vectors>([&](int v) WEFT_DETAIL_INLINED { S::load(left[v], &job.a(0, p) + row_of(v)); });
+    unrolled<Columns>([&](int c) WEFT_DETAIL_INLINED {
+      Vector right;
+      S::broadcast(right, b[c][p * job.b.row_stride]);
+      unrolled<Vectors>([&](int v) WEFT_DETAIL_INLINED { Isa::multiply_add(sums[c][v], left[v], right); });
     });
   }
+  Vector alpha;
+  Vector beta;
+  S::broadcast(alpha, job.alpha);
+  S::broadcast(beta, job.beta);
+  unrolled<Columns>([&](int c) WEFT_DETAIL_INLINED {
+    if (j + c >= job.b.columns) return;
+    T* const out = &job.out(0, j + c);
+    unrolled<Vectors>([&](int v) WEFT_DETAIL_INLINED {
+      sums[c][v] *= alpha;
+      if (job.beta == 0) return;
+      Vector old;
+      S::load(old, out + row_of(v));
+      Isa::multiply_add(sums[c][v], old, beta);
+    });
+    unrolled<Vectors>([&](int v) WEFT_DETAIL_INLINED { S::store(out + row_of(v), sums[c][v]); });
+  });
 }
 
-template <class Isa, class T, class Meanwhile>
+// Wide blocks fill 32 registers, which gains up to a seventh. Batches wait for memory, and go without.
+template <class Isa, bool Lone, int Vectors, class T, class Meanwhile>
+[[gnu::always_inline]] inline void multiply_rows_in_place(const SmallProducts<T>& job, Interval rows,
+                                                          const Meanwhile& meanwhile) {
+  Index j = 0;
+  if constexpr (Lone && Isa::vectors > 2) {
+    constexpr int wide = Vectors == 4 ? 6 : 8;
+    // Two columns left over would waste half a narrow block.
+    for (; j + wide <= job.b.columns && j + wide + 2 != job.b.columns; j += wide)
+      multiply_block_in_place<Isa, Vectors, wide>(job, rows, j, meanwhile);
+  }
+  for (; j < job.b.columns; j += in_place_columns)
+    multiply_block_in_place<Isa, Vectors, in_place_columns>(job, rows, j, meanwhile);
+}
+
+template <class Isa, bool Lone, class T, class Meanwhile>
 [[gnu::always_inline]] inline void multiply_blocks_in_place(const SmallProducts<T>& job,
                                                             const Meanwhile& meanwhile) {
   constexpr Index lanes = Isa::vector_bytes / sizeof(T);
@@ -62,11 +77,11 @@ template <class Isa, class T, class Meanwhile>
   for (Index top = 0; top < job.a.rows;) {        // the short block comes first, so that the last can overlap
     const Index vectors = (ceil_div(job.a.rows - top, lanes) - 1) % most + 1;
     const Interval rows{top, smaller(top + vectors * lanes, job.a.rows)};
-    if (vectors == 1) multiply_rows_in_place<Isa, 1>(job, rows, meanwhile);
-    if (vectors == 2) multiply_rows_in_place<Isa, 2>(job, rows, meanwhile);
-    if (vectors == 3) multiply_rows_in_place<Isa, 3>(job, rows, meanwhile);
+    if (vectors == 1) multiply_rows_in_place<Isa, Lone, 1>(job, rows, meanwhile);
+    if (vectors == 2) multiply_rows_in_place<Isa, Lone, 2>(job, rows, meanwhile);
+    if (vectors == 3) multiply_rows_in_place<Isa, Lone, 3>(job, rows, meanwhile);
     if constexpr (most == 4) {
-      if (vectors == 4) multiply_rows_in_place<Isa, 4>(job, rows, meanwhile);
+      if (vectors == 4) multiply_rows_in_place<Isa, Lone, 4>(job, rows, meanwhile);
     }
     top = rows.end;
   }
@@ -78,13 +93,13 @@ template <class Isa, bool Lone, class T>
                                                 [[maybe_unused]] Interval batches) {
   const SmallProducts<T> all = shared;
   if constexpr (Lone) {
-    multiply_blocks_in_place<Isa>(all, [](Index /*bytes*/) {});
+    multiply_blocks_in_place<Isa, Lone>(all, [](Index /*bytes*/) {});
   } else {
     const Index distance = 1 + 256 / (all.a.rows * all.b.columns);
     for (Index batch = batches.begin; batch < batches.end; ++batch) {
       const SmallProducts<T> next = all.one(smaller(batch + distance, batches.end - 1));
       Index ahead = 0;
-      multiply_blocks_in_place<Isa>(all.one(batch), [&](Index bytes) WEFT_DETAIL_INLINED {
+      multiply_blocks_in_place<Isa, Lone>(all.one(batch), [&](Index bytes) WEFT_DETAIL_INLINED {
         __builtin_prefetch(reinterpret_cast<const char*>(next.a.data) + ahead, 0, 2);
         __builtin_prefetch(reinterpret_cast<const char*>(next.b.data) + ahead, 0, 2);
         __builtin_prefetch(reinterpret_cast<const char*>(next.out.data) + ahead, 0, 2);
@@ -94,31 +109,45 @@ template <class Isa, bool Lone, class T>
   }
 }
 
-// Multiplies these batches, or a lone product, if their type and layout allow, and says whether it did.
+template <class T>
+using InPlaceKernel = void(const SmallProducts<T>&, Interval batches);
+
+// Null unless the job's type and layout allow one.
 template <bool Lone, class T>
-bool multiply_in_place([[maybe_unused]] const SmallProducts<T>& job, [[maybe_unused]] Interval batches = {}) {
+InPlaceKernel<T>* in_place_kernel([[maybe_unused]] const SmallProducts<T>& job) {
   if constexpr (std::is_floating_point_v<T>) {
-    if (job.a.row_stride != 1 || job.out.row_stride != 1 || job.b.columns == 0) return false;
-    using Run = void(const SmallProducts<T>&, Interval);
-    Run* const run = for_instruction_set<T, Run>([&]<class Isa>(Isa) -> Run* {
+    if (job.a.row_stride != 1 || job.out.row_stride != 1 || job.b.columns == 0) return nullptr;
+    return for_instruction_set<T, InPlaceKernel<T>>([&]<class Isa>(Isa) -> InPlaceKernel<T>* {
       if (job.a.rows < Index{Isa::vector_bytes / sizeof(T)}) return nullptr;
       return &Isa::template run<run_in_place<Isa, Lone, T>, const SmallProducts<T>&, Interval>;
     });
-    if (run != nullptr) run(job, batches);
-    return run != nullptr;
   } else {
-    return false;
+    return nullptr;
   }
+}
+
+// Multiplies these batches, or a lone product, if there is such a kernel, and says whether it did.
+template <bool Lone, class T>
+bool multiply_in_place(const SmallProducts<T>& job, Interval batches = {}) {
+  InPlaceKernel<T>* const run = in_place_kernel<Lone>(job);
+  if (run != nullptr) run(job, batches);
+  return run != nullptr;
 }
 
 // The choice ignores the thread count, so that the bits do too. A simulated GPU keeps to its watched tiles.
 template <HostExecutionSpace Space, class T>
-  requires on_host<Space>
-bool multiply_directly(const Space& /*space*/, const SmallProducts<T>& job) {
-  return job.batches.count == 1 &&
-         larger(larger(job.a.rows, job.b.columns), job.a.columns) <= host_tuning::direct_product_edge &&
-         job.a.rows * job.b.columns * job.a.columns < host_tuning::least_parallel_product &&
-         multiply_in_place<true>(job);
+  requires(on_host<Space> && std::is_floating_point_v<T>)
+bool multiply_directly(const Space& space, const SmallProducts<T>& job) {
+  const Index edge = larger(larger(job.a.rows, job.b.columns), job.a.columns);
+  if (job.batches.count != 1 || edge > host_tuning::direct_product_edge) return false;
+  if (job.a.rows * job.b.columns * job.a.columns < host_tuning::least_parallel_product)
+    return multiply_in_place<true>(job);
+  const auto run = in_place_kernel<true>(job);
+  if (run == nullptr) return false;
+  run_workers(space, "gemm", true, job, [run](const SmallProducts<T>& own, int rank, int count) {
+    run(own.columns_in(piece_of(own.b.columns, in_place_columns, rank, count)), {});
+  });
+  return true;
 }
 
 }  // namespace WEFT_NAMESPACE::detail
