@@ -39,34 +39,52 @@ template <class Isa, class T>
   }
 }
 
+// Packs the rows that fill whole vectors, where columns are contiguous, and returns their number.
+template <class Isa, class T>
+[[gnu::always_inline]] inline Index pack_a_columns(const HostOperand<T>& a, Real<T>* to) {
+  using S = Simd<Isa, Real<T>>;
+  constexpr Index reals = reals_in<T>;
+  constexpr Index lanes = S::lanes / reals;
+  constexpr Index height = block_height<Isa, T>;
+  [[maybe_unused]] typename S::Vector flip{};  // times this, complex numbers become their conjugates
+  if constexpr (is_complex<T>) {
+    for (int lane = 0; lane < S::lanes; ++lane) flip[lane] = lane % 2 == 0 ? 1 : -1;
+  }
+  const Index rows = a.rows / lanes * lanes;
+  // Several columns at once: each is too short a run for the prefetcher to get ahead of.
+  for (Index first = 0; first < a.columns; first += 8) {
+    const Index last = smaller(first + 8, a.columns);
+    for (Index i = 0; i < rows; i += lanes) {
+      Real<T>* out = to + ((i / height * a.columns + first) * height * reals + i % height) * reals;
+      for (Index p = first; p < last; ++p, out += height * reals * reals) {
+        typename S::Vector part;
+        __builtin_prefetch(&a(i, smaller(p + 8, a.columns - 1)), 0, 2);
+        S::load(part, reinterpret_cast<const Real<T>*>(&a(i, p)));
+        if constexpr (is_complex<T>) {
+          if (a.conjugated) part *= flip;
+          typename S::Vector turned;
+          S::template exchange<1>(turned, part * flip, typename S::Lanes{});
+          S::store(out + 2 * height, turned);
+        }
+        S::store(out, part);
+      }
+    }
+  }
+  return rows;
+}
+
 // A becomes slivers as tall as the register block, each stored depth after depth. The last vector is filled
 // up with zeros.
 template <class Isa, class T>
 [[gnu::always_inline]] inline void pack_a(const HostOperand<T>& operand, Real<T>* to) {
   const HostOperand<T> a = operand;
   Index done = 0;
-  if constexpr (!is_complex<T>) {
+  if (a.row_stride == 1) {
+    done = pack_a_columns<Isa>(a, to);
+  } else if constexpr (!is_complex<T>) {
     using S = Simd<Isa, T>;
     constexpr Index height = block_height<Isa, T>;
-    const auto place = [&](Index i, Index p) WEFT_DETAIL_INLINED {
-      return to + i / height * height * a.columns + p * height + i % height;
-    };
-    if (a.row_stride == 1) {
-      done = a.rows / S::lanes * S::lanes;
-      // Several columns at once: each is too short a run for the prefetcher to get ahead of.
-      for (Index first = 0; first < a.columns; first += 8) {
-        const Index last = smaller(first + 8, a.columns);
-        for (Index i = 0; i < done; i += S::lanes) {
-          T* out = place(i, first);
-          for (Index p = first; p < last; ++p, out += height) {
-            typename S::Vector part;
-            __builtin_prefetch(&a(i, smaller(p + 8, a.columns - 1)), 0, 2);
-            S::load(part, &a(i, p));
-            S::store(out, part);
-          }
-        }
-      }
-    } else if (a.column_stride == 1) {
+    if (a.column_stride == 1) {
       done = a.rows / S::lanes * S::lanes;
       const Index depth = a.columns / S::lanes * S::lanes;
       for (Index i = 0; i < done; i += S::lanes) {
@@ -78,7 +96,7 @@ template <class Isa, class T>
             S::load(square[r], &a(i + r, p));
           });
           S::transpose(square);
-          T* const out = place(i, p);
+          T* const out = to + i / height * height * a.columns + p * height + i % height;
           unrolled<S::lanes>([&](int r) WEFT_DETAIL_INLINED { S::store(out + r * height, square[r]); });
         }
       }
