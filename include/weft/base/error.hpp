@@ -42,7 +42,8 @@ class Message {
   WEFT_FUNCTION Message() { text_[0] = '\0'; }
   WEFT_FUNCTION const char* text() const { return text_; }
 
-  WEFT_FUNCTION Message& operator<<(const char* words) {
+  // Inlined into each error, this loop would add a fifteenth to a small program's compile time.
+  [[gnu::noinline]] WEFT_FUNCTION Message& operator<<(const char* words) {
     while (*words != '\0') put(*words++);
     return *this;
   }

@@ -144,13 +144,13 @@ Tracker allocate_elements(const AllocationOptions<Instance>& options, const Shap
 template <detail::AllocationOption... Options>
 auto view_alloc(const Options&... options) {
   const auto instance = detail::find_instance(options..., detail::NoInstance{});
-  detail::AllocationOptions<std::remove_const_t<decltype(instance)>> result{
-      {}, !(std::is_same_v<Options, WithoutInitializing_t> || ...), instance};
+  std::string_view label;  // assigning to a string would be costly to compile
   [[maybe_unused]] const auto take_label = [&]<class Option>([[maybe_unused]] const Option& option) {
-    if constexpr (detail::Label<Option>) result.label = std::string_view(option);
+    if constexpr (detail::Label<Option>) label = std::string_view(option);
   };
   (take_label(options), ...);
-  return result;
+  return detail::AllocationOptions<std::remove_const_t<decltype(instance)>>{
+      std::string(label), !(std::is_same_v<Options, WithoutInitializing_t> || ...), instance};
 }
 
 }  // namespace WEFT_NAMESPACE
