@@ -82,13 +82,10 @@
 
 #define WEFT_DETAIL_PRAGMA(text) _Pragma(#text)
 
-// GCC unrolls a short loop before it thinks of vectorising it. nvcc's front end does not know this pragma,
-// and only GCC can clear the padding of any object.
+// GCC unrolls a short loop before it thinks of vectorising it. nvcc's front end does not know this pragma.
 #if defined(__clang__) || defined(__CUDACC__)
 #define WEFT_DETAIL_KEEP_LOOP
-#define WEFT_DETAIL_CLEAR_PADDING(address)
 #else
-#define WEFT_DETAIL_CLEAR_PADDING(address) __builtin_clear_padding(address)
 #define WEFT_DETAIL_KEEP_LOOP _Pragma("GCC unroll 1")
 #endif
 

@@ -73,8 +73,7 @@ void run_workers(const Space& space, std::string_view label, bool worthwhile, co
   Failure failure;
   {
     const KernelScope scope(label);  // so that this copy counts no references either
-    Kind<Body, Work> errand{body, work, label, &failure};
-    WEFT_DETAIL_CLEAR_PADDING(&errand);  // or Valgrind would report its comparison with the last one
+    const Kind<Body, Work> errand{body, work, label, &failure};
     fork_threads(space, worthwhile, errand);
   }
   if (failure.happened) std::rethrow_exception(failure.first);

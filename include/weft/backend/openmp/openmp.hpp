@@ -8,7 +8,6 @@
 
 #include <string_view>
 
-#include "weft/backend/host/notice.hpp"
 #include "weft/base/error.hpp"
 #include "weft/base/spaces.hpp"
 
@@ -73,14 +72,8 @@ void fork_threads(const OpenMP& space, bool worthwhile, const Work& work) {
   const Work* const original = __builtin_addressof(work);
   const int threads = worthwhile ? space.concurrency() : 1;
   if (threads == 1) return run_share(original, 0, 1);
-  const Notice<Work> notice(work);
-  if (notice.posted()) {  // the threads then need nothing from this stack
-#pragma omp parallel num_threads(threads)
-    run_share(Notice<Work>::image(), omp_get_thread_num(), omp_get_num_threads());
-  } else {
 #pragma omp parallel num_threads(threads) firstprivate(original)
-    run_share(original, omp_get_thread_num(), omp_get_num_threads());
-  }
+  run_share(original, omp_get_thread_num(), omp_get_num_threads());
 }
 
 }  // namespace detail
