@@ -17,7 +17,7 @@
 //   launch_transposition(space, label, to, from, Transposition)   optional; false leaves it to launch_box
 //
 // Atomics belong to a side, not a space: update_on_host and update_on_device, with their loads and fences.
-// So do thread_on_host and thread_on_device.
+// So does thread_on_device.
 //
 // A CPU back end gets all of them from host/ by supplying fork_threads(space, worthwhile, work).
 //
@@ -62,6 +62,13 @@ namespace WEFT_NAMESPACE {
 
 namespace detail {
 
+inline Index thread_on_host() {
+#ifdef WEFT_BACKEND_CHECKED
+  if (watcher != nullptr) return watcher->schedule.thread();
+#endif
+  return inside_kernel() ? current_kernel.thread : thread_outside_kernels();
+}
+
 inline void wait_for_all([[maybe_unused]] std::string_view label) {
 #ifdef WEFT_BACKEND_CUDA
   if (!cuda_started) return;
@@ -74,8 +81,8 @@ inline void wait_for_all([[maybe_unused]] std::string_view label) {
 
 }  // namespace detail
 
-/// The number of the calling thread among those that run its kernel, from 0. It says nothing of which
-/// iterations the thread runs.
+/// The number of the calling thread among those that run its kernel, from 0. Each member of a team counts
+/// as a thread. It says nothing of which iterations the thread runs.
 WEFT_FORCE_INLINE Index thread_in_launch() {
   WEFT_IF_HOST(return detail::thread_on_host();)
   WEFT_IF_DEVICE(return detail::thread_on_device();)

@@ -105,7 +105,7 @@ WEFT_SHARED_SYMBOL inline constinit thread_local ExplainFault explain_fault = nu
   if (explain_fault != nullptr) explain_fault(message.text(), fix);
   if (!inside_kernel()) throw_error(message);
   Message kernel;
-  kernel << in_quotes(*running_kernel);
+  kernel << in_quotes(*current_kernel.label);
   static_cast<void>(std::fprintf(stderr, "weft: in kernel %s: %s\n", kernel.text(), message.text()));
   std::abort();
 }

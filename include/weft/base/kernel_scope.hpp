@@ -7,8 +7,15 @@
 
 namespace WEFT_NAMESPACE::detail {
 
-// The running kernel's label, or null outside kernels.
-WEFT_SHARED_SYMBOL inline constinit thread_local const std::string_view* running_kernel = nullptr;
+struct RunningKernel {
+  const std::string_view* label;  // null outside kernels
+  Index thread;  // what thread_in_launch() gives
+};
+
+WEFT_SHARED_SYMBOL inline constinit thread_local RunningKernel current_kernel{};
+
+// Whether this thread is making a launch's own copy of a body.
+WEFT_SHARED_SYMBOL inline constinit thread_local bool copying_body = false;
 
 // Whether this thread is running a kernel of the checked back end.
 WEFT_SHARED_SYMBOL inline constinit thread_local bool on_simulated_device = false;
@@ -17,22 +24,33 @@ WEFT_SHARED_SYMBOL inline constinit thread_local bool on_simulated_device = fals
 WEFT_SHARED_SYMBOL inline constexpr char wrapped_label[] = "";
 
 WEFT_FORCE_INLINE bool inside_kernel() {
-  WEFT_IF_HOST(return running_kernel != nullptr;)
+  WEFT_IF_HOST(return current_kernel.label != nullptr;)
   WEFT_IF_DEVICE(return true;)
 }
 
 class KernelScope {
  public:
-  explicit KernelScope(std::string_view label) : label_(label), outer_(running_kernel) {
-    running_kernel = &label_;
+  KernelScope(std::string_view label, Index thread) : label_(label), outer_(current_kernel) {
+    current_kernel = {&label_, thread};
   }
-  ~KernelScope() { running_kernel = outer_; }
+  ~KernelScope() { current_kernel = outer_; }
   KernelScope(const KernelScope&) = delete;
   KernelScope& operator=(const KernelScope&) = delete;
 
  private:
   std::string_view label_;
-  const std::string_view* outer_;
+  RunningKernel outer_;
 };
+
+// The views in the result count no references, so `body` must outlive it.
+template <class Body>
+[[gnu::always_inline]] inline Body borrow(const Body& body) noexcept(noexcept(Body(body))) {
+  struct Copying {
+    [[gnu::always_inline]] Copying() { copying_body = true; }
+    [[gnu::always_inline]] ~Copying() { copying_body = false; }
+  };
+  const Copying copying;
+  return Body(body);
+}
 
 }  // namespace WEFT_NAMESPACE::detail

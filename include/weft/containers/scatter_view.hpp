@@ -1,6 +1,7 @@
 // ScatterView: many iterations update any elements, through a copy for each CPU thread or through atomics.
 #pragma once
 
+#include "weft/containers/thread_copies.hpp"
 #include "weft/core.hpp"
 
 namespace WEFT_NAMESPACE {
@@ -147,15 +148,14 @@ class ScatterView {
     allocate(like.label(), layout);
   }
 
-  /// This thread's way in. Aborts in a launch of more threads than the default instance had at construction.
+  /// This thread's way in. Any number of threads and launches may update at once.
   template <class Hint = void>
   WEFT_FORCE_INLINE auto access() const {
-    Index copy = 0;
+    value_type* own = storage_.data();
     if constexpr (!is_atomic) {
-      copy = weft::thread_in_launch();
-      if (copy >= copies_) weft::abort("ScatterView: the launch has more threads than the view has copies");
+      WEFT_IF_HOST(own = threads_.own();)
     }
-    return detail::ScatterAccess<Part, detail::ScatterElement<value_type, Operation, is_atomic>>{part(copy)};
+    return detail::ScatterAccess<Part, detail::ScatterElement<value_type, Operation, is_atomic>>{part(own)};
   }
 
   /// Combines the updates with the values that `target` has. Throws Error if the extents differ.
@@ -170,11 +170,15 @@ class ScatterView {
                                detail::named("ScatterView", first_));
     }
     constexpr Iterate direction = std::is_same_v<Layout, LayoutLeft> ? Iterate::Left : Iterate::Right;
-    weft::parallel_for(
-        "contribute",
-        MDRangePolicy<execution_space, Rank<rank, direction>>(space, Array<Index, rank>{}, extents),
-        detail::GatherCopies<Target, Part, detail::ScatterElement<value_type, Operation, false>>{
-            target, first_, pitch_, copies_});
+    const auto gather = [&](value_type* first, Index copies) {
+      weft::parallel_for(
+          "contribute",
+          MDRangePolicy<execution_space, Rank<rank, direction>>(space, Array<Index, rank>{}, extents),
+          detail::GatherCopies<Target, Part, detail::ScatterElement<value_type, Operation, false>>{
+              target, part(first), pitch_, copies});
+    };
+    gather(storage_.data(), copies_);
+    threads_.for_each_extra([&](value_type* extra) { gather(extra, 1); });
   }
   template <ViewOfRank<V::rank.value> Target>
   void contribute_into(const Target& target) const {
@@ -183,7 +187,8 @@ class ScatterView {
 
   /// Forgets the updates.
   void reset(const execution_space& space = {}) const {
-    weft::deep_copy(space, storage_, detail::ScatterElement<value_type, Operation, false>::identity());
+    weft::deep_copy(space, storage_, identity());
+    threads_.reset();
   }
 
   /// The same: the updates never share memory with another view.
@@ -195,10 +200,11 @@ class ScatterView {
   WEFT_FUNCTION bool is_allocated() const { return storage_.is_allocated(); }
 
  private:
-  WEFT_FORCE_INLINE Part part(Index copy) const {
+  static value_type identity() { return detail::ScatterElement<value_type, Operation, false>::identity(); }
+
+  WEFT_FORCE_INLINE Part part(value_type* copy) const {
     using detail::ViewAccess;
-    return ViewAccess::derive<Part>(ViewAccess::tracker(storage_), storage_.data() + copy * pitch_,
-                                    ViewAccess::geometry(first_));
+    return ViewAccess::derive<Part>(ViewAccess::tracker(storage_), copy, ViewAccess::geometry(first_));
   }
 
   void allocate(std::string_view label, const Layout& layout) {
@@ -206,7 +212,8 @@ class ScatterView {
     copies_ = is_atomic ? 1 : DefaultHostExecutionSpace{}.concurrency();
     pitch_ = detail::round_up(static_cast<Index>(first_.size()), detail::larger(64 / sizeof(value_type), 1));
     storage_ = View<value_type*, memory_space>(view_alloc(label, WithoutInitializing), copies_ * pitch_);
-    first_ = part(0);
+    first_ = part(storage_.data());
+    if constexpr (!is_atomic) threads_ = {storage_.data(), copies_, pitch_, identity()};
     reset();
     execution_space{}.fence();
   }
@@ -215,6 +222,7 @@ class ScatterView {
   Part first_;
   Index pitch_ = 0;  // copies share no cache line
   Index copies_ = 0;
+  detail::ThreadCopies<value_type> threads_;  // on the host alone
 };
 
 template <AnyView V>

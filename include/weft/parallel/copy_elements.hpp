@@ -82,7 +82,8 @@ void copy_by_pieces(const Space& space, const CopyPlan& plan, T* to, const T* fr
   });
 }
 
-// Elements that own something, such as views, are assigned outside any kernel so that they count references.
+// Elements that own something, such as views, are assigned outside any kernel, whose copy of a value to
+// fill with would count no references.
 template <class T, class Space>
 inline constexpr bool assigned_in_turn = needs_destructor<T, Space>;
 

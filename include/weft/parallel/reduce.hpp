@@ -3,6 +3,7 @@
 
 #include "weft/parallel/joiners.hpp"
 #include "weft/parallel/reduce_stages.hpp"
+#include "weft/parallel/value_parameters.hpp"
 
 namespace WEFT_NAMESPACE {
 
@@ -29,6 +30,8 @@ void parallel_reduce(std::string_view label, const Policy& policy, const Body& b
       detail::BodyTerms<detail::BoundBody<Space, Tag, Body>, Joiner,
                         detail::takes_int<Body, Tag, typename Joiner::Parameters, decltype(iterations)>>;
   detail::check_body<Body, Tag, typename Joiner::Parameters>(label, iterations);
+  detail::check_values_after_indices<Body, typename Joiner::Parameters>(
+      detail::TagList<Tag>{}, std::make_index_sequence<decltype(iterations)::rank>{});
   const detail::ProfiledLaunch profiled(full.space(), label, Event::reduce);
   detail::run_reduce(full.space(), label, iterations, Terms{detail::bind_body<Space, Tag>(body)}, joiner);
 }

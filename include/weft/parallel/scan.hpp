@@ -10,12 +10,12 @@ namespace detail {
 template <class Call>
 struct ScanParameter {};
 template <class R, class C, class I, class T, class F>
-struct ScanParameter<R (C::*)(I, T&, F) const> {
-  using type = T;
+struct ScanParameter<R (C::*)(I, T, F) const> {
+  using type = std::remove_cvref_t<T>;
 };
 template <class R, class C, class Tag, class I, class T, class F>
-struct ScanParameter<R (C::*)(Tag, I, T&, F) const> {
-  using type = T;
+struct ScanParameter<R (C::*)(Tag, I, T, F) const> {
+  using type = std::remove_cvref_t<T>;
 };
 
 // An overloaded body is asked which of the usual types it takes.
@@ -83,6 +83,7 @@ void run_scan(std::string_view label, const RangePolicy<P...>& policy, const Bod
   const Range range = iterations_of(policy);
   using After = TypeList<typename Ops::Value&, bool>;
   check_body<Body, Tag, After>(label, range);
+  check_values_after_indices<Body, After>(TagList<Tag>{}, std::index_sequence<0>{});
   const ProfiledLaunch profiled(policy.space(), label, Event::scan);
   launch_scan(
       policy.space(), label, range,

@@ -78,7 +78,7 @@ template <class T, class Space>
 void initialize_elements(const Space& space, Allocation& allocation, std::size_t count) {
   T* const data = static_cast<T*>(allocation.data);
   if constexpr (needs_destructor<T, Space>) {
-    // Not in a kernel, so that views inside the elements count their references.
+    // In turn, so that it is known how many to destroy if one throws.
     for (; allocation.count < count; ++allocation.count) new (data + allocation.count) T();
   } else if constexpr (starts_as_zero_bytes<T>) {
     zero_bytes(space, data, count * sizeof(T));
@@ -101,6 +101,7 @@ template <class T, class ViewsSpace, class Instance>
 Tracker allocate_elements(const AllocationOptions<Instance>& options, const Shape& shape) {
   using Memory = typename ViewsSpace::memory_space;
   using Space = typename std::conditional_t<OnBothSides<Memory>, Memory, ViewsSpace>::execution_space;
+  copying_body = false;  // a body's copy constructor that allocates must keep what it makes
   auto* const allocation = new Allocation{options.label, destroy_allocation<T, Memory>};
   Tracker tracker(allocation, on_host<Memory> ? allocation->label.c_str() : nullptr);
   const auto count = static_cast<std::size_t>(shape.span());

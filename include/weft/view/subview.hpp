@@ -124,6 +124,10 @@ WEFT_FORCE_INLINE Subview<V, Slices...> subview(const V& view, Slices... slices)
     ++r;
   };
   (take(slices), ...);
+  // The corner of an empty part may lie beyond the allocation, where no pointer may point.
+  if constexpr (sizeof...(Slices) > 1 && ((!IndexLike<Slices> && !std::is_same_v<Slices, ALL_t>) || ...)) {
+    for (const Index extent : part.extent) offset = extent == 0 ? 0 : offset;
+  }
   if (tracker.wants_checks() && view.data() == nullptr) offset = 0;
   return detail::ViewAccess::derive<Result>(tracker, view.data() + offset, part);
 }

@@ -1,4 +1,4 @@
-// Counts the references to an allocation, except inside kernels.
+// Counts the references to an allocation.
 #pragma once
 
 #include <string>
@@ -17,8 +17,9 @@ struct Allocation {
   long references = 1;
 };
 
-// A copy made inside a kernel is a loan: it counts nothing, and neither do its copies. A loan is told from
-// its state alone, so where the compiler sees one being made, all later counting folds away.
+// A kernel's body outlives its launch, so a view in the launch's own copy of it is a loan: it counts nothing,
+// and neither do its copies. A loan is told from its state alone, so where the compiler sees one being made,
+// all later counting folds away. On a GPU every copy is a loan.
 class Tracker {
  public:
   constexpr Tracker() = default;
@@ -42,7 +43,15 @@ class Tracker {
     return *this;
   }
 
-  WEFT_FORCE_INLINE ~Tracker() { WEFT_IF_HOST(if (state_ > on_loan) drop(allocation());) }
+  // Programs destroy the inner views of a view of views by hand, before the outer one does. The store is
+  // volatile so that it outlasts this object, and leaves the outer view no reference to drop.
+  WEFT_FORCE_INLINE ~Tracker() {
+    WEFT_IF_HOST(if (state_ > on_loan && !on_device()) {
+      Allocation* const held = allocation();
+      static_cast<volatile std::uintptr_t&>(state_) = unowned;
+      drop(held);
+    })
+  }
 
   // For an Unmanaged view: the label, but no reference.
   WEFT_FORCE_INLINE Tracker uncounted() const {
@@ -71,10 +80,13 @@ class Tracker {
   static constexpr std::uintptr_t unowned = 0;
   static constexpr std::uintptr_t on_loan = 1;
 
+  static bool on_device() { return simulates_device && on_simulated_device; }
+
   WEFT_FORCE_INLINE std::uintptr_t share() const {
-    if (state_ == on_loan || inside_kernel()) return on_loan;
-    WEFT_IF_HOST(if (state_ != unowned) __atomic_fetch_add(&allocation()->references, 1, __ATOMIC_RELAXED);)
-    return state_;
+    WEFT_IF_DEVICE(return on_loan;)
+    WEFT_IF_HOST(if (state_ == on_loan || copying_body || on_device()) return on_loan;
+                 if (state_ != unowned) __atomic_fetch_add(&allocation()->references, 1, __ATOMIC_RELAXED);
+                 return state_;)
   }
 
   [[gnu::noinline]] static void drop(Allocation* allocation) noexcept {

@@ -77,7 +77,7 @@ concept ViewOfRank = AnyView<T> && std::remove_cvref_t<T>::rank.value == Rank;
 
 /// A handle to an array of 0 to 8 dimensions. DataType has a `*` for each run-time extent, then a `[N]` for
 /// each fixed one. A layout, a space and MemoryTraits may follow. Copies share the elements, which are freed
-/// with the last copy; copies made inside a kernel are not counted.
+/// with the last copy. A kernel's copies and subviews of the views that it captured are not counted.
 template <class DataType, class... Properties>
 class View {
   using Traits = detail::ViewTraits<DataType, Properties...>;

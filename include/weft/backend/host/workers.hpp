@@ -25,24 +25,29 @@ struct Failure {
   }
 };
 
-// All that a thread needs for its part of a launch. A body that may be costly to copy (it holds a vector,
-// say) is shared.
+// All that a thread needs for its part of a launch.
 template <class Body, class Work>
 struct Errand {
-  using Held = std::conditional_t<std::is_nothrow_copy_constructible_v<Body>, Body, const Body&>;
-
-  Held body;
+  Body body;
   Work work;
   std::string_view label;
   Failure* failure;
 
-  // Each thread gets its own copy of the body, made just after it enters the kernel. The compiler then knows
-  // that the views in it count no references and that no store can change them, so it keeps them in registers
-  // and a subview costs only its arithmetic. GCC does so only if the copy is not const, and no exception
-  // unwinds past it.
+  // Each thread gets its own copy of the body. The compiler then knows that the views in it count no
+  // references and that no store can change them, so it keeps them in registers and a subview costs only its
+  // arithmetic. GCC does so only if the copy is not const, and no exception unwinds past it. The threads
+  // share a body that may be costly to copy, as one that holds a vector is.
   [[gnu::always_inline]] void operator()(int rank, int count) const noexcept {
-    const KernelScope scope(label);
-    Held own(body);
+    const KernelScope scope(label, rank);
+    if constexpr (std::is_nothrow_copy_constructible_v<Body>) {
+      Body own = borrow(body);
+      run(own, rank, count);
+    } else {
+      run(body, rank, count);
+    }
+  }
+
+  [[gnu::always_inline]] void run(const Body& own, int rank, int count) const noexcept {
     try {
       work(own, rank, count);
     } catch (...) {
@@ -71,11 +76,7 @@ template <template <class, class> class Kind = Errand, HostExecutionSpace Space,
 void run_workers(const Space& space, std::string_view label, bool worthwhile, const Body& body,
                  const Work& work) {
   Failure failure;
-  {
-    const KernelScope scope(label);  // so that this copy counts no references either
-    const Kind<Body, Work> errand{body, work, label, &failure};
-    fork_threads(space, worthwhile, errand);
-  }
+  fork_threads(space, worthwhile, Kind<Body, Work>{borrow(body), work, label, &failure});
   if (failure.happened) std::rethrow_exception(failure.first);
 }
 

@@ -5,6 +5,7 @@
 
 #ifdef WEFT_HAS_OPENMP
 #include <omp.h>
+#include <pthread.h>
 
 #include <string_view>
 
@@ -57,7 +58,19 @@ class OpenMP {
 
 namespace detail {
 
-inline Index thread_on_host() { return omp_get_thread_num(); }
+inline Index thread_outside_kernels() { return omp_get_thread_num(); }
+
+// A child of `fork` has none of its parent's threads, and libgomp would wait for them for ever. So once weft
+// has started threads, a child runs its launches on the calling thread. LLVM's runtime starts new ones.
+WEFT_SHARED_SYMBOL inline constinit bool threads_lost_in_fork = false;
+
+WEFT_SHARED_SYMBOL inline bool can_use_threads() {
+#ifndef KMP_VERSION_MAJOR
+  [[maybe_unused]] static const int registered =
+      pthread_atfork(nullptr, nullptr, [] { threads_lost_in_fork = true; });
+#endif
+  return !threads_lost_in_fork;
+}
 
 // The one call site, so that a kernel is compiled once.
 template <class Work>
@@ -71,7 +84,7 @@ template <class Work>
 void fork_threads(const OpenMP& space, bool worthwhile, const Work& work) {
   const Work* const original = __builtin_addressof(work);
   const int threads = worthwhile ? space.concurrency() : 1;
-  if (threads == 1) return run_share(original, 0, 1);
+  if (threads == 1 || !can_use_threads()) return run_share(original, 0, 1);
 #pragma omp parallel num_threads(threads) firstprivate(original)
   run_share(original, omp_get_thread_num(), omp_get_num_threads());
 }

@@ -40,7 +40,7 @@ class Serial {
 namespace detail {
 
 #ifndef WEFT_HAS_OPENMP
-inline Index thread_on_host() { return 0; }
+inline Index thread_outside_kernels() { return 0; }
 #endif
 
 template <class Work>

@@ -93,6 +93,10 @@ constexpr void check_team_body(TypeList<Before...> /*before*/, TypeList<After...
   static_assert(std::is_invocable_v<const Body&, Before..., const Member&, After...>,
                 "weft: a team's kernel must have a const call operator that takes the work tag, if any, the "
                 "policy's member_type, and a reference for each result of a reduction");
+  if constexpr (sizeof...(After) > 0) {
+    check_value_parameters<Body, TypeList<Before..., const Member&>, TypeList<After...>,
+                           TypeList<Before..., Member>>();
+  }
 }
 
 }  // namespace detail

@@ -61,6 +61,8 @@ template <detail::TeamLevel Level, class Team, class Body, ReductionResult... Re
 WEFT_FORCE_INLINE void parallel_reduce(const detail::NestedRange<Level, Team>& range, const Body& body,
                                        Results&&... results) {
   const auto joiner = detail::joiner_in_kernel(results...);
+  detail::check_value_parameters<Body, detail::TypeList<Index>, typename decltype(joiner)::Parameters,
+                                 detail::TypeList<int>>();
   typename decltype(joiner)::Value value;
   joiner.init(&value);
   weft::parallel_for(range, [&](Index i) { joiner.call(body, &value, i); });
@@ -75,6 +77,9 @@ WEFT_FORCE_INLINE void parallel_scan(const detail::NestedRange<Level, Team>& ran
                                      Total&& total) {
   const auto joiner = detail::joiner_in_kernel(total);
   typename decltype(joiner)::Value carried;
+  detail::check_value_parameters<Body, detail::TypeList<Index>,
+                                 detail::TypeList<decltype(detail::slot<0>(carried)), bool>,
+                                 detail::TypeList<int>>();
   joiner.init(&carried);
   const int count = range.team.template count<Level>();
   range.team.join_lanes();
