@@ -123,7 +123,7 @@ TEST_CASE("team reductions in a row reach every member and lane") {
         faults.expect(6, value == rank);
       });
   CAPTURE(policy.team_size(), policy.vector_length());
-  faults.check();
+  faults.check(7, 2 * policy.team_size());
 }
 
 TEST_CASE("nested scans keep their order and start from the identity") {
@@ -140,7 +140,7 @@ TEST_CASE("nested scans keep their order and start from the identity") {
         });
       });
   CAPTURE(policy.team_size(), policy.vector_length());
-  faults.check();
+  faults.check(10, 2);
 }
 
 TEST_CASE("a reduction over a league counts each member once") {

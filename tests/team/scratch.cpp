@@ -29,7 +29,7 @@ TEST_CASE("scratch views are aligned and belong to their team or member") {
         faults.expect(2, own(0) == member.team_rank() && own(2) == member.team_rank() && letters(2) == 'w');
       });
   CAPTURE(level, policy.team_size(), policy.vector_length());
-  faults.check();
+  faults.check(3, 4 * policy.team_size());
 }
 
 TEST_CASE("teams that take turns with one scratch do not disturb each other") {

@@ -20,15 +20,24 @@ inline Policy generate_policy(int league_size) {
                     : Policy(league_size, sizes[shape][0], sizes[shape][1]);
 }
 
-/// Counts failed expectations inside kernels, by number.
+/// Counts the expectations that hold and that fail inside kernels, by number.
 struct Faults {
   weft::View<int*> counts{"faults", 12};
+  weft::View<int*> passes{"passes", 12};
 
   WEFT_FUNCTION void expect(int which, bool holds) const {
-    if (!holds) weft::atomic_inc(&counts(which));
+    weft::atomic_inc(holds ? &passes(which) : &counts(which));
   }
 
-  void check() const { CHECK(elements(counts) == std::vector<int>(12, 0)); }
+  /// None has failed, and each of the first `expectations` has held at least `times` times.
+  void check(int expectations, int times) const {
+    CHECK(elements(counts) == std::vector<int>(12, 0));
+    const std::vector<int> held = elements(passes);
+    for (int which = 0; which < expectations; ++which) {
+      CAPTURE(which);
+      CHECK(held.data()[which] >= times);
+    }
+  }
 };
 
 }  // namespace test
