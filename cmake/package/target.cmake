@@ -9,6 +9,7 @@ set(WEFT_BACKEND "" CACHE STRING "serial, openmp, cuda or checked; empty means o
 set(WEFT_BOUNDS_CHECK AUTO CACHE STRING "Check every index of a view: ON, OFF, or AUTO for Debug builds only")
 option(WEFT_STRICT_FP "Forbid implicit fused multiply-add, so that CPUs and GPUs compute the same terms" OFF)
 option(WEFT_NATIVE "Compile for this machine's vector instructions" OFF)
+option(WEFT_HOST_CALLS_AS_ERRORS "Have nvcc refuse a kernel that calls a function without WEFT_FUNCTION" OFF)
 
 # Turns off implicit fused multiply-add for a target; `scope` is as for target_compile_options.
 function(_weft_use_strict_fp target scope)

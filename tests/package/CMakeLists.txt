@@ -3,7 +3,7 @@ set(cases find_package add_subdirectory fetch_content mixed_project mixed_projec
           bad_backend two_backends without_cmake kokkos_package kokkos_subdirectory)
 set(environment "CMAKE=${CMAKE_COMMAND}" "CXX=${CMAKE_CXX_COMPILER}" "BACKEND=${WEFT_BACKEND}")
 if(WEFT_BACKEND STREQUAL "cuda")
-  list(APPEND cases cuda_not_enabled cuda_architectures host_only_launch)
+  list(APPEND cases cuda_not_enabled cuda_architectures host_only_launch host_calls)
   list(GET CMAKE_CUDA_ARCHITECTURES 0 architecture)
   list(APPEND environment "CUDACXX=${CMAKE_CUDA_COMPILER}" "CUDAARCHS=${architecture}"
                           "RUN_WITH_GPU=$<TARGET_FILE:run_with_gpu>")

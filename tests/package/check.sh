@@ -221,6 +221,18 @@ case_host_only_launch() {
   expect_failure 'static assertion failed[^:]*: weft: a host-only file cannot launch' build
 }
 
+case_host_calls() {
+  install_weft
+  configure host_calls -DWEFT_HOST_CALLS_AS_ERRORS=ON
+  local message='calling a __host__ function'
+  expect_failure "error: $message\\(\"[^\"]*twice" "$CMAKE" --build build --target from_lambda
+  expect_failure "error: $message\\(\"[^\"]*Total::join" "$CMAKE" --build build --target from_weft
+  configure host_calls -DWEFT_HOST_CALLS_AS_ERRORS=OFF
+  local output
+  output=$("$CMAKE" --build build --target from_lambda 2>&1)
+  expect "warning.*$message" "$output"
+}
+
 # Linking weft::mpi is enough to bring MPI in, and a project that does not link it never looks for MPI.
 case_mpi() {
   install_weft
