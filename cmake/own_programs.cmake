@@ -32,6 +32,13 @@ function(weft_add_program target)
   set_property(SOURCE ${ARGN} PROPERTY WEFT_HOST_ONLY ON)
 endfunction()
 
+# Builds a target with -O1 in place of the Release level, which halves its compile time.
+function(weft_optimize_less target)
+  if(NOT WEFT_OPTIMIZE_ALL AND CMAKE_CXX_FLAGS_RELEASE MATCHES "-O[23]" AND NOT WEFT_BACKEND STREQUAL "cuda")
+    target_compile_options(${target} BEFORE PRIVATE "$<$<AND:$<CONFIG:Release>,$<COMPILE_LANGUAGE:CXX>>:-O1>")
+  endif()
+endfunction()
+
 # Sets a cache variable to the first python3 that can import `module`.
 function(weft_find_python variable module description)
   find_program(${variable} python3 VALIDATOR _weft_imports_module DOC "${description}")

@@ -23,7 +23,7 @@ weft_has() {
     libbenchmark-dev) weft_cmake_finds benchmark ;;
     libcli11-dev) weft_cmake_finds CLI11 ;;
     nlohmann-json3-dev) weft_cmake_finds nlohmann_json ;;
-    python3-matplotlib) python3 -c 'import matplotlib' 2>&1 ;;
+    python3-matplotlib | python3-numpy) python3 -c "import ${1#python3-}" 2>&1 ;;
     libopenblas*-dev) weft_cmake_finds OpenBLAS ;;
     *) command -v "$1" ;;
   esac >/dev/null

@@ -2,6 +2,7 @@
 function(weft_add_example name)
   weft_add_program(example_${name} ${ARGN})
   set_target_properties(example_${name} PROPERTIES OUTPUT_NAME ${name})
+  weft_optimize_less(example_${name})
   weft_add_run(example/${name} example_${name})
 endfunction()
 

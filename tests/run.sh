@@ -15,4 +15,9 @@ weft_require git gfortran libeigen3-dev python3-numpy libblas-test ||
 jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROCESSORS_ONLN)}
 cmake --preset "$backend" "${options[@]}"
 cmake --build --preset "$backend" --parallel "$jobs"
-ctest --preset "$backend"
+if [[ $backend == cuda ]]; then
+  ctest --preset cuda # one at a time, as processes that share a GPU slow each other many times over
+else
+  # Tests run side by side, so idle OpenMP threads must not spin.
+  OMP_WAIT_POLICY=${OMP_WAIT_POLICY:-passive} ctest --preset "$backend" --parallel "${CTEST_PARALLEL_LEVEL:-$jobs}"
+fi

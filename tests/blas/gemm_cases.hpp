@@ -168,22 +168,21 @@ struct GemmCases {
 }  // namespace test
 
 #define WEFT_TEST_GEMM(name, ...)                                                         \
-  using Cases = test::GemmCases<__VA_ARGS__>;                                             \
   TEST_CASE("gemm of " name " is within 16 epsilon at awkward sizes in every layout") {   \
-    Cases::awkward_sizes_in_every_layout();                                               \
+    test::GemmCases<__VA_ARGS__>::awkward_sizes_in_every_layout();                        \
   }                                                                                       \
   TEST_CASE("gemm of " name " matches a reference on random shapes and placements") {     \
-    Cases::random_shapes_placements_and_conjugates();                                     \
+    test::GemmCases<__VA_ARGS__>::random_shapes_placements_and_conjugates();              \
   }                                                                                       \
   TEST_CASE("gemm of " name " is exact on large matrices of whole numbers", "[large]") {  \
-    Cases::large_products();                                                              \
+    test::GemmCases<__VA_ARGS__>::large_products();                                       \
   }                                                                                       \
   TEST_CASE("gemm of " name " is exact on small matrices of any height") {                \
-    Cases::small_products_along_the_grain();                                              \
+    test::GemmCases<__VA_ARGS__>::small_products_along_the_grain();                       \
   }                                                                                       \
   TEST_CASE("gemm of " name " reads nothing that a zero factor multiplies") {             \
-    Cases::zero_factors_read_nothing();                                                   \
+    test::GemmCases<__VA_ARGS__>::zero_factors_read_nothing();                            \
   }                                                                                       \
   TEST_CASE("gemm of " name " treats infinities and subnormals as the plain loop does") { \
-    Cases::infinities_and_subnormals();                                                   \
+    test::GemmCases<__VA_ARGS__>::infinities_and_subnormals();                            \
   }

@@ -7,8 +7,6 @@
 
 using namespace test;  // NOLINT(google-build-using-namespace)
 
-#define SCALARS float, double, weft::complex<float>, weft::complex<double>
-
 namespace {
 
 template <class T>
@@ -19,7 +17,8 @@ Dense<T> run_gemv(T alpha, const Placed<T>& a, const Placed<T>& x, T beta, const
 
 }  // namespace
 
-TEMPLATE_TEST_CASE("gemv is within 16 epsilon at awkward sizes in every layout", "", SCALARS) {
+TEMPLATE_TEST_CASE("gemv is within 16 epsilon at awkward sizes in every layout", "", float, double,
+                   weft::complex<float>, weft::complex<double>) {
   using T = TestType;
   std::mt19937 random(1);
   const T alpha = number<T>(0.7, -0.9);
@@ -43,7 +42,8 @@ TEMPLATE_TEST_CASE("gemv is within 16 epsilon at awkward sizes in every layout",
   }
 }
 
-TEMPLATE_TEST_CASE("gemv matches a reference on random shapes and placements of a conjugate", "", SCALARS) {
+TEMPLATE_TEST_CASE("gemv matches a reference on random shapes and placements of a conjugate", "", float,
+                   double, weft::complex<float>, weft::complex<double>) {
   using T = TestType;
   std::mt19937 random(2);
   for (int trial = 0; trial < 60; ++trial) {
@@ -65,7 +65,8 @@ TEMPLATE_TEST_CASE("gemv matches a reference on random shapes and placements of 
   }
 }
 
-TEMPLATE_TEST_CASE("gemv is exact on square and thin matrices of whole numbers", "[large]", SCALARS) {
+TEMPLATE_TEST_CASE("gemv is exact on square and thin matrices of whole numbers", "[large]", float, double,
+                   weft::complex<float>, weft::complex<double>) {
   using T = TestType;
   std::mt19937 random(3);
   constexpr std::array<Index, 2> shapes[] = {{1100, 1304}, {70'000, 16}, {16, 70'000},
@@ -85,7 +86,8 @@ TEMPLATE_TEST_CASE("gemv is exact on square and thin matrices of whole numbers",
   }
 }
 
-TEMPLATE_TEST_CASE("gemv reads nothing that a zero factor multiplies and keeps infinities", "", SCALARS) {
+TEMPLATE_TEST_CASE("gemv reads nothing that a zero factor multiplies and keeps infinities", "", float, double,
+                   weft::complex<float>, weft::complex<double>) {
   using T = TestType;
   std::mt19937 random(4);
   auto a = whole_matrix<T>(21, 37, random);
@@ -105,7 +107,8 @@ TEMPLATE_TEST_CASE("gemv reads nothing that a zero factor multiplies and keeps i
   });
 }
 
-TEMPLATE_TEST_CASE("axpy adds vectors and matrices in any two placements", "", SCALARS) {
+TEMPLATE_TEST_CASE("axpy adds vectors and matrices in any two placements", "", float, double,
+                   weft::complex<float>, weft::complex<double>) {
   using T = TestType;
   std::mt19937 random(5);
   const T alpha = number<T>(3, -2);
