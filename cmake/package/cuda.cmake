@@ -40,11 +40,6 @@ function(_weft_set_up_cuda)
   _weft_choose_architectures()
   target_compile_options(weft::weft INTERFACE
     "$<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda;--expt-relaxed-constexpr>")
-  if(WEFT_HOST_CALLS_AS_ERRORS)
-    target_compile_options(weft::weft INTERFACE "$<$<COMPILE_LANGUAGE:CUDA>:--Werror=cross-execution-space-call>")
-    # nvcc reports no such call that stands in a system header, as weft's call of a user's join does.
-    set_target_properties(weft::weft PROPERTIES SYSTEM OFF)
-  endif()
 
   # Host-only files call the runtime too, and CMake supplies it only to CUDA files.
   find_package(CUDAToolkit REQUIRED QUIET)

@@ -60,6 +60,11 @@ function(_weft_define_target)
     target_compile_options(weft::weft INTERFACE
       "$<$<COMPILE_LANGUAGE:CXX>:-march=native>" "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-march=native>")
   endif()
+  if(WEFT_HOST_CALLS_AS_ERRORS AND WEFT_BACKEND STREQUAL "cuda")
+    target_compile_options(weft::weft INTERFACE "$<$<COMPILE_LANGUAGE:CUDA>:--Werror=cross-execution-space-call>")
+    # nvcc reports no such call that stands in a system header, as weft's call of a user's join does.
+    set_target_properties(weft::weft PROPERTIES SYSTEM OFF)
+  endif()
 
   # With cuda and checked, the host spaces use OpenMP.
   if(NOT WEFT_BACKEND STREQUAL "serial" AND TARGET OpenMP::OpenMP_CXX)
