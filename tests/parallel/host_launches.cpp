@@ -1,5 +1,6 @@
 // How a kernel reaches the threads of a CPU: repeated, nested, and with indices taken as `int`.
 #include <algorithm>
+#include <functional>
 #include <memory>
 #include <numeric>
 
@@ -111,3 +112,23 @@ TEST_CASE("a reduction over a box of one short row uses every thread") {
   CHECK(threads == 0b1111);
 }
 #endif
+
+namespace {
+
+struct LoopAndSum {
+  void operator()(int /*i*/, long /*j*/) const {}
+  void operator()(int i, int& sum) const { sum += i; }
+};
+
+}  // namespace
+
+TEST_CASE("a body may take its value as any reference that can change it") {
+  const auto total_of = [](const auto& body) {
+    int total = 0;
+    weft::parallel_reduce(weft::RangePolicy<weft::Serial>(0, 5), body, total);
+    return total;
+  };
+  CHECK(total_of(LoopAndSum{}) == 10);
+  CHECK(total_of([](int i, auto&& sum) { sum += i; }) == 10);
+  CHECK(total_of([](int i, std::reference_wrapper<int> sum) { sum.get() += i; }) == 10);
+}

@@ -22,6 +22,21 @@ struct StartsAtSeven {
 
 View<int*> static_view;
 
+using HostRange = weft::RangePolicy<weft::DefaultHostExecutionSpace>;
+
+struct OwnWorkspace {
+  View<int*, HostSpace> counts;
+  View<int*, HostSpace> workspace;
+
+  explicit OwnWorkspace(const View<int*, HostSpace>& out) : counts(out) {}
+  OwnWorkspace(const OwnWorkspace& other) noexcept : counts(other.counts) {
+    const View<int*, HostSpace> made("workspace", 1);
+    workspace = made;
+  }
+
+  void operator()(Index i) const { counts(i) = workspace.use_count(); }
+};
+
 }  // namespace
 
 TEST_CASE("the last copy or subview frees the elements") {
@@ -41,13 +56,82 @@ TEST_CASE("elements start from their default constructor") {
   CHECK(test::to_host(View<StartsAtSeven*>("sevens", 1001))(1000).value == 7);
 }
 
-TEST_CASE("a copy made inside a kernel counts no reference") {
+TEST_CASE("a kernel's copies of the views that it captured count no reference") {
   const View<int*, HostSpace> seen("seen", 100);
-  weft::parallel_for(weft::RangePolicy<weft::DefaultHostExecutionSpace>(0, 100), [&seen](Index i) {
-    const auto copy = seen;
-    copy(i) = seen.use_count();
+  const auto body = [seen, original = &seen](Index i) {
+    const int before = original->use_count();
+    const auto part = weft::subview(seen, weft::pair(i, i + 1));
+    part(0) += 1 + original->use_count() - before + part.use_count();
+  };
+  weft::parallel_for(HostRange(0, 100), body);
+  weft::parallel_for(HostRange(0, 100), [body, costly_to_copy = std::vector{5}](Index i) { body(i); });
+  CHECK(test::elements(seen) == std::vector<int>(100, 2));
+}
+
+TEST_CASE("a view that is made in a host kernel lives as long as its copies") {
+  using Owner = View<Counted*, HostSpace>;
+  std::vector<Owner> kept(8);
+  const View<Owner*, HostSpace> inner("inner", 8);
+  weft::parallel_for(weft::RangePolicy<weft::Serial>(0, 8), [&kept, inner](std::size_t i) {
+    const Owner made("made", 3);
+    kept[i] = weft::subview(made, weft::pair(1, 2));
+    inner(i) = made;
   });
-  CHECK(test::elements(seen) == std::vector<int>(100, 1));
+  CHECK(Counted::alive == 24);
+  CHECK(kept[7].use_count() == 2);
+  kept.clear();
+  weft::deep_copy(inner, Owner());
+  CHECK(Counted::alive == 0);
+}
+
+TEST_CASE("a host kernel may resize, convert and return views") {
+  using Numbers = View<int*, HostSpace>;
+  const Numbers sums("sums", 50);
+  weft::parallel_for(HostRange(0, 50), [=](int i) {
+    const auto make = [i]() -> View<const int*, HostSpace> {
+      Numbers numbers("numbers", 2);
+      numbers(1) = i;
+      weft::resize(numbers, 400);
+      return numbers;
+    };
+    const auto made = make();
+    const Numbers other("other", 400);
+    sums(i) = made(1) + 100 * made.use_count() + other(1);
+  });
+  for (int i = 0; i < 50; ++i) CHECK(sums(i) == i + 100);
+}
+
+TEST_CASE("a view that a kernel reaches by reference is counted") {
+  View<Counted*, HostSpace> shared("shared", 2);
+  View<Counted*, HostSpace> taken;
+  weft::parallel_for(weft::RangePolicy<weft::Serial>(0, 1), [&](Index) {
+    taken = shared;
+    shared = {};
+  });
+  CHECK(Counted::alive == 2);
+}
+
+TEST_CASE("a body's copy constructor may allocate a view") {
+  const View<int*, HostSpace> counts("counts", 20);
+  weft::parallel_for(HostRange(0, 20), OwnWorkspace(counts));
+  CHECK(test::elements(counts) == std::vector<int>(20, 1));
+}
+
+TEST_CASE("inner views that their user constructs and destroys are released once") {
+  using Inner = View<Counted*, HostSpace>;
+  const Inner held("held", 1);
+  {
+    const View<Inner*, HostSpace> outer(weft::view_alloc("outer", weft::WithoutInitializing), 3);
+    new (&outer(0)) Inner("own", 4);
+    new (&outer(1)) Inner(held);
+    outer(2) = held;  // left to the outer view
+    outer(0).~Inner();
+    outer(1).~Inner();
+    CHECK(Counted::alive == 1);
+    CHECK(held.use_count() == 2);
+  }
+  CHECK(Counted::alive == 1);
+  CHECK(held.use_count() == 1);
 }
 
 TEST_CASE("a view of views owns them and a kernel can use them") {

@@ -4,10 +4,12 @@
 // and these overloads in weft::detail. They see only pointers, counts and the structs of launch.hpp.
 //
 //   allocate(memory, bytes, alignment)   null if there is no room
-//   release(memory, pointer)             safe while kernels still use the block
+//   release(memory, pointer)             safe while kernels on weft's instances still use the block
+//   allocate_for_any_stream(...)         optional; the same for a block that the user's own streams may use
 //   Workspace<Memory>(bytes)             memory for one launch
 //   copy_bytes(space, to, from, bytes)
 //   zero_bytes(space, to, bytes)
+//   is_capturing(space), refuse_capture(space, action, label)   optional; for work that a graph records
 //   launch_range(space, label, Range, body)              body(i)
 //   launch_box(space, label, Box, body)                  body(i, j, ...)
 //   launch_reduce(space, label, Range, terms, joiner)    small values, in the order of order.hpp
@@ -62,6 +64,14 @@ namespace WEFT_NAMESPACE {
 
 namespace detail {
 
+template <class Memory>
+void* allocate_for_any_stream(Memory memory, std::size_t bytes, std::size_t alignment) {
+  return allocate(memory, bytes, alignment);
+}
+
+template <HostExecutionSpace Space>
+void refuse_capture(const Space& /*space*/, const char* /*action*/, std::string_view /*label*/) {}
+
 inline Index thread_on_host() {
 #ifdef WEFT_BACKEND_CHECKED
   if (watcher != nullptr) return watcher->schedule.thread();
@@ -71,11 +81,7 @@ inline Index thread_on_host() {
 
 inline void wait_for_all([[maybe_unused]] std::string_view label) {
 #ifdef WEFT_BACKEND_CUDA
-  if (!cuda_started) return;
-  cuda_device();
-  // An exit handler may run after CUDA has shut down, when no work is left.
-  const cudaError_t status = cudaDeviceSynchronize();
-  if (status != cudaErrorCudartUnloading) check_cuda(status, "finish the work before the fence", label);
+  if (cuda_started) CudaPool::instance().wait_for_device(label);
 #endif
 }
 
@@ -90,6 +96,7 @@ WEFT_FORCE_INLINE Index thread_in_launch() {
 
 /// Waits for the work of every instance. Throws Error if any of it failed.
 inline void fence(std::string_view label = {}) {
+  detail::on_host_call("call weft::fence or deep_copy", label);
   if (detail::observer != nullptr) detail::observer->begin({Event::fence, label});
   detail::wait_for_all(label);
   if (detail::observer != nullptr) detail::observer->end({Event::fence, label});

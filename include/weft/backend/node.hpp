@@ -49,7 +49,7 @@ class PinnedPool {
   static void* pin(std::size_t bytes) {
     void* data = nullptr;
 #ifdef WEFT_BACKEND_CUDA
-    cuda_device();
+    const CudaDeviceGuard device;
     check_cuda(cudaMallocHost(&data, bytes), "allocate pinned memory");
 #else
     data = allocate(HostSpace{}, bytes);

@@ -6,6 +6,7 @@
 #include <string>
 #include <utility>
 
+#include "weft/backend/hooks.hpp"
 #include "weft/backend/host/shared_count.hpp"
 #include "weft/backend/observer.hpp"
 #include "weft/base/error.hpp"
@@ -13,6 +14,8 @@
 
 #ifdef WEFT_BACKEND_CUDA
 #include <nvtx3/nvToolsExt.h>
+
+#include "weft/backend/cuda/instance.hpp"
 #endif
 
 namespace WEFT_NAMESPACE::detail {
@@ -113,6 +116,11 @@ inline void close_range() {
 #endif
 }
 
+template <HostExecutionSpace Space>
+bool is_capturing(const Space& /*space*/) {
+  return false;
+}
+
 // A library call counts once, under its own name, whatever it launches.
 WEFT_SHARED_SYMBOL inline constinit thread_local bool inside_profiled_launch = false;
 
@@ -123,6 +131,7 @@ class ProfiledLaunch {
   ProfiledLaunch(const Space& space, std::string_view label, Event::Kind kind = Event::loop,
                  const Event* details = nullptr)
       : space_(space), label_(label), kind_(kind), details_(details) {
+    on_host_call("launch", label);
     if (Profile::instance() != nullptr || observer != nullptr) [[unlikely]]
       start();
     open_range(label);
@@ -144,7 +153,7 @@ class ProfiledLaunch {
   }
 
   [[gnu::cold, gnu::noinline]] void start() {
-    if (inside_kernel() || inside_profiled_launch) return;
+    if (inside_kernel() || inside_profiled_launch || is_capturing(space_)) return;
     space_.fence(label_);
     inside_profiled_launch = true;
     if (observer != nullptr) observer->begin(event());

@@ -4,7 +4,7 @@
 #include <concepts>
 #include <type_traits>
 
-#include "weft/base/config.hpp"
+#include "weft/base/kernel_scope.hpp"
 
 namespace WEFT_NAMESPACE {
 
@@ -51,12 +51,12 @@ class alignas(2 * sizeof(T)) complex {
     return C(re_, im_);
   }
 
-  WEFT_FUNCTION constexpr T real() const { return re_; }
-  WEFT_FUNCTION constexpr T imag() const { return im_; }
-  WEFT_FUNCTION constexpr T& real() { return re_; }
-  WEFT_FUNCTION constexpr T& imag() { return im_; }
-  WEFT_FUNCTION constexpr void real(T value) { re_ = value; }
-  WEFT_FUNCTION constexpr void imag(T value) { im_ = value; }
+  WEFT_FUNCTION constexpr T real() const { return detail::picked_part(re_); }
+  WEFT_FUNCTION constexpr T imag() const { return detail::picked_part(im_); }
+  WEFT_FUNCTION constexpr T& real() { return detail::picked_part(re_); }
+  WEFT_FUNCTION constexpr T& imag() { return detail::picked_part(im_); }
+  WEFT_FUNCTION constexpr void real(T value) { real() = value; }
+  WEFT_FUNCTION constexpr void imag(T value) { imag() = value; }
 
   template <class U>
     requires detail::is_complex<U> || detail::Arithmetic<U>

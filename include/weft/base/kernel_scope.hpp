@@ -20,6 +20,18 @@ WEFT_SHARED_SYMBOL inline constinit thread_local bool copying_body = false;
 // Whether this thread is running a kernel of the checked back end.
 WEFT_SHARED_SYMBOL inline constinit thread_local bool on_simulated_device = false;
 
+// That back end puts a function here, to hear which part of a complex number code asks for.
+using OnComplexPart = void (*)(const void* part);
+WEFT_SHARED_SYMBOL inline constinit thread_local OnComplexPart on_complex_part = nullptr;
+
+template <class T>
+WEFT_FORCE_INLINE constexpr T& picked_part(T& part) {
+  if constexpr (simulates_device) {
+    if (!__builtin_is_constant_evaluated() && on_complex_part != nullptr) on_complex_part(&part);
+  }
+  return part;
+}
+
 // The label of a view that host code made over a pointer, on that back end.
 WEFT_SHARED_SYMBOL inline constexpr char wrapped_label[] = "";
 

@@ -179,6 +179,7 @@ void copy_to_host(const Device& device, const Strided<T>& to, const Strided<cons
     copy_within(device, leaving.target(), from);
     return copy_bytes(device, to.data, leaving.source().data, bytes);
   }
+  refuse_capture(device, "wait for a copy to the host", {});
   const Buffer<HostSpace, T> packed(from.shape);
   if constexpr (plain && can_launch<Device>) {
     copy_to_host(device, packed.target(), from);

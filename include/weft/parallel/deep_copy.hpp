@@ -143,6 +143,7 @@ void deep_copy(const Space& space, const To& to, const typename To::value_type& 
 /// Reads the element of a rank-0 view after the work queued on `space`, and waits for it.
 template <ExecutionSpace Space, ViewOfRank<0> From>
 void deep_copy(const Space& space, typename From::non_const_value_type& value, const From& from) {
+  detail::refuse_capture(space, "wait for a copy to the host", {});
   weft::deep_copy(space, View<typename From::non_const_value_type, HostSpace>(&value), from);
   space.fence();
 }

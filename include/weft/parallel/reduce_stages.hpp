@@ -51,6 +51,7 @@ void fold_large_values(const Space& space, std::string_view label, const Joiner&
   if constexpr (on_host<Space>) {
     joiner.deliver(values);
   } else if (joiner.waits()) {
+    refuse_capture(space, "wait for the result of the reduction", label);
     const Partials<HostSpace, Joiner> total(joiner, 1);
     copy_bytes(space, total.data(), values, value_bytes(joiner));
     space.fence(label);

@@ -68,6 +68,7 @@ void destroy_allocation(Allocation* allocation) {
 // Fills `count` places with the bytes of `value`, doubling the filled part with each copy.
 template <class Space, class T>
 void replicate_bytes(const Space& space, T* data, std::size_t count, const T& value) {
+  refuse_capture(space, "fill a View from a value on the host", {});  // a replay would read it again
   if (count > 0) copy_bytes(space, data, &value, sizeof(T));
   for (std::size_t done = 1; done < count; done *= 2) {
     copy_bytes(space, data + done, data, (done < count - done ? done : count - done) * sizeof(T));
@@ -96,17 +97,21 @@ void initialize_elements(const Space& space, Allocation& allocation, std::size_t
                         << " bytes, which " << memory << " cannot provide");
 }
 
-// Without an instance, the elements are ready for kernels on every instance. With one, only for that one.
+// Without an instance, the elements are ready for any stream when this returns. With one, they are ready only
+// in that one's order.
 template <class T, class ViewsSpace, class Instance>
 Tracker allocate_elements(const AllocationOptions<Instance>& options, const Shape& shape) {
   using Memory = typename ViewsSpace::memory_space;
   using Space = typename std::conditional_t<OnBothSides<Memory>, Memory, ViewsSpace>::execution_space;
+  on_host_call("allocate View", options.label);
   copying_body = false;  // a body's copy constructor that allocates must keep what it makes
   auto* const allocation = new Allocation{options.label, destroy_allocation<T, Memory>};
   Tracker tracker(allocation, on_host<Memory> ? allocation->label.c_str() : nullptr);
   const auto count = static_cast<std::size_t>(shape.span());
+  constexpr bool for_any_stream = std::is_same_v<Instance, NoInstance>;
   if (count > 0) {
-    allocation->data = allocate(Memory{}, count * sizeof(T), alignof(T));
+    allocation->data = for_any_stream ? allocate_for_any_stream(Memory{}, count * sizeof(T), alignof(T))
+                                      : allocate(Memory{}, count * sizeof(T), alignof(T));
     if (allocation->data == nullptr) throw_no_room(options.label, shape, count * sizeof(T), Memory::name());
     allocation->bytes = static_cast<Index>(count * sizeof(T));
     profile_memory<Memory>(allocation->label, allocation->data, allocation->bytes);
@@ -123,17 +128,14 @@ Tracker allocate_elements(const AllocationOptions<Instance>& options, const Shap
 
   if constexpr (!on_host<Memory>) {
     if constexpr (bounds_check) {
+      refuse_capture(space, "copy the label of View", options.label);
       const std::size_t bytes = options.label.size() + 1;
       allocation->device_label = allocate(Memory{}, bytes);
       if (allocation->device_label == nullptr) throw_no_room(options.label, shape, bytes, Memory::name());
       copy_bytes(space, allocation->device_label, allocation->label.c_str(), bytes);
       tracker.set_label_beside_data(static_cast<const char*>(allocation->device_label));
     }
-    if constexpr (OnBothSides<Memory>) {
-      space.fence();
-    } else if (std::is_same_v<Instance, NoInstance> && (options.initialize || bounds_check)) {
-      publish_default_instance(Memory{});
-    }
+    if (OnBothSides<Memory> || (for_any_stream && ((options.initialize && count > 0) || bounds_check))) space.fence();
   }
   return tracker;
 }

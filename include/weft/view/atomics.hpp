@@ -18,7 +18,7 @@ namespace detail {
 
 template <AtomicOperation Operation, class T, class Update>
 WEFT_FORCE_INLINE T update_atomically(T* place, const T& operand, const Update& update) {
-  WEFT_IF_HOST(return on_atomic(place, [&] { return update_on_host<Operation>(place, operand, update); });)
+  WEFT_IF_HOST(return on_atomic(place, Operation == AtomicOperation::add, [&] { return update_on_host<Operation>(place, operand, update); });)
   WEFT_IF_DEVICE(return update_on_device<Operation>(place, operand, update);)
 }
 
@@ -110,7 +110,7 @@ WEFT_FORCE_INLINE T atomic_compare_exchange(T* place, const std::type_identity_t
 
 template <AtomicValue T>
 WEFT_FORCE_INLINE T atomic_load(const T* place) {
-  WEFT_IF_HOST(return detail::on_atomic(place, [&] { return detail::load_on_host(place); });)
+  WEFT_IF_HOST(return detail::on_atomic(place, true, [&] { return detail::load_on_host(place); });)
   WEFT_IF_DEVICE(return detail::load_on_device(place);)
 }
 

@@ -59,6 +59,7 @@ WEFT_FORCE_INLINE void on_access([[maybe_unused]] T* data, [[maybe_unused]] cons
         fail_space(readable_label<Memory>(tracker), {copy.data(), MappingType::rank, ", "}, on_host<Memory>);
       fail_index(readable_label<Memory>(tracker), mapping.geometry(), copy.data());
     }
+    tracker.note_use();
     on_touch<Memory>(data + mapping.offset(index), tracker.label_beside_data());
   }
 }

@@ -3,6 +3,7 @@
 
 #include <string>
 
+#include "weft/backend/hooks.hpp"
 #include "weft/base/kernel_scope.hpp"
 
 namespace WEFT_NAMESPACE::detail {
@@ -55,6 +56,7 @@ class Tracker {
 
   // For an Unmanaged view: the label, but no reference.
   WEFT_FORCE_INLINE Tracker uncounted() const {
+    note_use();
     Tracker copy;
     copy.state_ = state_ == on_loan || inside_kernel() ? on_loan : unowned;
     copy.label_ = label_;
@@ -64,6 +66,11 @@ class Tracker {
   // Kernels skip the checks that WEFT_BOUNDS_CHECK does not ask for.
   WEFT_FORCE_INLINE bool wants_checks() const {
     return bounds_check || (state_ != on_loan && !inside_kernel());
+  }
+
+  // Tells the checked back end if a kernel uses a view that it was not given a copy of.
+  WEFT_FORCE_INLINE void note_use() const {
+    WEFT_IF_HOST(if (on_device() && state_ != on_loan && label_ != nullptr) on_host_handle(this, label_);)
   }
 
   // Null unless this reference counts.
@@ -83,6 +90,7 @@ class Tracker {
   static bool on_device() { return simulates_device && on_simulated_device; }
 
   WEFT_FORCE_INLINE std::uintptr_t share() const {
+    note_use();
     WEFT_IF_DEVICE(return on_loan;)
     WEFT_IF_HOST(if (state_ == on_loan || copying_body || on_device()) return on_loan;
                  if (state_ != unowned) __atomic_fetch_add(&allocation()->references, 1, __ATOMIC_RELAXED);

@@ -12,7 +12,7 @@ class AccessReport {
   explicit AccessReport(const Schedule& schedule) : schedule_(schedule) {}
 
   [[gnu::noinline]] void sample(const DeviceBlock& block, const unsigned char* place, std::size_t bytes,
-                                const void* site) {
+                                Site site) {
     const Element element = block.element_at(place);
     if (block.is_scratch || element.rank == 0) return;
     Walk& walk =
@@ -94,7 +94,7 @@ class AccessReport {
   struct Walk {
     Index element_bytes;
     std::map<Index, Sample> first_of{};       // each sampled thread's first touch
-    std::map<const void*, Sample> last_at{};  // the last touch from each place in the code
+    std::map<Site, Sample> last_at{};  // the last touch from each place in the code
     Steps within{};                           // the steps of loops inside an iteration
 
     Steps between(Index apart) const {

@@ -35,7 +35,7 @@ inline constexpr const char* wrapping_fix =
     "deep_copy that";
 
 [[gnu::noinline]] inline void touch_slowly(const void* element, const ElementKind& kind, const char* label,
-                                           const void* site) {
+                                           Site site) {
   if (element == nullptr) fail(Message() << "a View refers to no memory", "allocate it, with a label");
   DeviceBlock* const block = DeviceBlocks::all().find(element);
   // A view with no label was made in the kernel, perhaps over the thread's own variables.
@@ -48,12 +48,13 @@ inline constexpr const char* wrapping_fix =
 // Out of line, so that its return address tells the places in a kernel's code apart.
 template <class T>
 [[gnu::noinline]] void touch_on_device(T* element, const char* label) {
+  const auto site = static_cast<Site>(reinterpret_cast<std::uintptr_t>(__builtin_return_address(0)));
   if constexpr (reads_count<std::remove_cv_t<T>> && sizeof(T) >= sizeof poison &&
                 sizeof(T) == piece_bytes<std::remove_cv_t<T>>) {
-    if (watcher != nullptr && watcher->touch_quickly(element, label)) [[likely]]
+    if (watcher != nullptr && watcher->touch_quickly(element, label, site)) [[likely]]
       return;
   }
-  touch_slowly(element, kind_of<T>, label, __builtin_return_address(0));
+  touch_slowly(element, kind_of<T>, label, site);
 }
 
 [[gnu::noinline]] inline void touch_wrapped_on_host(const void* element) {
@@ -75,8 +76,26 @@ template <class Memory, class T>
 }
 
 template <class T, class Operation>
-T on_atomic(const T* place, const Operation& operation) {
-  return watcher != nullptr ? watcher->atomically(place, operation) : operation();
+T on_atomic(const T* place, bool adds, const Operation& operation) {
+  return watcher != nullptr ? watcher->atomically(place, adds, operation) : operation();
+}
+
+// A view of views in device memory holds such handles too.
+[[gnu::cold, gnu::noinline]] inline void on_host_handle(const void* handle, const char* label) {
+  if (watcher == nullptr || watcher->schedule.current() == 0 || DeviceBlocks::all().find(handle) != nullptr)
+    return;
+  fail(Message() << "View " << Quoted{label}
+                 << " is reached through a pointer or a reference to host memory, which a GPU cannot follow",
+       "capture the view by value; in a member function, use WEFT_CLASS_LAMBDA or copy the member to a local "
+       "variable");
+}
+
+inline void on_host_call(const char* action, std::string_view label) {
+  if (watcher == nullptr || watcher->schedule.current() == 0) return;
+  Message message;
+  message << "a GPU kernel cannot " << action;
+  if (!label.empty()) message << " " << in_quotes(label);
+  fail(message, "do it before the kernel; inside one, use scratch memory and nested loops");
 }
 
 inline void on_memory_fence() {

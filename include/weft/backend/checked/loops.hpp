@@ -1,6 +1,7 @@
 // Runs loops, reductions and scans on the simulated GPU: as Serial does, with each iteration watched.
 #pragma once
 
+#include "weft/backend/checked/captures.hpp"
 #include "weft/backend/checked/watcher.hpp"
 #include "weft/backend/host/cells.hpp"
 #include "weft/backend/host/reduce.hpp"
@@ -42,31 +43,32 @@ struct WatchedTerms {
   }
 };
 
-template <int Rank, class Launch>
-void watch(std::string_view label, const Point<Rank>& begin, const Point<Rank>& extent, bool left,
+template <int Rank, class Body, class Launch>
+void watch(std::string_view label, const Body& body, const Point<Rank>& begin, const Point<Rank>& extent, bool left,
            const Launch& launch) {
   Watcher running(label, Rank, begin.data(), extent.data(), left);
+  warn_of_host_memory(label, body);
   launch();
   running.finish();
 }
 
 template <class Body>
 void launch_range(const Checked& /*space*/, std::string_view label, const Range& range, const Body& body) {
-  watch<1>(label, {range.begin}, {range.count}, true,
+  watch<1>(label, body, {range.begin}, {range.count}, true,
            [&] { launch_range(Serial{}, label, range, WatchedBody<Body>{body}); });
 }
 
 template <int Rank, bool Left, class Body>
 void launch_box(const Checked& /*space*/, std::string_view label, const Box<Rank, Left>& box,
                 const Body& body) {
-  watch<Rank>(label, box.begin, box.extent, Left,
+  watch<Rank>(label, body, box.begin, box.extent, Left,
               [&] { launch_box(Serial{}, label, box, WatchedBody<Body>{body}); });
 }
 
 template <class Terms, class Joiner>
 void launch_reduce(const Checked& /*space*/, std::string_view label, const Range& range, const Terms& terms,
                    const Joiner& joiner) {
-  watch<1>(label, {range.begin}, {range.count}, true,
+  watch<1>(label, terms, {range.begin}, {range.count}, true,
            [&] { launch_reduce(Serial{}, label, range, WatchedTerms<Terms>{terms}, joiner); });
 }
 
@@ -74,7 +76,7 @@ void launch_reduce(const Checked& /*space*/, std::string_view label, const Range
 template <class Terms, class Joiner>
 void launch_range(const Checked& /*space*/, std::string_view label, const Range& leaves,
                   const AccumulateLeaf<Terms, Joiner>& job) {
-  watch<1>(label, {job.begin}, {job.order.count}, true, [&] {
+  watch<1>(label, job, {job.begin}, {job.order.count}, true, [&] {
     launch_range(Serial{}, label, leaves,
                  AccumulateLeaf<WatchedTerms<Terms>, Joiner>{
                      job.begin, job.order, {job.terms}, job.joiner, job.leaves});
@@ -84,7 +86,7 @@ void launch_range(const Checked& /*space*/, std::string_view label, const Range&
 template <int Rank, bool Left, class Terms, class Joiner>
 void launch_box(const Checked& /*space*/, std::string_view label, const Box<Rank, Left>& cells,
                 const AccumulateCell<Rank, Terms, Joiner>& job) {
-  watch<Rank>(label, job.begin, job.order.extent, Left, [&] {
+  watch<Rank>(label, job, job.begin, job.order.extent, Left, [&] {
     launch_box(Serial{}, label, cells,
                AccumulateCell<Rank, WatchedTerms<Terms>, Joiner>{
                    job.begin, job.order, {job.terms}, job.joiner, job.cells});
@@ -94,7 +96,7 @@ void launch_box(const Checked& /*space*/, std::string_view label, const Box<Rank
 template <class Terms, class Joiner>
 void launch_scan(const Checked& /*space*/, std::string_view label, const Range& range, const Terms& terms,
                  const Joiner& joiner, bool wants_total) {
-  watch<1>(label, {range.begin}, {range.count}, true, [&] {
+  watch<1>(label, terms, {range.begin}, {range.count}, true, [&] {
     watcher->revisits_iterations = true;
     launch_scan(Serial{}, label, range, WatchedTerms<Terms>{terms}, joiner, wants_total);
   });

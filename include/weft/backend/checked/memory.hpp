@@ -13,12 +13,18 @@ namespace WEFT_NAMESPACE::detail {
 // Numbers the stretches of code that run without a break. It only grows, so no shadow is ever cleared.
 using Stamp = std::uint64_t;
 
+// A place in a kernel's code: the low bits of its address.
+using Site = std::uint32_t;
+
 struct Shadow {
   Stamp writer;
   Stamp reader;                 // the first that is not ordered before the running code
-  std::uint64_t touch;          // the number of its latest touch
-  std::uint32_t doubt;          // a place in a list, which counts only if the entry there points back
+  std::uint64_t touch : 56;     // the number of its latest touch
+  std::uint64_t changed : 8;    // in a struct, a bit for each byte of the word that a writer changed
+  std::uint32_t doubt;  // a place in a list, which counts only if the entry there points back
   std::uint32_t second_reader;  // its distance from `reader`; a scan comes back to its iterations
+  Site reader_site;
+  Site last_site;
 };
 
 // Elements are watched in aligned pieces of 1, 2, 4 or 8 bytes.
@@ -44,6 +50,8 @@ class DeviceBlock {
     return shadows_[bits][(reinterpret_cast<std::uintptr_t>(piece) - begin) >> bits];
   }
 
+  bool has_shadow(std::size_t size) const { return shadows_[__builtin_ctzll(size)] != nullptr; }
+
   Element element_at(const void* place) const { return detail::element_at(arrays, place); }
 
   std::uintptr_t begin;
@@ -52,6 +60,7 @@ class DeviceBlock {
   bool has_owner = false;
   bool is_scratch = false;
   bool allows_races = false;
+  Stamp atomic_in = 0;  // the last kernel with an atomic operation on this block
   Stamp reported_in = 0;  // the last kernel with a report on this block
 
  private:
@@ -130,8 +139,6 @@ inline void copy_pieces(const Checked& /*space*/, void* to, std::size_t to_pitch
     std::memcpy(static_cast<char*>(to) + piece * to_pitch,
                 static_cast<const char*>(from) + piece * from_pitch, bytes);
 }
-
-inline void publish_default_instance(CheckedSpace /*space*/) {}
 
 // Fills memory that nothing has written. It is a quiet NaN both as a float and, twice, as a double, so
 // arithmetic on it leaves it as it is.

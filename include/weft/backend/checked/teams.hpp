@@ -2,6 +2,7 @@
 // barriers.
 #pragma once
 
+#include "weft/backend/checked/captures.hpp"
 #include "weft/backend/checked/watcher.hpp"
 #include "weft/backend/host/teams.hpp"
 
@@ -125,6 +126,7 @@ void launch_teams(const Checked& /*space*/, std::string_view label, const Teams&
   const std::size_t bytes = teams.scratch_bytes[0] + teams.scratch_bytes[1];
   const Workspace<CheckedSpace> scratch(bytes);
   Watcher running(label, teams.team_size, teams.asked_lanes);
+  warn_of_host_memory(label, body);
   if (bytes > 0) DeviceBlocks::all().find(scratch.as<char>())->is_scratch = true;
   CheckedLeague league{running, scratch.as<char>(), bytes};
   run_workers(Serial{}, label, false, body, [&](const Body& own, int /*rank*/, int /*count*/) {

@@ -22,19 +22,30 @@ struct Touch {
   Shadow* shadow;
   struct {
     unsigned char decoy;  // the bits flipped in the first byte
-    bool wrote;           // before an atomic operation
+    bool wrote;           // though the bytes may be as before
     bool in_nested_loop;
+    bool in_struct;
   } marks;
 
   [[gnu::always_inline]] bool has_changed() const { return ((*word ^ before) & mask) != 0; }
   unsigned char* place() const { return reinterpret_cast<unsigned char*>(word) + std::countr_zero(mask) / 8; }
 
+  // A bit for each byte of the word that has changed.
+  unsigned changed_bytes() const {
+    unsigned bytes = 0;
+    for (unsigned b = 0; b < 8; ++b) bytes |= (((*word ^ before) & mask) >> (8 * b) & 0xff) != 0 ? 1U << b : 0;
+    return bytes;
+  }
+
   void show_decoy(unsigned char bits) { *place() ^= marks.decoy = bits; }
+
+  bool shows_decoy() const {
+    return marks.decoy != 0 && ((*word ^ before) & mask) == std::uint64_t{marks.decoy} << std::countr_zero(mask);
+  }
 
   // If the decoy is still there, puts the true value back and returns true.
   bool withdraw_decoy() {
-    if (marks.decoy == 0 || ((*word ^ before) & mask) != std::uint64_t{marks.decoy} << std::countr_zero(mask))
-      return false;
+    if (!shows_decoy()) return false;
     *place() ^= std::exchange(marks.decoy, 0);
     return true;
   }
@@ -56,8 +67,18 @@ class Touches {
   [[gnu::always_inline]] bool is_full() const { return next_ == room_.data() + room_.size(); }
   [[gnu::always_inline]] bool has(const Shadow& shadow) const { return shadow.touch >= first_; }
 
-  Touch* find(const Shadow& shadow) {
+  [[gnu::always_inline]] Touch* find(const Shadow& shadow) {
     return has(shadow) ? &room_[(shadow.touch - first_) / sizeof(Touch)] : nullptr;
+  }
+
+  [[gnu::always_inline]] Touch* latest() { return next_ == room_.data() ? nullptr : next_ - 1; }
+
+  // As if the reference had never been taken.
+  static void cancel(Touch& touch) {
+    touch.withdraw_decoy();
+    touch.shadow->touch = 0;
+    touch.mask = 0;
+    touch.marks = {};
   }
 
   void make_room() {
@@ -70,7 +91,7 @@ class Touches {
   [[gnu::always_inline]] Touch& add(Shadow& shadow, const void* piece, std::size_t bytes) {
     const std::size_t skip = bytes == 8 ? 0 : reinterpret_cast<std::uintptr_t>(piece) % 8;
     auto* const word = reinterpret_cast<Touch::Word*>(static_cast<char*>(const_cast<void*>(piece)) - skip);
-    shadow.touch = first_ + bytes_used();
+    shadow.touch = (first_ + bytes_used()) & ((std::uint64_t{1} << 56) - 1);
     Touch& added = *next_++;
     return added = {word, *word, ~std::uint64_t{0} >> (64 - 8 * bytes) << (8 * skip), &shadow, {}};
   }

@@ -15,7 +15,7 @@ class UnwrittenReads {
 
   // The code at `site` has taken a reference to poison.
   [[gnu::noinline]] void doubt(Shadow& shadow, const unsigned char* place, std::size_t bytes, bool integer,
-                               const DeviceBlock& block, const void* site) {
+                               const DeviceBlock& block, Site site) {
     if (shadow.doubt < open_.size() && open_[shadow.doubt].place == place) {
       // Whoever came first has had time to write, and did not.
       Doubt& first = open_[shadow.doubt];
@@ -33,7 +33,7 @@ class UnwrittenReads {
 
   void report_all() {
     settle();
-    for (const Site& site : sites_) {
+    for (const Origin& site : sites_) {
       if (site.stores || site.reader.empty()) continue;
       report_unwritten(kernel_, *site.block, site.place, site.reader);
     }
@@ -55,12 +55,12 @@ class UnwrittenReads {
     bool was_read;
     Stamp stamp;
     Index thread;
-    const void* site;
+    Site site;
     const DeviceBlock* block;
   };
 
-  struct Site {
-    const void* code;
+  struct Origin {
+    Site code;
     const DeviceBlock* block;
     const void* place = nullptr;  // the first that it seems to have read
     std::string reader{};
@@ -84,7 +84,7 @@ class UnwrittenReads {
 
   [[gnu::noinline]] void judge_open_doubts() {
     for (const Doubt& doubt : open_) {
-      auto site = std::find_if(sites_.begin(), sites_.end(), [&](const Site& known) {
+      auto site = std::find_if(sites_.begin(), sites_.end(), [&](const Origin& known) {
         return known.code == doubt.site && known.block == doubt.block;
       });
       if (site == sites_.end()) site = sites_.insert(site, {doubt.site, doubt.block});
@@ -101,7 +101,7 @@ class UnwrittenReads {
   std::string_view kernel_;
   const Schedule& schedule_;
   std::vector<Doubt> open_;
-  std::vector<Site> sites_;  // in the order in which they were met
+  std::vector<Origin> sites_;  // in the order in which they were met
 };
 
 }  // namespace WEFT_NAMESPACE::detail

@@ -1,8 +1,8 @@
 // Follows one kernel's touches of view elements, and finds its races.
 //
 // A view hands out plain references, so reads and writes look alike. The watcher notes an element's bytes
-// when the reference is taken and compares them when the iteration ends: a change is a write, and all else a
-// read.
+// when the reference is taken and compares them when it is taken again, and when the iteration ends: a
+// change is a write, and all else a read.
 //
 // That would take a second store of the same flag for a read. So an iteration that touches what another has
 // changed is first shown a decoy, a slightly different value. If it puts the other's value back, it only
@@ -10,6 +10,7 @@
 #pragma once
 
 #include "weft/backend/checked/access_report.hpp"
+#include "weft/backend/checked/atomic_races.hpp"
 #include "weft/backend/checked/touches.hpp"
 #include "weft/backend/checked/unwritten.hpp"
 #include "weft/base/complex.hpp"
@@ -27,7 +28,8 @@ template <class T>
 inline constexpr bool reads_count = std::is_arithmetic_v<T> || std::is_enum_v<T> || is_complex<T>;
 
 template <class T>
-inline constexpr std::size_t piece_bytes = std::min<std::size_t>(alignof(T), reads_count<T> ? 8 : 4);
+inline constexpr std::size_t piece_bytes = 
+    std::min<std::size_t>(is_complex<T> ? sizeof(T) / 2 : alignof(T), reads_count<T> ? 8 : 4);
 
 // What the watcher needs of an element's type.
 struct ElementKind {
@@ -36,13 +38,14 @@ struct ElementKind {
   bool reads_count;
   bool is_const;
   bool is_integer;
+  bool is_complex;
   unsigned char decoy_bits;  // far enough from one that no counter puts the value back by counting
 };
 
 template <class T, class Plain = std::remove_cv_t<T>>
 inline constexpr ElementKind kind_of{
     sizeof(T),          piece_bytes<Plain>,    reads_count<Plain>,
-    std::is_const_v<T>, std::is_integral_v<T>, std::is_same_v<Plain, bool> ? 0x01 : 0x54};
+    std::is_const_v<T>, std::is_integral_v<T>, is_complex<Plain>, std::is_same_v<Plain, bool> ? 0x01 : 0x54};
 
 class Watcher : DeviceScope {
  public:
@@ -54,6 +57,7 @@ class Watcher : DeviceScope {
   ~Watcher() {
     watcher = outer_;
     explain_fault = outer_explain_;
+    on_complex_part = outer_on_part_;
   }
 
   Watcher(const Watcher&) = delete;
@@ -61,7 +65,7 @@ class Watcher : DeviceScope {
 
   // The usual touch: a number in a block met before, which this kernel has not written. False for all others.
   template <class T>
-  [[gnu::always_inline]] bool touch_quickly(T* address, const char* label) {
+  [[gnu::always_inline]] bool touch_quickly(T* address, const char* label, Site site) {
     const Shortcut& known = shortcut(label, sizeof(T));
     const auto place = reinterpret_cast<std::uintptr_t>(address);
     if (place - known.begin >= known.bytes || std::memcmp(address, &poison, sizeof poison) == 0) return false;
@@ -69,22 +73,36 @@ class Watcher : DeviceScope {
     Shadow& shadow = *reinterpret_cast<Shadow*>(known.shadow_of_zero + place * (sizeof(Shadow) / sizeof(T)));
     __builtin_prefetch(&shadow + 16);
     if (shadow.writer >= schedule.kernel() || touches_.is_full()) return false;
-    if (shadow.reader < schedule.kernel()) shadow.reader = schedule.current();
-    if (!std::is_const_v<T> && !touches_.has(shadow)) touches_.add(shadow, address, sizeof(T));
+    if (shadow.reader < schedule.kernel()) {
+      shadow.reader = schedule.current();
+      shadow.reader_site = site;
+    }
+    shadow.last_site = site;
+    note_change(touches_.latest());
+    if (touches_.has(shadow)) {
+      note_change(touches_.find(shadow));
+    } else if (!std::is_const_v<T>) {
+      touches_.add(shadow, address, sizeof(T));
+    }
     return true;
   }
 
   [[gnu::noinline]] void touch(const void* address, const ElementKind& kind, DeviceBlock& block,
-                               const char* label, const void* site) {
+                               const char* label, Site site) {
     const auto* const place = static_cast<const unsigned char*>(address);
     if (accesses_) accesses_->sample(block, place, kind.bytes, site);
     if (is_unwritten(place, kind.bytes))
       unwritten_.doubt(block.shadow_of(place, kind.piece_bytes), place, kind.bytes, kind.is_integer, block,
                        site);
     if (!races_.is_watched(block) || (kind.is_const && !kind.reads_count)) return;
-    for (std::size_t at = 0; at < kind.bytes; at += kind.piece_bytes) touch_piece(place + at, kind, block);
+    note_change(touches_.latest());
+    if (kind.is_complex) return touch_complex({place, &kind, &block, site});
+    for (std::size_t at = 0; at < kind.bytes; at += kind.piece_bytes) {
+      const Piece piece{place + at, &kind, &block, site};
+      note_read(piece, open(piece));
+    }
     if (kind.reads_count && kind.bytes == kind.piece_bytes && !accesses_ && !schedule.has_teams() &&
-        !revisits_iterations) {
+        !revisits_iterations && block.atomic_in != schedule.kernel()) {
       const auto shadow = reinterpret_cast<std::uintptr_t>(&block.shadow_of(place, kind.bytes));
       shortcut(label, kind.bytes) = {
           block.begin, block.bytes,
@@ -92,27 +110,34 @@ class Watcher : DeviceScope {
     }
   }
 
-  // Runs an atomic operation on `address`, whose change is then not held against the iteration.
+  // Runs an atomic operation on `address`, whose change is then not held against the iteration. It may be a
+  // member of the element that was touched, so its pieces may have any size.
   template <class T, class Operation>
-  T atomically(const T* address, const Operation& operation) {
+  T atomically(const T* address, bool adds, const Operation& operation) {
     DeviceBlock* const block = DeviceBlocks::all().find(address);
-    const auto for_each_touch = [&](const auto& use) {
-      for (std::size_t at = 0; block != nullptr && at < sizeof(T); at += piece_bytes<T>) {
-        const auto* const piece = reinterpret_cast<const unsigned char*>(address) + at;
-        if (Touch* const open = touches_.find(block->shadow_of(piece, piece_bytes<T>))) use(*open);
-      }
-    };
-    for_each_touch([&](Touch& open) {
+    if (block == nullptr || schedule.current() == 0) return operation();
+    note_complex_reads();
+    for_each_touch(*block, address, sizeof(T), [&](Touch& open) {
       check_decoy(open);
-      if (open.has_changed()) has_marks_ = open.marks.wrote = true;
+      note_change(&open);
     });
+    unsigned char before[sizeof(T)];
+    std::memcpy(before, address, sizeof(T));
     const T result = operation();
-    for_each_touch([](Touch& open) { open.before = *open.word; });
+    for_each_touch(*block, address, sizeof(T), [](Touch& open) { open.before = *open.word; });
+    if constexpr (reads_count<T>) {
+      const auto* const place = reinterpret_cast<const unsigned char*>(address);
+      for (std::size_t at = 0; at < sizeof(T); at += piece_bytes<T>) {
+        note_atomic(*block, place + at, piece_bytes<T>,
+                    std::memcmp(before + at, place + at, piece_bytes<T>) != 0, adds);
+      }
+    }
     return result;
   }
 
   // Judges the touches so far.
   [[gnu::always_inline]] void settle() {
+    if (complex_.place != nullptr) forget_complex();
     const bool marked = std::exchange(has_marks_, false);
     for (Touch& done : touches_.all()) {
       if (done.has_changed() || (marked && done.marks.wrote)) judge_write(done);
@@ -123,6 +148,7 @@ class Watcher : DeviceScope {
   // A memory fence is the mark of a hand-made lock or queue, so later code cannot race with what came before
   // it.
   void publish() {
+    atomics_.excuse_all();
     const auto published = touches_.all();
     settle();
     for (const Touch& done : published) {
@@ -141,6 +167,7 @@ class Watcher : DeviceScope {
   void finish() {
     races_.flush();
     unwritten_.report_all();
+    atomics_.report_all();
     if (accesses_) accesses_->print(label_);
   }
 
@@ -169,25 +196,118 @@ class Watcher : DeviceScope {
     return shortcuts_[std::countr_zero(element_bytes)][(key >> 6 ^ key >> 12) % 64];
   }
 
+  // A part of an element that the code at `site` has taken a reference to.
+  struct Piece {
+    const unsigned char* place;
+    const ElementKind* kind;
+    DeviceBlock* block;
+    Site site;
+
+    Shadow& shadow() const { return block->shadow_of(place, kind->piece_bytes); }
+  };
+
+  // Code that puts the old value back, as it does with a workspace, has written all the same.
+  [[gnu::always_inline]] void note_change(Touch* open) {
+    if (open != nullptr && open->has_changed() && !open->shows_decoy())
+      has_marks_ = open->marks.wrote = true;
+  }
+
+  // Starts to watch a piece for a change. False if it is being watched already.
+  bool open(const Piece& piece) {
+    Shadow& shadow = piece.shadow();
+    if (Touch* const earlier = touches_.find(shadow)) {
+      check_decoy(*earlier);
+      note_change(earlier);
+      return false;
+    }
+    if (piece.kind->is_const) return true;
+    touches_.make_room();
+    Touch& added = touches_.add(shadow, piece.place, piece.kind->piece_bytes);
+    added.marks.in_nested_loop = in_nested_loop;
+    added.marks.in_struct = !piece.kind->reads_count;
+    if (piece.kind->reads_count && schedule.races_with(shadow.writer, piece.block->is_scratch))
+      added.show_decoy(piece.kind->decoy_bits);
+    return true;
+  }
+
   // Until it turns out to be a write, a touch counts as a read.
-  void touch_piece(const unsigned char* place, const ElementKind& kind, DeviceBlock& block) {
-    Shadow& shadow = block.shadow_of(place, kind.piece_bytes);
-    if (Touch* const open = touches_.find(shadow)) return void(check_decoy(*open));
-    const bool was_written = kind.reads_count && schedule.races_with(shadow.writer, block.is_scratch);
-    if (kind.reads_count && schedule.races_with(shadow.reader, block.is_scratch)) {
+  void note_read(const Piece& piece, bool is_first) {
+    if (!piece.kind->reads_count) return;
+    Shadow& shadow = piece.shadow();
+    const bool scratch = piece.block->is_scratch;
+    if (schedule.races_with(shadow.reader, scratch)) {
       shadow.second_reader = static_cast<std::uint32_t>(schedule.current() - shadow.reader);
-    } else if (kind.reads_count && shadow.reader != schedule.current()) {
+    } else if (shadow.reader != schedule.current()) {
       shadow.reader = schedule.current();
+      shadow.reader_site = piece.site;
       shadow.second_reader = 0;
     }
-    if (kind.is_const) {
-      if (was_written) races_.add(place, {shadow.writer, true, false, in_nested_loop});
-      return;
+    shadow.last_site = piece.site;
+    if (piece.block->atomic_in == schedule.kernel()) atomics_.add_touch(*piece.block, piece.place, piece.site);
+    if (is_first && piece.kind->is_const && schedule.races_with(shadow.writer, scratch))
+      races_.add(piece.place, {shadow.writer, true, false, in_nested_loop});
+  }
+
+  // A complex number counts as read only once it is clear that real() or imag() does not follow, to pick one
+  // part of it.
+  void touch_complex(const Piece& element) {
+    note_complex_reads();
+    complex_ = element;
+    for (std::size_t at = 0; at < element.kind->bytes; at += element.kind->piece_bytes) {
+      const Piece piece{element.place + at, element.kind, element.block, element.site};
+      unread_.emplace_back(piece, open(piece));
     }
-    touches_.make_room();
-    Touch& added = touches_.add(shadow, place, kind.piece_bytes);
-    added.marks.in_nested_loop = in_nested_loop;
-    if (was_written) added.show_decoy(kind.decoy_bits);
+  }
+
+  void note_complex_reads() {
+    for (const auto& [piece, is_first] : unread_) note_read(piece, is_first);
+    unread_.clear();
+  }
+
+  [[gnu::noinline]] void forget_complex() {
+    note_complex_reads();
+    complex_ = {};
+  }
+
+  void pick_part(const unsigned char* part) {
+    const auto offset = reinterpret_cast<std::uintptr_t>(part) - reinterpret_cast<std::uintptr_t>(complex_.place);
+    if (complex_.place == nullptr || offset >= complex_.kind->bytes) return;
+    const unsigned char* const end = part + complex_.kind->bytes / 2;
+    if (unread_.empty()) {
+      for (Piece piece{part, complex_.kind, complex_.block, complex_.site}; piece.place < end;
+           piece.place += piece.kind->piece_bytes) {
+        if (!touches_.has(piece.shadow())) note_read(piece, open(piece));
+      }
+    }
+    for (const auto& [piece, is_first] : std::exchange(unread_, {})) {
+      if (piece.place >= part && piece.place < end) {
+        note_read(piece, is_first);
+      } else if (Touch* const other = touches_.find(piece.shadow()); other != nullptr && is_first) {
+        Touches::cancel(*other);
+      }
+    }
+  }
+
+  template <class Use>
+  void for_each_touch(DeviceBlock& block, const void* address, std::size_t bytes, const Use& use) {
+    const auto* const place = static_cast<const unsigned char*>(address);
+    for (std::size_t size = 1; size <= 8; size *= 2) {
+      if (!block.has_shadow(size)) continue;
+      for (const auto* piece = place - reinterpret_cast<std::uintptr_t>(place) % size; piece < place + bytes;
+           piece += size) {
+        if (Touch* const found = touches_.find(block.shadow_of(piece, size))) use(*found);
+      }
+    }
+  }
+
+  // From now on each touch of the block takes the slow way, which tells of it.
+  [[gnu::noinline]] void note_atomic(DeviceBlock& block, const void* piece, std::size_t bytes, bool changed,
+                                     bool adds) {
+    if (!races_.is_watched(block) || !block.has_shadow(bytes)) return;
+    if (std::exchange(block.atomic_in, schedule.kernel()) != schedule.kernel()) {
+      for (auto& of_size : shortcuts_) std::ranges::fill(of_size, Shortcut{});
+    }
+    atomics_.add_atomic(block, piece, block.shadow_of(piece, bytes), changed, adds);
   }
 
   // A decoy that is still there has been read.
@@ -207,8 +327,14 @@ class Watcher : DeviceScope {
   }
 
   [[gnu::noinline]] void find_race(const Touch& write) {
-    const Shadow& shadow = *write.shadow;
+    Shadow& shadow = *write.shadow;
     const bool scratch = DeviceBlocks::all().find(write.place())->is_scratch;
+    if (write.marks.in_struct) {  // several of its members may share a piece
+      const unsigned others = schedule.races_with(shadow.writer, scratch) ? shadow.changed : 0;
+      const unsigned own = write.has_changed() ? write.changed_bytes() : 0xff;
+      shadow.changed = (others | own) & 0xff;
+      if ((others & own) == 0) return;
+    }
     const Stamp second =
         revisits_iterations && shadow.reader >= schedule.kernel() ? shadow.reader + shadow.second_reader : 0;
     for (const Stamp earlier : {shadow.writer, shadow.reader, second}) {
@@ -230,9 +356,14 @@ class Watcher : DeviceScope {
   Shortcut shortcuts_[piece_sizes][64] = {};
   RaceReports races_{label_, schedule};
   UnwrittenReads unwritten_{label_, schedule};
+  AtomicRaces atomics_{label_, schedule};
+  Piece complex_{};                             // the last complex element that the running code touched
+  std::vector<std::pair<Piece, bool>> unread_;  // its pieces that note_read has yet to hear of
   std::optional<AccessReport> accesses_;
   Watcher* outer_ = std::exchange(watcher, this);
   ExplainFault outer_explain_ = std::exchange(explain_fault, explain);
+  OnComplexPart outer_on_part_ = std::exchange(
+      on_complex_part, [](const void* part) { watcher->pick_part(static_cast<const unsigned char*>(part)); });
 };
 
 }  // namespace WEFT_NAMESPACE::detail

@@ -22,7 +22,7 @@ __global__ void __launch_bounds__(MostThreads, LeastBlocks)
 
 // A kernel may use more than 48 KiB of shared memory only after it has asked to.
 template <auto Kernel>
-void allow_shared_memory(std::string_view label, std::size_t bytes) {
+[[gnu::visibility("hidden")]] void allow_shared_memory(std::string_view label, std::size_t bytes) {
   static std::atomic<std::size_t> allowed = 0;
   if (bytes <= allowed.load(std::memory_order_acquire)) return;
   const std::size_t limit =
@@ -41,7 +41,7 @@ template <int MostThreads, int LeastBlocks, class Body>
 void launch_blocks(const Cuda& space, std::string_view label, Index count, dim3 threads,
                    std::size_t shared_bytes, const Body& body) {
   constexpr auto kernel = block_kernel<MostThreads, LeastBlocks, Body>;
-  cuda_device();
+  const CudaDeviceGuard device;
   allow_shared_memory<kernel>(label, shared_bytes);
   for (Index done = 0; done < count; done += most_blocks_x) {
     const auto blocks = static_cast<unsigned>(smaller(count - done, most_blocks_x));

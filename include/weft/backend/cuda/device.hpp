@@ -9,6 +9,7 @@ namespace WEFT_NAMESPACE::detail {
 
 struct CudaDevice {
   int id;
+  bool has_others;  // whether the process can see other GPUs
   int processors;
   int threads_per_processor;
   int capability;  // 90 for sm_90
@@ -22,6 +23,9 @@ WEFT_SHARED_SYMBOL inline std::atomic<bool> cuda_started{false};
 inline CudaDevice start_cuda() {
   CudaDevice device{};
   check_cuda(cudaGetDevice(&device.id), "find a GPU");
+  int count = 0;
+  check_cuda(cudaGetDeviceCount(&count), "count the GPUs");
+  device.has_others = count > 1;
   const auto attribute = [&](cudaDeviceAttr which) {
     int value = 0;
     check_cuda(cudaDeviceGetAttribute(&value, which, device.id), "describe the GPU");
@@ -45,11 +49,28 @@ inline CudaDevice start_cuda() {
 WEFT_SHARED_SYMBOL inline const CudaDevice& cuda_device() {
   static const CudaDevice device = start_cuda();
   static thread_local bool current = false;
-  if (!current) {
-    check_cuda(cudaSetDevice(device.id), "select the GPU");
-    current = true;
-  }
+  if (!current) current = check_cuda_quietly(cudaSetDevice(device.id), "select the GPU");
   return device;
 }
+
+// Makes weft's GPU the current one, and then gives back the one that another library has chosen. The default
+// stream, new memory and a kernel's attributes all belong to the current GPU.
+class CudaDeviceGuard {
+ public:
+  CudaDeviceGuard() {
+    const CudaDevice& device = cuda_device();
+    int current = device.id;
+    if (!device.has_others || cudaGetDevice(&current) != cudaSuccess || current == device.id) return;
+    if (check_cuda_quietly(cudaSetDevice(device.id), "select the GPU")) other_ = current;
+  }
+  ~CudaDeviceGuard() {
+    if (other_ >= 0) check_cuda_quietly(cudaSetDevice(other_), "select the GPU");
+  }
+  CudaDeviceGuard(const CudaDeviceGuard&) = delete;
+  CudaDeviceGuard& operator=(const CudaDeviceGuard&) = delete;
+
+ private:
+  int other_ = -1;
+};
 
 }  // namespace WEFT_NAMESPACE::detail

@@ -23,12 +23,16 @@ class CudaStream {
     if (stream_ != cudaStreamLegacy) CudaPool::instance().add_stream(stream_);
   }
 
+  // Waiting would end the user's capture.
   ~CudaStream() {
-    const bool alive = check_cuda_quietly(cudaStreamSynchronize(stream_), "finish a stream's work");
-    CudaPool::instance().remove_stream(stream_);
+    const CudaDeviceGuard device;
+    const bool idle = !is_capturing(stream_) &&
+                      check_cuda_quietly(cudaStreamSynchronize(stream_), "finish a stream's work");
+    CudaPool::instance().remove_stream(stream_, idle);
     if (board_ != nullptr) CudaPool::instance().release(board_);
-    if (alive && mailbox_ != nullptr) check_cuda_quietly(cudaFreeHost(mailbox_), "free pinned memory");
-    if (alive && owned_) check_cuda_quietly(cudaStreamDestroy(stream_), "destroy a stream");
+    if (mailbox_ != nullptr) CudaPool::instance().free_shared(mailbox_, true);
+    if (board_is_free_ != nullptr) check_cuda_quietly(cudaEventDestroy(board_is_free_), "destroy an event");
+    if (owned_) check_cuda_quietly(cudaStreamDestroy(stream_), "destroy a stream");
   }
 
   CudaStream(const CudaStream&) = delete;
@@ -45,13 +49,25 @@ class CudaStream {
   // Held while the board is set up and while the mailbox holds a result.
   std::mutex& mutex() { return mutex_; }
 
-  CudaReductionBoard* board() {
-    if (board_ == nullptr) {
-      board_ = static_cast<CudaReductionBoard*>(CudaPool::instance().allocate(sizeof *board_));
-      if (board_ == nullptr) throw Error("CudaSpace has no room for a reduction's workspace");
-      check_cuda(cudaMemsetAsync(&board_->arrived, 0, sizeof board_->arrived, stream_), "zero memory");
+  // Calls launch(board). A graph may replay at any time and on any stream, so each captured reduction has a
+  // board of its own. cudaStreamPerThread is another stream in each host thread, so there an event keeps two
+  // reductions apart.
+  template <class Launch>
+  void with_board(const Launch& launch) {
+    if (is_capturing(stream_)) {
+      const struct Own {
+        CudaReductionBoard* board;
+        ~Own() { CudaPool::instance().release(board); }
+      } own{new_board()};
+      return launch(own.board);
     }
-    return board_;
+    if (board_ == nullptr) board_ = new_board();
+    if (stream_ != cudaStreamPerThread) return launch(board_);
+    if (board_is_free_ == nullptr)
+      check_cuda(cudaEventCreateWithFlags(&board_is_free_, cudaEventDisableTiming), "create an event");
+    check_cuda(cudaStreamWaitEvent(stream_, board_is_free_, 0), "order two streams");
+    launch(board_);
+    check_cuda(cudaEventRecord(board_is_free_, stream_), "record an event");
   }
 
   // Pinned host memory that a kernel writes its result to, which saves a copy.
@@ -62,10 +78,19 @@ class CudaStream {
   }
 
  private:
+  CudaReductionBoard* new_board() {
+    auto* const board = static_cast<CudaReductionBoard*>(
+        CudaPool::instance().allocate(sizeof(CudaReductionBoard), UsedOn::instances));
+    if (board == nullptr) throw Error("CudaSpace has no room for a reduction's workspace");
+    check_cuda(cudaMemsetAsync(&board->arrived, 0, sizeof board->arrived, stream_), "zero memory");
+    return board;
+  }
+
   cudaStream_t stream_;
   bool owned_;
   std::mutex mutex_;
   CudaReductionBoard* board_ = nullptr;
+  cudaEvent_t board_is_free_ = nullptr;
   void* mailbox_ = nullptr;
 };
 
@@ -127,7 +152,7 @@ class Cuda {
   /// An instance on a new stream. It starts after the work now queued on the default instance, and from then
   /// on runs independently.
   static Cuda create_instance() {
-    detail::cuda_device();
+    const detail::CudaDeviceGuard device;
     cudaStream_t stream = nullptr;
     detail::check_cuda(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), "create a stream");
     Cuda instance;
@@ -164,8 +189,10 @@ class Cuda {
     return detail::cuda_device().processors * detail::cuda_device().threads_per_processor;
   }
 
-  /// Waits for this instance's work. Throws Error if any of it failed.
+  /// Waits for this instance's work. Throws Error if any of it failed, or if the stream is being captured.
   void fence(std::string_view label = {}) const {
+    const detail::CudaDeviceGuard device;
+    detail::refuse_capture(cuda_stream(), "wait at the fence", label);
     detail::check_cuda(cudaStreamSynchronize(cuda_stream()), "finish the work before the fence", label);
   }
 
@@ -192,6 +219,12 @@ inline detail::CudaStream& detail::stream_of(const Cuda& space) {
 }
 
 namespace detail {
+
+inline bool is_capturing(const Cuda& space) { return is_capturing(space.cuda_stream()); }
+
+inline void refuse_capture(const Cuda& space, const char* action, std::string_view label) {
+  refuse_capture(space.cuda_stream(), action, label);
+}
 
 // Some shared memory is kept back for the teams' reductions.
 inline TeamLimits team_limits(const Cuda& /*space*/) {

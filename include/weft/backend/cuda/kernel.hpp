@@ -19,8 +19,9 @@ cudaFuncAttributes kernel_attributes(std::string_view label) {
 }
 
 // Given a kernel's address, CUDA looks it up at each launch, which takes up to a twentieth of a small one.
+// What is kept for a kernel is hidden, because two shared libraries may each have a functor of one name.
 template <auto Kernel>
-const void* kernel_handle([[maybe_unused]] std::string_view label) {
+[[gnu::visibility("hidden")]] const void* kernel_handle([[maybe_unused]] std::string_view label) {
 #if CUDART_VERSION >= 13000
   static const cudaKernel_t handle = [&] {
     cudaKernel_t found = nullptr;
@@ -44,21 +45,29 @@ WEFT_DEVICE void await_earlier_kernels() {
 #endif
 }
 
+// The GPU may be running code that was compiled for an older one, and does not wait.
+template <auto Kernel>
+[[gnu::visibility("hidden")]] bool awaits_earlier_kernels(std::string_view label) {
+  static const bool waits = kernel_attributes<Kernel>(label).ptxVersion >= 90;
+  return waits;
+}
+
 // This call returns the launch's own status, and copies the arguments' bytes without counting views.
 template <auto Kernel, KernelStart Start = KernelStart::in_turn, class... Arguments>
 void launch_kernel(const Cuda& space, std::string_view label, const CudaGrid& grid,
                    const Arguments&... arguments) {
   static_assert(std::is_same_v<decltype(Kernel), void (*)(Arguments...)>);
+  static_assert((sizeof(Arguments) + ...) <= 32764,
+                "weft: a GPU kernel's body can capture at most 32 KB; put large tables in a View");
+  const CudaDeviceGuard device;
   const void* addresses[] = {__builtin_addressof(arguments)...};
   cudaLaunchConfig_t config{grid.blocks, grid.threads, grid.shared_bytes, space.cuda_stream(), nullptr, 0};
   [[maybe_unused]] cudaLaunchAttribute early;
   if constexpr (Start == KernelStart::early) {
-    // The GPU may be running code that was compiled for an older one, and does not wait.
-    static const bool waits = kernel_attributes<Kernel>(label).ptxVersion >= 90;
     early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
     early.val.programmaticStreamSerializationAllowed = 1;
     config.attrs = &early;
-    config.numAttrs = waits ? 1 : 0;
+    config.numAttrs = awaits_earlier_kernels<Kernel>(label) ? 1 : 0;
   }
   check_cuda(cudaLaunchKernelExC(&config, kernel_handle<Kernel>(label), const_cast<void**>(addresses)),
              "launch the kernel", label);

@@ -8,7 +8,11 @@ namespace WEFT_NAMESPACE::detail {
 
 // Blocks are aligned to 256 bytes at least. Returns null if the GPU has no room.
 inline void* allocate(CudaSpace /*space*/, std::size_t bytes, std::size_t /*alignment*/ = 1) {
-  return CudaPool::instance().allocate(bytes);
+  return CudaPool::instance().allocate(bytes, UsedOn::instances);
+}
+
+inline void* allocate_for_any_stream(CudaSpace /*space*/, std::size_t bytes, std::size_t /*alignment*/) {
+  return CudaPool::instance().allocate(bytes, UsedOn::any_stream);
 }
 
 inline void release(CudaSpace /*space*/, void* data) noexcept {
@@ -17,7 +21,8 @@ inline void release(CudaSpace /*space*/, void* data) noexcept {
 
 template <bool Pinned>
 void* allocate(BothSidesSpace<Pinned> /*space*/, std::size_t bytes, std::size_t /*alignment*/ = 1) {
-  cuda_device();
+  const CudaDeviceGuard device;
+  CudaPool::instance().refuse_captures("allocate shared memory", {});
   void* data = nullptr;
   const cudaError_t status = Pinned ? cudaMallocHost(&data, bytes) : cudaMallocManaged(&data, bytes);
   if (status != cudaErrorMemoryAllocation) check_cuda(status, "allocate shared memory");
@@ -27,18 +32,19 @@ void* allocate(BothSidesSpace<Pinned> /*space*/, std::size_t bytes, std::size_t 
 
 template <bool Pinned>
 void release(BothSidesSpace<Pinned> /*space*/, void* data) noexcept {
-  if (data != nullptr && check_cuda_quietly(cudaDeviceSynchronize(), "finish the work on shared memory"))
-    check_cuda_quietly(Pinned ? cudaFreeHost(data) : cudaFree(data), "free shared memory");
+  if (data != nullptr) CudaPool::instance().free_shared(data, Pinned);
 }
 
 // Either side may be host memory.
 inline void copy_bytes(const Cuda& space, void* to, const void* from, std::size_t bytes) {
+  const CudaDeviceGuard device;
   check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, space.cuda_stream()), "copy memory");
 }
 
 // Copies `count` pieces of `bytes` each. The pitches are the distances between pieces.
 inline void copy_pieces(const Cuda& space, void* to, std::size_t to_pitch, const void* from,
                         std::size_t from_pitch, std::size_t bytes, std::size_t count) {
+  const CudaDeviceGuard device;
   constexpr std::size_t largest_pitch = INT32_MAX;
   if (std::min(to_pitch, from_pitch) >= bytes && std::max(to_pitch, from_pitch) <= largest_pitch) {
     check_cuda(cudaMemcpy2DAsync(to, to_pitch, from, from_pitch, bytes, count, cudaMemcpyDefault,
@@ -53,11 +59,9 @@ inline void copy_pieces(const Cuda& space, void* to, std::size_t to_pitch, const
 }
 
 inline void zero_bytes(const Cuda& space, void* to, std::size_t bytes) {
+  const CudaDeviceGuard device;
   check_cuda(cudaMemsetAsync(to, 0, bytes, space.cuda_stream()), "zero memory");
 }
-
-// Orders every instance after what the default one has been given so far.
-inline void publish_default_instance(CudaSpace /*space*/) { CudaPool::instance().publish_default_stream(); }
 
 // The pool holds the block back until the kernels that use it have run.
 template <>

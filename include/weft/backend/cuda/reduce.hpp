@@ -79,12 +79,16 @@ void launch_reduce(const Cuda& space, std::string_view label, const Range& range
                    const Joiner& joiner) {
   using Value = typename Joiner::Value;
   const RangeOrder order = small_value_order(range.count);
+  const CudaDeviceGuard device;
+  if (joiner.waits()) refuse_capture(space, "wait for the result of the reduction", label);
   CudaStream& stream = stream_of(space);
   const std::lock_guard lock(stream.mutex());
   Value* const mailbox = joiner.waits() ? static_cast<Value*>(stream.mailbox()) : nullptr;
-  launch_kernel<reduce_kernel<Terms, Joiner>>(
-      space, label, {static_cast<unsigned>(larger(order.groups(), 1)), small_value_lanes}, range.begin, order,
-      terms, joiner, stream.board(), mailbox);
+  stream.with_board([&](CudaReductionBoard* board) {
+    launch_kernel<reduce_kernel<Terms, Joiner>>(
+        space, label, {static_cast<unsigned>(larger(order.groups(), 1)), small_value_lanes}, range.begin,
+        order, terms, joiner, board, mailbox);
+  });
   if (mailbox == nullptr) return;
   check_cuda(cudaStreamSynchronize(stream.handle()), "finish the work up to the reduction", label);
   joiner.deliver(mailbox);

@@ -227,6 +227,7 @@ void launch_scan(const Cuda& space, std::string_view label, const Range& range, 
     throw_error(Message() << "kernel " << in_quotes(label) << ": a scan of " << range.count
                           << " terms is too long for one launch");
   }
+  if (wants_total && joiner.waits()) refuse_capture(space, "wait for the total of the scan", label);
   struct alignas(PublishedValue<Value>) Head {
     Value total;
     alignas(8) unsigned claimed;

@@ -36,7 +36,7 @@ class CheckedTile : public HostTile<T, Serial> {
 
 template <class T, class Body>
 void launch_tiles(const Checked& /*space*/, std::string_view label, const Tiles& tiles, const Body& body) {
-  watch<3>(label, {}, {tiles.rows, tiles.columns, tiles.batches}, true, [&] {
+  watch<3>(label, body, {}, {tiles.rows, tiles.columns, tiles.batches}, true, [&] {
     launch_tiles<T>(Serial{}, label, tiles, [body](HostTile<T, Serial>& tile) {
       CheckedTile<T> checked(tile);
       body(checked);

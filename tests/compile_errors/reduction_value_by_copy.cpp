@@ -1,0 +1,6 @@
+// error: must take its value by reference
+#include "weft/core.hpp"
+
+void add(double& total) {
+  weft::parallel_reduce(3, [](int i, double sum) { static_cast<void>(sum += i); }, total);
+}
