@@ -52,7 +52,7 @@ weft_require_backend() {
     serial | openmp | checked) ;;
     cuda)
       command -v "${CUDACXX:-nvcc}" >/dev/null && return
-      echo "The cuda back end needs nvcc 12 or later, on PATH or in CUDACXX. Install NVIDIA's cuda-toolkit package." >&2
+      echo "The cuda back end needs nvcc 12.2 or later, on PATH or in CUDACXX. Install NVIDIA's cuda-toolkit package." >&2
       return 1
       ;;
     *)

@@ -28,8 +28,8 @@ function(_weft_choose_architectures)
 endfunction()
 
 function(_weft_set_up_cuda)
-  if(NOT CMAKE_CUDA_COMPILER_ID STREQUAL "NVIDIA" OR CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 12)
-    message(FATAL_ERROR "weft: the cuda back end needs nvcc 12 or later, for C++20, but the CUDA compiler is "
+  if(NOT CMAKE_CUDA_COMPILER_ID STREQUAL "NVIDIA" OR CMAKE_CUDA_COMPILER_VERSION VERSION_LESS 12.2)
+    message(FATAL_ERROR "weft: the cuda back end needs nvcc 12.2 or later, but the CUDA compiler is "
                         "${CMAKE_CUDA_COMPILER_ID} ${CMAKE_CUDA_COMPILER_VERSION} (${CMAKE_CUDA_COMPILER}).")
   endif()
   # CMake learnt nvcc's flag for C++20 in 3.25.2.

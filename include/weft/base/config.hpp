@@ -47,7 +47,17 @@
 #if !defined(__CUDACC_EXTENDED_LAMBDA__) || !defined(__CUDACC_RELAXED_CONSTEXPR__)
 #error "weft: pass --extended-lambda and --expt-relaxed-constexpr to nvcc"
 #endif
+#if __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ < 1202
+#error "weft: the cuda back end needs nvcc 12.2 or later"
+#endif
 #define WEFT_DETAIL_NVCC
+#endif
+
+// A kernel's parameter that is read where it lies. nvcc 12 builds for sm_52 by default, which lacks this.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
+#define WEFT_DETAIL_GRID_CONSTANT
+#else
+#define WEFT_DETAIL_GRID_CONSTANT __grid_constant__
 #endif
 
 // Functions that differ between a CUDA file and a host-only file of one program live in this inline

@@ -118,7 +118,11 @@ extern "C" __device__ void __assertfail(const void*, const void*, unsigned, cons
 [[noreturn]] __device__ inline void fail_on_device(const Message& message) {
   static unsigned claimed = 0;
   if (atomicExch(&claimed, 1) == 0) __assertfail(message.text(), "weft", 0, "in a kernel", 1);
+#if __CUDA_ARCH__ >= 700
   while (true) __nanosleep(1000);
+#else
+  while (true) __threadfence();
+#endif
 }
 #endif
 

@@ -31,6 +31,14 @@ inline constexpr bool swaps_on_device = alignof(T) == sizeof(T) && (sizeof(T) ==
 #endif
                                                                    );
 
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 600
+template <class T>
+inline constexpr bool adds_on_device = std::is_same_v<T, float>;
+#else
+template <class T>
+inline constexpr bool adds_on_device = std::is_floating_point_v<T>;
+#endif
+
 // Each file that nvcc compiles has its own locks, unless it is built for separate compilation.
 __device__ inline unsigned& device_lock_for(const void* address) {
   static unsigned locks[atomic_lock_count];
@@ -58,7 +66,7 @@ template <AtomicOperation Operation, class T, class Update>
 WEFT_DEVICE T update_on_device(T* place, [[maybe_unused]] const T& operand,
                                [[maybe_unused]] const Update& update) {
   using enum AtomicOperation;
-  if constexpr (std::is_floating_point_v<T> && Operation == add) {
+  if constexpr (adds_on_device<T> && Operation == add) {
     return atomicAdd(place, operand);
   } else if constexpr (std::is_integral_v<T> && swaps_on_device<T> && Operation != other) {
     using Word = WordOf<sizeof(T)>;

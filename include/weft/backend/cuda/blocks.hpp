@@ -15,7 +15,7 @@ struct CudaBlock {
 // The bounds tell the compiler how many registers a thread may use.
 template <int MostThreads, int LeastBlocks, class Body>
 __global__ void __launch_bounds__(MostThreads, LeastBlocks)
-    block_kernel(Index first, const __grid_constant__ Body body) {
+    block_kernel(Index first, const WEFT_DETAIL_GRID_CONSTANT Body body) {
   extern __shared__ __align__(128) unsigned char block_scratch[];
   body(CudaBlock{first + blockIdx.x, block_scratch});
 }

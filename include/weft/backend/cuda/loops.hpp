@@ -18,7 +18,7 @@ WEFT_DEVICE Index thread_on_device() {
 
 template <class Body>
 __global__ void __launch_bounds__(cuda_block_threads)
-    range_kernel(Index begin, Index count, const __grid_constant__ Body body) {
+    range_kernel(Index begin, Index count, const WEFT_DETAIL_GRID_CONSTANT Body body) {
   const Index offset = Index{blockIdx.x} * cuda_block_threads + threadIdx.x;
   if (offset < count) body(begin + offset);
 }
@@ -43,7 +43,7 @@ struct GridPart {
 
 template <int Rank, bool Left, class Body>
 __global__ void __launch_bounds__(cuda_block_threads)
-    box_kernel(GridPart part, Box<Rank, Left> box, const __grid_constant__ Body body) {
+    box_kernel(GridPart part, Box<Rank, Left> box, const WEFT_DETAIL_GRID_CONSTANT Body body) {
   const Index x = part.begin[0] + Index{blockIdx.x} * blockDim.x + threadIdx.x;
   const Index y = part.begin[1] + (blockIdx.y * blockDim.y + threadIdx.y);
   Index z = part.begin[2] + (blockIdx.z * blockDim.z + threadIdx.z);

@@ -36,8 +36,8 @@ WEFT_DEVICE void fold_block(const Joiner& joiner, Value& value, int count) {
 // A block is a group and a thread is a leaf. The last block to finish folds the groups.
 template <class Terms, class Joiner, class Value = typename Joiner::Value>
 __global__ void __launch_bounds__(small_value_lanes)
-    reduce_kernel(Index begin, RangeOrder order, const __grid_constant__ Terms terms,
-                  const __grid_constant__ Joiner joiner, CudaReductionBoard* board, Value* mailbox) {
+    reduce_kernel(Index begin, RangeOrder order, const WEFT_DETAIL_GRID_CONSTANT Terms terms,
+                  const WEFT_DETAIL_GRID_CONSTANT Joiner joiner, CudaReductionBoard* board, Value* mailbox) {
   constexpr int lanes = small_value_lanes;
   const int thread = static_cast<int>(threadIdx.x);
   const Interval span = order.terms_of(blockIdx.x);

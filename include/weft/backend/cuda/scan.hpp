@@ -168,8 +168,8 @@ WEFT_DEVICE Value sweep_leaves(const Joiner& joiner, Value (&held)[Length]) {
 // Neighbouring threads call the body on neighbouring indices.
 template <class Terms, class Joiner, class Value = typename Joiner::Value>
 __global__ void __launch_bounds__(scan_threads, sizeof(Value) <= 8 ? resident_scan_blocks : 1)
-    scan_kernel(Index begin, Index count, const __grid_constant__ Terms terms,
-                const __grid_constant__ Joiner joiner, const ScanBoard<Value> board) {
+    scan_kernel(Index begin, Index count, const WEFT_DETAIL_GRID_CONSTANT Terms terms,
+                const WEFT_DETAIL_GRID_CONSTANT Joiner joiner, const ScanBoard<Value> board) {
   constexpr int length = scan_leaf_terms<Value>;
   constexpr int warps = scan_threads / warp_lanes;
   static_assert(warps == scan_levels + 1);

@@ -66,7 +66,7 @@ struct Factors {
 // A thread has Width neighbouring rows. The block's y axis shares out the depth.
 template <int Width, class T, class Visit>
 __global__ void __launch_bounds__(1024)
-    column_walk_kernel(const RowProduct<T, true> job, const __grid_constant__ Visit visit) {
+    column_walk_kernel(const RowProduct<T, true> job, const WEFT_DETAIL_GRID_CONSTANT Visit visit) {
   using Rows = Packet<T, Width>;
   extern __shared__ __align__(16) unsigned char row_scratch[];
   Rows* const of_thread = reinterpret_cast<Rows*>(row_scratch) + threadIdx.y * blockDim.x + threadIdx.x;
@@ -100,7 +100,7 @@ __global__ void __launch_bounds__(1024)
 // The block's x axis shares out one row, Width neighbouring elements at a time.
 template <int Width, class T, class Visit>
 __global__ void __launch_bounds__(1024)
-    row_walk_kernel(const RowProduct<T, false> job, const __grid_constant__ Visit visit) {
+    row_walk_kernel(const RowProduct<T, false> job, const WEFT_DETAIL_GRID_CONSTANT Visit visit) {
   using Run = Packet<T, Width>;
   extern __shared__ __align__(16) unsigned char row_scratch[];
   const Index i = Index{blockIdx.x} * blockDim.y + threadIdx.y;
