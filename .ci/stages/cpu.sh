@@ -1,0 +1,78 @@
+# shellcheck shell=bash disable=SC2154 # common.sh sets the variables.
+# The stages that build and run programs with Debian's compilers.
+
+# Each whole program in the README and docs/ compiles and runs. This is also clang's run on OpenMP.
+stage_docs() {
+  weft_require "${clang[@]}"
+  rm -rf "$out/docs"
+  mkdir -p "$out/docs"
+  awk -v out="$out/docs" '
+    /^ *```cpp/ { inside = 1; line = FNR + 1; code = ""; next }
+    inside && /^ *```/ {
+      inside = 0; name = FILENAME; gsub(/[\/.]/, "_", name)
+      if (code ~ /int main/) printf "#line %d \"%s\"\n%s", line, FILENAME, code > (out "/" name "_" line ".cpp")
+    }
+    inside { code = code $0 "\n" }' README.md docs/**/*.md
+  local programs=("$out"/docs/*.cpp) program
+  ((${#programs[@]} > 0)) || fail "The README and docs/ hold no program."
+  printf '%s\n' "${programs[@]%.cpp}" |
+    xargs -d '\n' -P "$jobs" -I {} clang++-19 -std=c++20 -Iinclude -fopenmp "${warnings[@]}" {}.cpp -o {}
+  for program in "${programs[@]%.cpp}"; do
+    echo "${program##*/}:"
+    (cd "$out/docs" && "$program")
+  done
+}
+
+# The programs and files of each release still work.
+stage_released() {
+  weft_require g++ cmake ninja-build libeigen3-dev gfortran python3-matplotlib "${mpi[@]}"
+  cmake -S tests/released -B "$out/released" -G Ninja -DCMAKE_CXX_COMPILER=g++ -DWEFT_BACKEND=openmp
+  cmake --build "$out/released"
+  ctest --test-dir "$out/released" --no-tests=error
+}
+
+# What a user runs: g++, OpenMP, Release, and Debian's Catch2 and CMake.
+stage_gcc() {
+  weft_require git gfortran libeigen3-dev python3-numpy libblas-test
+  CXX=g++ tests/run.sh --backend openmp -DWEFT_WARNINGS_AS_ERRORS=ON
+}
+
+# Reductions as GCC builds them for Intel's AVX-512, on whatever vectors this processor has.
+stage_wide() {
+  configure wide openmp -O3 -DCMAKE_CXX_COMPILER=g++ -DWEFT_NATIVE=ON -DCMAKE_CXX_FLAGS=-DWEFT_DETAIL_WIDE_REDUCTIONS
+  test_folders wide same_bits
+}
+
+# The CMake package with CMake 4, clang and the checked back end.
+stage_package() {
+  weft_require git
+  use_clang_and_recent_tools
+  configure package checked -O0 "${recent[@]}" -DCMAKE_DISABLE_FIND_PACKAGE_OpenMP=ON
+  ctest --test-dir "$out/package" --no-tests=error -L package
+}
+
+stage_neon() {
+  weft_require g++-aarch64-linux-gnu qemu-user
+  configure neon serial -O1 --toolchain "$PWD/.ci/aarch64.cmake"
+  test_folders neon tile blas
+}
+
+# Over shared memory and loopback, on threads and on the simulated GPU.
+stage_mpi() {
+  weft_require "${mpi[@]}"
+  local backend
+  for backend in openmp checked; do
+    configure "mpi-$backend" openmp -O1 -DCMAKE_CXX_COMPILER=g++ -DWEFT_BACKEND="$backend" -DWEFT_BUILD_MPI=ON \
+      -DWEFT_SLOW_TESTS="$([[ $backend == openmp ]] && echo ON || echo OFF)"
+    cmake --build "$out/mpi-$backend" --target tests/mpi/all examples/mpi/all
+    ctest --test-dir "$out/mpi-$backend" --no-tests=error -R '^mpi/'
+  done
+  ctest --test-dir "$out/mpi-openmp" --no-tests=error -R '^package/mpi$'
+}
+
+stage_benchmarks() {
+  weft_require "${benchmark_libraries[@]}" "${mpi[@]}" valgrind
+  configure benchmarks bench-openmp -O0 -DCMAKE_CXX_COMPILER=g++ -DWEFT_BUILD_TESTS=ON -DWEFT_BUILD_MPI=ON
+  cmake --build "$out/benchmarks" --target benchmarks/all
+  ctest --test-dir "$out/benchmarks" --no-tests=error -R '^weft-study/'
+}
