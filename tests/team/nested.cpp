@@ -86,7 +86,7 @@ TEST_CASE("nested loops visit each index once") {
 
 TEST_CASE("team reductions in a row reach every member and lane") {
   const test::Policy policy = test::generate_policy(2);
-  const test::Faults faults;
+  const test::Faults faults{};
   weft::parallel_for(
       policy, WEFT_LAMBDA(const Member& member) {
         int sum = -1;
@@ -128,7 +128,7 @@ TEST_CASE("team reductions in a row reach every member and lane") {
 
 TEST_CASE("nested scans keep their order and start from the identity") {
   const test::Policy policy = test::generate_policy(2);
-  const test::Faults faults;
+  const test::Faults faults{};
   weft::parallel_for(
       policy, WEFT_LAMBDA(const Member& member) {
         check_scans(faults, weft::TeamThreadRange(member, 2, 150), 0);

@@ -12,7 +12,7 @@ TEST_CASE("scratch views are aligned and belong to their team or member") {
   policy.set_scratch_size(
       level, weft::PerTeam(Scratch<char*>::shmem_size(3) + Scratch<double* [2]>::shmem_size(1024)),
       weft::PerThread(Scratch<int*>::shmem_size(3)));
-  const test::Faults faults;
+  const test::Faults faults{};
   weft::parallel_for(
       policy, WEFT_LAMBDA(const Member& member) {
         const Scratch<char*> letters(member.team_scratch(level), 3);
