@@ -120,8 +120,9 @@ template <Digest Seed, int Depth>
 struct Generate {
   using Left = typename Generate<mix(Seed, 2), Depth - 1>::type;
   using Right = typename Generate<mix(Seed, 3), Depth - 1>::type;
-  using type = OneOf<Seed, Both<Left, Right>, Both<Table<Left, 2 + Seed % 5>, Right>, Both<Left, Table<Right, 5>>,
-                     Both<Left, OverAligned<Right>>, Both<KnowsItsAddress<Left, Seed % 2 == 0>, Right>>;
+  using type =
+      OneOf<Seed, Both<Left, Right>, Both<Table<Left, 2 + Seed % 5>, Right>, Both<Left, Table<Right, 5>>,
+            Both<Left, OverAligned<Right>>, Both<KnowsItsAddress<Left, Seed % 2 == 0>, Right>>;
 };
 
 template <Digest Seed>

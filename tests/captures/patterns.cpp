@@ -85,7 +85,9 @@ using Species = Both<Number<int>, Number<double>>;
 
 }  // namespace
 
-TEST_CASE("generated captures arrive unchanged in a lambda") { check_lambdas(std::make_index_sequence<24>{}); }
+TEST_CASE("generated captures arrive unchanged in a lambda") {
+  check_lambdas(std::make_index_sequence<24>{});
+}
 
 // Between them, these have every kind of part.
 TEMPLATE_TEST_CASE("generated captures arrive unchanged in every pattern", "",

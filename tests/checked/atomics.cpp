@@ -110,7 +110,8 @@ TEMPLATE_TEST_CASE("the parts of a complex number are apart", "", float, double)
   const View<Complex*> z("z", 2);
   const View<const Complex*> read = z;
   const View<TestType*> seen("seen", 4);
-  parallel_for(4, [=](int i) { (i % 2 == 0 ? z(i / 2).real() : z(i / 2).imag()) = static_cast<TestType>(i); });
+  parallel_for(4,
+               [=](int i) { (i % 2 == 0 ? z(i / 2).real() : z(i / 2).imag()) = static_cast<TestType>(i); });
   parallel_for(4, [=](int i) {
     if (i == 1) return z(1).real(7);
     seen(i) = i == 2 ? z(1).imag() : read(1).imag();

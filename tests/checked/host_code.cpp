@@ -41,7 +41,8 @@ PLANTED("a kernel that allocates", R"(iteration 0: a GPU kernel cannot allocate 
   CHECK(elements(out) == std::vector{1, 1});
 }
 
-PLANTED("a kernel that calls the BLAS", R"(in kernel "norms": iteration 0: a GPU kernel cannot launch "dot")") {
+PLANTED("a kernel that calls the BLAS",
+        R"(in kernel "norms": iteration 0: a GPU kernel cannot launch "dot")") {
   const auto x = test::counting("x", 3);
   const View<double*> out("out", 1);
   parallel_for("norms", 1, [=](int i) { out(i) = bug ? weft::blas::dot(x, x) : x(2); });
@@ -98,6 +99,7 @@ TEST_CASE("child: kernels that hold a vector and a view", "[.]") {
 TEST_CASE("a kernel that captures a vector gets a warning", "[child]") {
   const test::Child child = test::run_child("child: kernels that hold a vector and a view");
   CHECK(child.passed());
-  CHECK_THAT(child.output, ContainsSubstring(R"(in kernel "look-up": warning: it captures an object that holds)"));
+  CHECK_THAT(child.output,
+             ContainsSubstring(R"(in kernel "look-up": warning: it captures an object that holds)"));
   CHECK_THAT(child.output, !ContainsSubstring("harmless"));
 }

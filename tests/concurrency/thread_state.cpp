@@ -61,7 +61,8 @@ TEST_CASE("a launch inside a kernel numbers its threads from 0, and leaves the o
       [](Index, Index& sum) {
         const Index outer = weft::thread_in_launch();
         Index inner = -1;
-        weft::parallel_for(weft::RangePolicy<weft::Serial>(0, 1), [&](Index) { inner = weft::thread_in_launch(); });
+        weft::parallel_for(weft::RangePolicy<weft::Serial>(0, 1),
+                           [&](Index) { inner = weft::thread_in_launch(); });
         sum += inner == 0 && weft::thread_in_launch() == outer ? 1 : 0;
       },
       right);
@@ -136,7 +137,8 @@ TEST_CASE("a ScatterView serves more threads than there were when it was made") 
 TEST_CASE("child: a launch on each side of a fork", "[.]") {
   const auto count = [] {
     Index total = 0;
-    weft::parallel_reduce(weft::RangePolicy(weft::OpenMP(2), 0, 1000), [](Index, Index& sum) { ++sum; }, total);
+    weft::parallel_reduce(
+        weft::RangePolicy(weft::OpenMP(2), 0, 1000), [](Index, Index& sum) { ++sum; }, total);
     return total;
   };
   CHECK(count() == 1000);
@@ -150,7 +152,8 @@ TEST_CASE("child: a launch on each side of a fork", "[.]") {
 }
 
 TEST_CASE("a child of fork can launch on the host", "[child]") {
-  CHECK(run_child("child: a launch on each side of a fork", "TSAN_OPTIONS=\"$TSAN_OPTIONS die_after_fork=0\"").passed());
+  CHECK(run_child("child: a launch on each side of a fork", "TSAN_OPTIONS=\"$TSAN_OPTIONS die_after_fork=0\"")
+            .passed());
 }
 #endif
 

@@ -116,7 +116,9 @@ TEST_CASE("a reduction over a box of one short row uses every thread") {
 namespace {
 
 struct LoopAndSum {
-  void operator()(int /*i*/, long /*j*/) const {}
+  int* visits = nullptr;
+
+  void operator()(int /*i*/, long /*j*/) const { ++*visits; }
   void operator()(int i, int& sum) const { sum += i; }
 };
 
@@ -128,7 +130,10 @@ TEST_CASE("a body may take its value as any reference that can change it") {
     weft::parallel_reduce(weft::RangePolicy<weft::Serial>(0, 5), body, total);
     return total;
   };
-  CHECK(total_of(LoopAndSum{}) == 10);
+  int visits = 0;
+  weft::parallel_for(weft::MDRangePolicy(weft::Serial(), {0, 0}, {2, 3}), LoopAndSum{&visits});
+  CHECK(total_of(LoopAndSum{&visits}) == 10);
+  CHECK(visits == 6);
   CHECK(total_of([](int i, auto&& sum) { sum += i; }) == 10);
   CHECK(total_of([](int i, std::reference_wrapper<int> sum) { sum.get() += i; }) == 10);
 }

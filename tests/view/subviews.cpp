@@ -104,3 +104,10 @@ TEST_CASE("a kernel can slice and transpose") {
 }
 
 TEST_CASE("weft's transpose does not take over a user's own") { CHECK(user::transpose_of({}) == 42); }
+
+TEST_CASE("an empty block at the far corner points into its parent") {
+  const weft::View<int**> whole("whole", 3, 4);
+  const auto corner = weft::subview(whole, weft::pair(3, 3), weft::pair(4, 4));
+  CHECK(corner.size() == 0);
+  CHECK(corner.data() == whole.data());
+}

@@ -9,7 +9,7 @@ namespace WEFT_NAMESPACE::detail {
 
 struct RunningKernel {
   const std::string_view* label;  // null outside kernels
-  Index thread;  // what thread_in_launch() gives
+  Index thread;                   // what thread_in_launch() gives
 };
 
 WEFT_SHARED_SYMBOL inline constinit thread_local RunningKernel current_kernel{};
@@ -27,7 +27,8 @@ WEFT_SHARED_SYMBOL inline constinit thread_local OnComplexPart on_complex_part =
 template <class T>
 WEFT_FORCE_INLINE constexpr T& picked_part(T& part) {
   if constexpr (simulates_device) {
-    if (!__builtin_is_constant_evaluated() && on_complex_part != nullptr) on_complex_part(&part);
+    WEFT_IF_HOST(if (!__builtin_is_constant_evaluated() && on_complex_part != nullptr)
+                     on_complex_part(&part);)
   }
   return part;
 }

@@ -1,6 +1,7 @@
 // Copies strided arrays within one memory space, and between two.
 #pragma once
 
+#include <cstring>
 #include <type_traits>
 
 #include "weft/backend/backend.hpp"
@@ -139,12 +140,14 @@ void copy_maybe_overlapping(const Space& space, const Strided<T>& to, const Stri
 // Copies host elements as bytes, for a buffer whose contents are images of objects and not objects.
 template <class T>
 void copy_images(const Strided<T>& to, const Strided<const T>& from) {
-  struct alignas(T) Image {
-    unsigned char bytes[sizeof(T)];
-  };
-  using Moved = std::conditional_t<std::is_trivially_copyable_v<T>, T, Image>;
-  copy_within(DefaultHostExecutionSpace{}, Strided<Moved>{reinterpret_cast<Moved*>(to.data), to.shape},
-              Strided<const Moved>{reinterpret_cast<const Moved*>(from.data), from.shape});
+  if constexpr (std::is_trivially_copyable_v<T>) {
+    copy_within(DefaultHostExecutionSpace{}, to, from);
+  } else {
+    for_each_offset(CopyPlan(to.shape, from.shape), 0, 0, 0, [&](Index target, Index source) {
+      std::memcpy(static_cast<void*>(to.data + target), static_cast<const void*>(from.data + source),
+                  sizeof(T));
+    });
+  }
 }
 
 // Only packed blocks cross the bus. The GPU does any transposing, if this file can launch kernels.

@@ -42,9 +42,8 @@ constexpr bool only_reads_any(TypeList<Before...> before, TypeList<Next, After..
 // has an overload that is not generic.
 template <class Body, class... Leading, class... Rest>
 constexpr bool copies_generically(TypeList<Leading...> /*leading*/, TypeList<Rest...> /*rest*/) {
-  constexpr bool names_types = requires(const Body& body) {
-    body(std::declval<Leading>()..., {std::declval<Rest>()}...);
-  };
+  constexpr bool names_types =
+      requires(const Body& body) { body(std::declval<Leading>()..., {std::declval<Rest>()}...); };
   if constexpr (names_types) {
     return false;
   } else {
@@ -71,7 +70,8 @@ struct Repeated {
 
 // The same for a body that takes one index for each of D.
 template <class Body, class Rest, class... Tag, std::size_t... D>
-constexpr void check_values_after_indices(TypeList<Tag...> /*tag*/, std::index_sequence<D...> /*dimensions*/) {
+constexpr void check_values_after_indices(TypeList<Tag...> /*tag*/,
+                                          std::index_sequence<D...> /*dimensions*/) {
   check_value_parameters<Body, TypeList<Tag..., typename Repeated<Index, D>::type...>, Rest,
                          TypeList<Tag..., typename Repeated<int, D>::type...>>();
 }

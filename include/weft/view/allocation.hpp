@@ -135,7 +135,8 @@ Tracker allocate_elements(const AllocationOptions<Instance>& options, const Shap
       copy_bytes(space, allocation->device_label, allocation->label.c_str(), bytes);
       tracker.set_label_beside_data(static_cast<const char*>(allocation->device_label));
     }
-    if (OnBothSides<Memory> || (for_any_stream && ((options.initialize && count > 0) || bounds_check))) space.fence();
+    if (OnBothSides<Memory> || (for_any_stream && ((options.initialize && count > 0) || bounds_check)))
+      space.fence();
   }
   return tracker;
 }

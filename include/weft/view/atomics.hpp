@@ -18,7 +18,8 @@ namespace detail {
 
 template <AtomicOperation Operation, class T, class Update>
 WEFT_FORCE_INLINE T update_atomically(T* place, const T& operand, const Update& update) {
-  WEFT_IF_HOST(return on_atomic(place, Operation == AtomicOperation::add, [&] { return update_on_host<Operation>(place, operand, update); });)
+  WEFT_IF_HOST(return on_atomic(place, Operation == AtomicOperation::add,
+                                [&] { return update_on_host<Operation>(place, operand, update); });)
   WEFT_IF_DEVICE(return update_on_device<Operation>(place, operand, update);)
 }
 

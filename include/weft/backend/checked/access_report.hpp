@@ -93,9 +93,9 @@ class AccessReport {
 
   struct Walk {
     Index element_bytes;
-    std::map<Index, Sample> first_of{};       // each sampled thread's first touch
-    std::map<Site, Sample> last_at{};  // the last touch from each place in the code
-    Steps within{};                           // the steps of loops inside an iteration
+    std::map<Index, Sample> first_of{};  // each sampled thread's first touch
+    std::map<Site, Sample> last_at{};    // the last touch from each place in the code
+    Steps within{};                      // the steps of loops inside an iteration
 
     Steps between(Index apart) const {
       Steps steps;

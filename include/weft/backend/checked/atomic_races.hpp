@@ -34,7 +34,8 @@ class AtomicRaces {
                   bool adds) {
     const auto [found, is_new] = pieces_.try_emplace(piece);
     Piece& known = found->second;
-    if (is_new && shadow.reader >= schedule_.kernel()) known.readers.push_back({shadow.reader_site, shadow.reader, shadow.reader});
+    if (is_new && shadow.reader >= schedule_.kernel())
+      known.readers.push_back({shadow.reader_site, shadow.reader, shadow.reader});
     if (shadow.reader >= schedule_.kernel()) excused_.insert({shadow.last_site, &block});
     for (const Reader& reader : known.readers) {
       if (!adds && (is_new || reader.last == schedule_.current())) excused_.insert({reader.site, &block});
@@ -84,8 +85,9 @@ class AtomicRaces {
     suspects_.push_back({where, element,
                          "race on " + element.name() + ": " + schedule_.name_of(reader.stamp) +
                              " reads it, and " + schedule_.name_of(updater) + " updates it atomically",
-                         in_team ? "call team_barrier() between the two"
-                                 : "use the value that atomic_fetch_add returns, or read it in a later kernel"});
+                         in_team
+                             ? "call team_barrier() between the two"
+                             : "use the value that atomic_fetch_add returns, or read it in a later kernel"});
   }
 
   std::string_view kernel_;

@@ -24,7 +24,8 @@ class BodyWords {
 
   char* operator[](std::size_t i) const {
     char* word = nullptr;
-    std::memcpy(static_cast<void*>(&word), reinterpret_cast<const char*>(copy_) + i * sizeof word, sizeof word);
+    std::memcpy(static_cast<void*>(&word), reinterpret_cast<const char*>(copy_) + i * sizeof word,
+                sizeof word);
     return word;
   }
 
@@ -44,7 +45,8 @@ inline bool is_mapped(const char* place) {
   const auto page = static_cast<std::uintptr_t>(sysconf(_SC_PAGESIZE));
   unsigned char resident = 0;
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  return mincore(reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(place) / page * page), 1, &resident) == 0;
+  return mincore(reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(place) / page * page), 1,
+                 &resident) == 0;
 }
 
 // Two copies of such a body point to different memory. Whether the kernel reads that memory cannot be seen,
@@ -56,9 +58,10 @@ void warn_of_host_memory([[maybe_unused]] std::string_view kernel, [[maybe_unuse
     const BodyWords<Body> other(body);
     for (std::size_t i = 0; i < one.count; ++i) {
       if (one[i] == other[i] || one.holds(one[i]) || !is_mapped(one[i])) continue;
-      const std::string text = report_of(
-          kernel, "warning: it captures an object that holds host memory, such as a std::vector; a GPU cannot read it",
-          "copy the data to a View, and capture that");
+      const std::string text = report_of(kernel,
+                                         "warning: it captures an object that holds host memory, such as a "
+                                         "std::vector; a GPU cannot read it",
+                                         "copy the data to a View, and capture that");
       return print_once(text, text);
     }
   }

@@ -44,8 +44,8 @@ struct WatchedTerms {
 };
 
 template <int Rank, class Body, class Launch>
-void watch(std::string_view label, const Body& body, const Point<Rank>& begin, const Point<Rank>& extent, bool left,
-           const Launch& launch) {
+void watch(std::string_view label, const Body& body, const Point<Rank>& begin, const Point<Rank>& extent,
+           bool left, const Launch& launch) {
   Watcher running(label, Rank, begin.data(), extent.data(), left);
   warn_of_host_memory(label, body);
   launch();

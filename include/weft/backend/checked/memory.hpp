@@ -21,7 +21,7 @@ struct Shadow {
   Stamp reader;                 // the first that is not ordered before the running code
   std::uint64_t touch : 56;     // the number of its latest touch
   std::uint64_t changed : 8;    // in a struct, a bit for each byte of the word that a writer changed
-  std::uint32_t doubt;  // a place in a list, which counts only if the entry there points back
+  std::uint32_t doubt;          // a place in a list, which counts only if the entry there points back
   std::uint32_t second_reader;  // its distance from `reader`; a scan comes back to its iterations
   Site reader_site;
   Site last_site;
@@ -60,7 +60,7 @@ class DeviceBlock {
   bool has_owner = false;
   bool is_scratch = false;
   bool allows_races = false;
-  Stamp atomic_in = 0;  // the last kernel with an atomic operation on this block
+  Stamp atomic_in = 0;    // the last kernel with an atomic operation on this block
   Stamp reported_in = 0;  // the last kernel with a report on this block
 
  private:

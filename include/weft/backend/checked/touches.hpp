@@ -33,14 +33,16 @@ struct Touch {
   // A bit for each byte of the word that has changed.
   unsigned changed_bytes() const {
     unsigned bytes = 0;
-    for (unsigned b = 0; b < 8; ++b) bytes |= (((*word ^ before) & mask) >> (8 * b) & 0xff) != 0 ? 1U << b : 0;
+    for (unsigned b = 0; b < 8; ++b)
+      bytes |= (((*word ^ before) & mask) >> (8 * b) & 0xff) != 0 ? 1U << b : 0;
     return bytes;
   }
 
   void show_decoy(unsigned char bits) { *place() ^= marks.decoy = bits; }
 
   bool shows_decoy() const {
-    return marks.decoy != 0 && ((*word ^ before) & mask) == std::uint64_t{marks.decoy} << std::countr_zero(mask);
+    return marks.decoy != 0 && ((*word ^ before) & mask) == std::uint64_t{marks.decoy}
+                                                                << std::countr_zero(mask);
   }
 
   // If the decoy is still there, puts the true value back and returns true.

@@ -28,7 +28,7 @@ template <class T>
 inline constexpr bool reads_count = std::is_arithmetic_v<T> || std::is_enum_v<T> || is_complex<T>;
 
 template <class T>
-inline constexpr std::size_t piece_bytes = 
+inline constexpr std::size_t piece_bytes =
     std::min<std::size_t>(is_complex<T> ? sizeof(T) / 2 : alignof(T), reads_count<T> ? 8 : 4);
 
 // What the watcher needs of an element's type.
@@ -43,9 +43,13 @@ struct ElementKind {
 };
 
 template <class T, class Plain = std::remove_cv_t<T>>
-inline constexpr ElementKind kind_of{
-    sizeof(T),          piece_bytes<Plain>,    reads_count<Plain>,
-    std::is_const_v<T>, std::is_integral_v<T>, is_complex<Plain>, std::is_same_v<Plain, bool> ? 0x01 : 0x54};
+inline constexpr ElementKind kind_of{sizeof(T),
+                                     piece_bytes<Plain>,
+                                     reads_count<Plain>,
+                                     std::is_const_v<T>,
+                                     std::is_integral_v<T>,
+                                     is_complex<Plain>,
+                                     std::is_same_v<Plain, bool> ? 0x01 : 0x54};
 
 class Watcher : DeviceScope {
  public:
@@ -208,8 +212,7 @@ class Watcher : DeviceScope {
 
   // Code that puts the old value back, as it does with a workspace, has written all the same.
   [[gnu::always_inline]] void note_change(Touch* open) {
-    if (open != nullptr && open->has_changed() && !open->shows_decoy())
-      has_marks_ = open->marks.wrote = true;
+    if (open != nullptr && open->has_changed() && !open->shows_decoy()) has_marks_ = open->marks.wrote = true;
   }
 
   // Starts to watch a piece for a change. False if it is being watched already.
@@ -243,7 +246,8 @@ class Watcher : DeviceScope {
       shadow.second_reader = 0;
     }
     shadow.last_site = piece.site;
-    if (piece.block->atomic_in == schedule.kernel()) atomics_.add_touch(*piece.block, piece.place, piece.site);
+    if (piece.block->atomic_in == schedule.kernel())
+      atomics_.add_touch(*piece.block, piece.place, piece.site);
     if (is_first && piece.kind->is_const && schedule.races_with(shadow.writer, scratch))
       races_.add(piece.place, {shadow.writer, true, false, in_nested_loop});
   }
@@ -270,7 +274,8 @@ class Watcher : DeviceScope {
   }
 
   void pick_part(const unsigned char* part) {
-    const auto offset = reinterpret_cast<std::uintptr_t>(part) - reinterpret_cast<std::uintptr_t>(complex_.place);
+    const auto offset =
+        reinterpret_cast<std::uintptr_t>(part) - reinterpret_cast<std::uintptr_t>(complex_.place);
     if (complex_.place == nullptr || offset >= complex_.kind->bytes) return;
     const unsigned char* const end = part + complex_.kind->bytes / 2;
     if (unread_.empty()) {

@@ -20,9 +20,11 @@ __global__ void __launch_bounds__(MostThreads, LeastBlocks)
   body(CudaBlock{first + blockIdx.x, block_scratch});
 }
 
+#pragma GCC visibility push(hidden)  // as in kernel.hpp
+
 // A kernel may use more than 48 KiB of shared memory only after it has asked to.
 template <auto Kernel>
-[[gnu::visibility("hidden")]] void allow_shared_memory(std::string_view label, std::size_t bytes) {
+void allow_shared_memory(std::string_view label, std::size_t bytes) {
   static std::atomic<std::size_t> allowed = 0;
   if (bytes <= allowed.load(std::memory_order_acquire)) return;
   const std::size_t limit =
@@ -36,6 +38,8 @@ template <auto Kernel>
       "give shared memory to the kernel", label);
   allowed.store(limit, std::memory_order_release);
 }
+
+#pragma GCC visibility pop
 
 template <int MostThreads, int LeastBlocks, class Body>
 void launch_blocks(const Cuda& space, std::string_view label, Index count, dim3 threads,

@@ -18,10 +18,12 @@ cudaFuncAttributes kernel_attributes(std::string_view label) {
   return attributes;
 }
 
-// Given a kernel's address, CUDA looks it up at each launch, which takes up to a twentieth of a small one.
 // What is kept for a kernel is hidden, because two shared libraries may each have a functor of one name.
+#pragma GCC visibility push(hidden)
+
+// Given a kernel's address, CUDA looks it up at each launch, which takes up to a twentieth of a small one.
 template <auto Kernel>
-[[gnu::visibility("hidden")]] const void* kernel_handle([[maybe_unused]] std::string_view label) {
+const void* kernel_handle([[maybe_unused]] std::string_view label) {
 #if CUDART_VERSION >= 13000
   static const cudaKernel_t handle = [&] {
     cudaKernel_t found = nullptr;
@@ -34,6 +36,15 @@ template <auto Kernel>
 #endif
 }
 
+// Whether await_earlier_kernels works: the GPU may be running code that was compiled for an older one.
+template <auto Kernel>
+bool awaits_earlier_kernels(std::string_view label) {
+  static const bool waits = kernel_attributes<Kernel>(label).ptxVersion >= 90;
+  return waits;
+}
+
+#pragma GCC visibility pop
+
 // From sm_90 on, a kernel may start while the one before it ends, which saves about a microsecond. It must
 // call await_earlier_kernels before it touches memory. That rules out users' bodies: the compiler may move a
 // read-only load, such as __ldg, ahead of the call.
@@ -43,13 +54,6 @@ WEFT_DEVICE void await_earlier_kernels() {
 #if __CUDA_ARCH__ >= 900
   cudaGridDependencySynchronize();
 #endif
-}
-
-// The GPU may be running code that was compiled for an older one, and does not wait.
-template <auto Kernel>
-[[gnu::visibility("hidden")]] bool awaits_earlier_kernels(std::string_view label) {
-  static const bool waits = kernel_attributes<Kernel>(label).ptxVersion >= 90;
-  return waits;
 }
 
 // This call returns the launch's own status, and copies the arguments' bytes without counting views.

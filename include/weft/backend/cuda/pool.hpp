@@ -63,7 +63,8 @@ class CudaPool {
     const Block block = blocks_[data];
     const bool capturing = is_any_capturing();
     if (capturing && give_to_graphs(data)) return;
-    Idle idle{data, ++releases_, block.use == UsedOn::instances && !capturing && lost_stream_ <= finished_, {}};
+    Idle idle{
+        data, ++releases_, block.use == UsedOn::instances && !capturing && lost_stream_ <= finished_, {}};
     if (idle.follows_events && !streams_.empty()) {
       idle.follows_events = record(idle, cudaStreamLegacy);
       for (cudaStream_t stream : streams_) idle.follows_events = idle.follows_events && record(idle, stream);
@@ -249,9 +250,9 @@ class CudaPool {
     for (cudaStream_t stream : streams_) {
       cudaGraph_t graph = graph_of(stream);
       if (graph == nullptr) continue;
-      if (owner == nullptr &&
-          !check_cuda_quietly(cudaUserObjectCreate(&owner, data, give_back, 1, cudaUserObjectNoDestructorSync),
-                              "give memory to a graph")) {
+      if (owner == nullptr && !check_cuda_quietly(cudaUserObjectCreate(&owner, data, give_back, 1,
+                                                                       cudaUserObjectNoDestructorSync),
+                                                  "give memory to a graph")) {
         return true;  // the graph may use it for ever
       }
       check_cuda_quietly(cudaGraphRetainUserObject(graph, owner), "give memory to a graph");

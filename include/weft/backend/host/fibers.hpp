@@ -24,7 +24,8 @@ class Fibers {
   Fibers(const Fibers&) = delete;
   Fibers& operator=(const Fibers&) = delete;
 
-  // Calls member(rank) for each rank. If one throws, the others stop at their barriers, and this throws it again.
+  // Calls member(rank) for each rank. If one throws, the others stop at their barriers, and this throws it
+  // again.
   template <class Member>
   void run(const Member& member) {
     member_ = &member;

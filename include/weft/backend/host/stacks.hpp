@@ -39,8 +39,8 @@ class FiberStacks {
   std::size_t all_bytes() const { return 2 * count_ * bytes_; }
 
   bool map() {
-    memory_ =
-        mmap(nullptr, all_bytes(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    memory_ = mmap(nullptr, all_bytes(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE,
+                   -1, 0);
     return memory_ != MAP_FAILED;
   }
 
