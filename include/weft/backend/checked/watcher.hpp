@@ -11,9 +11,9 @@
 
 #include "weft/backend/checked/access_report.hpp"
 #include "weft/backend/checked/atomic_races.hpp"
+#include "weft/backend/checked/complex_parts.hpp"
 #include "weft/backend/checked/touches.hpp"
 #include "weft/backend/checked/unwritten.hpp"
-#include "weft/base/complex.hpp"
 
 namespace WEFT_NAMESPACE::detail {
 
@@ -21,35 +21,6 @@ class Watcher;
 
 // Null unless this thread runs a kernel whose iterations are told apart.
 WEFT_SHARED_SYMBOL inline constinit thread_local Watcher* watcher = nullptr;
-
-// Which member of a struct was read cannot be seen, so only writes to one count. Pointers go with them,
-// because a decoy pointer would be followed.
-template <class T>
-inline constexpr bool reads_count = std::is_arithmetic_v<T> || std::is_enum_v<T> || is_complex<T>;
-
-template <class T>
-inline constexpr std::size_t piece_bytes =
-    std::min<std::size_t>(is_complex<T> ? sizeof(T) / 2 : alignof(T), reads_count<T> ? 8 : 4);
-
-// What the watcher needs of an element's type.
-struct ElementKind {
-  std::size_t bytes;
-  std::size_t piece_bytes;
-  bool reads_count;
-  bool is_const;
-  bool is_integer;
-  bool is_complex;
-  unsigned char decoy_bits;  // far enough from one that no counter puts the value back by counting
-};
-
-template <class T, class Plain = std::remove_cv_t<T>>
-inline constexpr ElementKind kind_of{sizeof(T),
-                                     piece_bytes<Plain>,
-                                     reads_count<Plain>,
-                                     std::is_const_v<T>,
-                                     std::is_integral_v<T>,
-                                     is_complex<Plain>,
-                                     std::is_same_v<Plain, bool> ? 0x01 : 0x54};
 
 class Watcher : DeviceScope {
  public:
@@ -100,7 +71,7 @@ class Watcher : DeviceScope {
                        site);
     if (!races_.is_watched(block) || (kind.is_const && !kind.reads_count)) return;
     note_change(touches_.latest());
-    if (kind.is_complex) return touch_complex({place, &kind, &block, site});
+    if (kind.is_complex) return complex_.touch({place, &kind, &block, site});
     for (std::size_t at = 0; at < kind.bytes; at += kind.piece_bytes) {
       const Piece piece{place + at, &kind, &block, site};
       note_read(piece, open(piece));
@@ -120,7 +91,7 @@ class Watcher : DeviceScope {
   T atomically(const T* address, bool adds, const Operation& operation) {
     DeviceBlock* const block = DeviceBlocks::all().find(address);
     if (block == nullptr || schedule.current() == 0) return operation();
-    note_complex_reads();
+    complex_.note_reads();
     for_each_touch(*block, address, sizeof(T), [&](Touch& open) {
       check_decoy(open);
       note_change(&open);
@@ -141,7 +112,7 @@ class Watcher : DeviceScope {
 
   // Judges the touches so far.
   [[gnu::always_inline]] void settle() {
-    if (complex_.place != nullptr) forget_complex();
+    complex_.forget();
     const bool marked = std::exchange(has_marks_, false);
     for (Touch& done : touches_.all()) {
       if (done.has_changed() || (marked && done.marks.wrote)) judge_write(done);
@@ -188,6 +159,8 @@ class Watcher : DeviceScope {
   bool revisits_iterations = false;
 
  private:
+  friend ComplexParts<Watcher>;
+
   struct alignas(32) Shortcut {
     std::uintptr_t begin;
     std::size_t bytes;
@@ -199,16 +172,6 @@ class Watcher : DeviceScope {
     const auto key = reinterpret_cast<std::uintptr_t>(label);
     return shortcuts_[std::countr_zero(element_bytes)][(key >> 6 ^ key >> 12) % 64];
   }
-
-  // A part of an element that the code at `site` has taken a reference to.
-  struct Piece {
-    const unsigned char* place;
-    const ElementKind* kind;
-    DeviceBlock* block;
-    Site site;
-
-    Shadow& shadow() const { return block->shadow_of(place, kind->piece_bytes); }
-  };
 
   // Code that puts the old value back, as it does with a workspace, has written all the same.
   [[gnu::always_inline]] void note_change(Touch* open) {
@@ -250,47 +213,6 @@ class Watcher : DeviceScope {
       atomics_.add_touch(*piece.block, piece.place, piece.site);
     if (is_first && piece.kind->is_const && schedule.races_with(shadow.writer, scratch))
       races_.add(piece.place, {shadow.writer, true, false, in_nested_loop});
-  }
-
-  // A complex number counts as read only once it is clear that real() or imag() does not follow, to pick one
-  // part of it.
-  void touch_complex(const Piece& element) {
-    note_complex_reads();
-    complex_ = element;
-    for (std::size_t at = 0; at < element.kind->bytes; at += element.kind->piece_bytes) {
-      const Piece piece{element.place + at, element.kind, element.block, element.site};
-      unread_.emplace_back(piece, open(piece));
-    }
-  }
-
-  void note_complex_reads() {
-    for (const auto& [piece, is_first] : unread_) note_read(piece, is_first);
-    unread_.clear();
-  }
-
-  [[gnu::noinline]] void forget_complex() {
-    note_complex_reads();
-    complex_ = {};
-  }
-
-  void pick_part(const unsigned char* part) {
-    const auto offset =
-        reinterpret_cast<std::uintptr_t>(part) - reinterpret_cast<std::uintptr_t>(complex_.place);
-    if (complex_.place == nullptr || offset >= complex_.kind->bytes) return;
-    const unsigned char* const end = part + complex_.kind->bytes / 2;
-    if (unread_.empty()) {
-      for (Piece piece{part, complex_.kind, complex_.block, complex_.site}; piece.place < end;
-           piece.place += piece.kind->piece_bytes) {
-        if (!touches_.has(piece.shadow())) note_read(piece, open(piece));
-      }
-    }
-    for (const auto& [piece, is_first] : std::exchange(unread_, {})) {
-      if (piece.place >= part && piece.place < end) {
-        note_read(piece, is_first);
-      } else if (Touch* const other = touches_.find(piece.shadow()); other != nullptr && is_first) {
-        Touches::cancel(*other);
-      }
-    }
   }
 
   template <class Use>
@@ -362,13 +284,13 @@ class Watcher : DeviceScope {
   RaceReports races_{label_, schedule};
   UnwrittenReads unwritten_{label_, schedule};
   AtomicRaces atomics_{label_, schedule};
-  Piece complex_{};                             // the last complex element that the running code touched
-  std::vector<std::pair<Piece, bool>> unread_;  // its pieces that note_read has yet to hear of
+  ComplexParts<Watcher> complex_{*this, touches_};
   std::optional<AccessReport> accesses_;
   Watcher* outer_ = std::exchange(watcher, this);
   ExplainFault outer_explain_ = std::exchange(explain_fault, explain);
-  OnComplexPart outer_on_part_ = std::exchange(
-      on_complex_part, [](const void* part) { watcher->pick_part(static_cast<const unsigned char*>(part)); });
+  OnComplexPart outer_on_part_ = std::exchange(on_complex_part, [](const void* part) {
+    watcher->complex_.pick(static_cast<const unsigned char*>(part));
+  });
 };
 
 }  // namespace WEFT_NAMESPACE::detail
