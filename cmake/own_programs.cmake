@@ -59,7 +59,7 @@ function(weft_add_run name target)
   set(command "$<TARGET_FILE:${target}>" ${run_UNPARSED_ARGUMENTS})
   if(run_PRINTS)
     set(command "${CMAKE_COMMAND}" "-DPROGRAM=$<TARGET_FILE:${target}>" -DDIGEST=${run_PRINTS}
-                -P "${PROJECT_SOURCE_DIR}/cmake/expect_output.cmake")
+                -P "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/expect_output.cmake")
   endif()
   if(WEFT_BACKEND STREQUAL "cuda")
     add_test(NAME ${name} COMMAND run_with_gpu ${command})
