@@ -64,7 +64,7 @@ bool plainly_writable(const Matrix<T, Left>& m) {
 template <class Input, class Output>
 bool plainly_apart(const Input& input, const Output& output) {
   const auto ends_before = [](const auto& m, const void* other) {
-    using Address = std::uintptr_t;  // which wraps around, as the span of an empty matrix may
+    // An address wraps around, as the span of an empty matrix may.
     const Address last = static_cast<Address>(m.rows - 1) * static_cast<Address>(m.row_stride) +
                          static_cast<Address>(m.columns - 1) * static_cast<Address>(m.column_stride);
     return reinterpret_cast<Address>(m.data) + (last + 1) * sizeof *m.data <=

@@ -16,13 +16,12 @@ struct Axpy {
 
   WEFT_FORCE_INLINE void operator()(Index run, Index j = 0) const {
     using Run = Packet<T, Width>;
-    std::conditional_t<(sizeof(Run) > 16), const Run&, const Run> from =
-        Run::at(Width == 1 ? &x(run, j) : &x(0, j) + run * Width);
-    Run& to = Run::at(Width == 1 ? &y(run, j) : &y(0, j) + run * Width);
-    Run sum = to;
+    T* const to = Width == 1 ? &y(run, j) : &y(0, j) + run * Width;
+    const Run from = Run::load(Width == 1 ? &x(run, j) : &x(0, j) + run * Width);
+    Run sum = Run::load(to);
     WEFT_UNROLL
     for (int w = 0; w < Width; ++w) sum[w] += alpha * from[w];
-    to = sum;
+    sum.store(to);
   }
 };
 

@@ -3,6 +3,7 @@
 
 #include <cstring>
 
+#include "weft/base/address.hpp"
 #include "weft/mpi/halo_plan.hpp"
 
 namespace WEFT_NAMESPACE::detail {
@@ -37,10 +38,11 @@ struct HaloCopyByPieces {
     for (Index l = 0; l < (across == 0 ? piece.extent[3] : 1); ++l) {
       for (Index k = 0; k < piece.extent[across + 2]; ++k) {
         for (Index j = 0; j < piece.extent[across + 1]; ++j) {
-          T* __restrict row = field + piece.in_field + l * piece.stride[3] + k * piece.stride[across + 2] +
-                              j * piece.stride[across + 1];
-          for (Index r = 0; r < rows; ++r, row += step, packed += length) {
-            if constexpr (Fixed > 0 && !Packs) __builtin_prefetch(row + rows_ahead * step, 1);
+          T* const first = field + piece.in_field + l * piece.stride[3] + k * piece.stride[across + 2] +
+                           j * piece.stride[across + 1];
+          for (Index r = 0; r < rows; ++r, packed += length) {
+            T* __restrict const row = first + r * step;
+            if constexpr (Fixed > 0 && !Packs) prefetch<3, true>(address_of(row, rows_ahead * step));
             copy_row(Packs ? packed : row, Packs ? row : packed,
                      static_cast<std::size_t>(length) * sizeof(T));
           }

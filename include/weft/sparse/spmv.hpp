@@ -19,8 +19,8 @@ struct SparseProduct {
 
   // A CPU would otherwise wait for the two streams after each row's mispredicted end.
   [[gnu::always_inline]] void prefetch(Index entry) const {
-    __builtin_prefetch(values + entry + sparse_tuning::prefetch_entries);
-    __builtin_prefetch(columns + entry + sparse_tuning::prefetch_entries);
+    detail::prefetch(address_of(values, entry + sparse_tuning::prefetch_entries));
+    detail::prefetch(address_of(columns, entry + sparse_tuning::prefetch_entries));
   }
 
   WEFT_FORCE_INLINE Index start_of(Index row) const { return static_cast<Index>(offsets[row]); }

@@ -1,6 +1,7 @@
 // The plain form in which the tile kernels see any matrix or vector.
 #pragma once
 
+#include "weft/base/address.hpp"
 #include "weft/base/complex.hpp"
 #include "weft/base/integer.hpp"
 
@@ -18,12 +19,18 @@ struct Matrix {
 
   WEFT_FORCE_INLINE T& operator()(Index i, Index j) const { return data[i * row_stride + j * column_stride]; }
 
+  // Where an element would be, even beyond the edges.
+  WEFT_FORCE_INLINE Address address(Index i, Index j) const {
+    return address_of(data, i * row_stride + j * column_stride);
+  }
+
   WEFT_FORCE_INLINE Matrix<T, !Left> transposed() const {
     return {data, columns, rows, column_stride, row_stride, conjugated};
   }
 
   WEFT_FORCE_INLINE Matrix rows_in(Interval part) const {
-    return {data + part.begin * row_stride, part.size(), columns, row_stride, column_stride, conjugated};
+    return Matrix{data, part.size(), columns, row_stride, column_stride, conjugated}.moved_by(part.begin *
+                                                                                              row_stride);
   }
 
   WEFT_FORCE_INLINE Matrix columns_in(Interval part) const { return transposed().rows_in(part).transposed(); }
@@ -32,8 +39,14 @@ struct Matrix {
     return rows_in(part).columns_in(other);
   }
 
+  // An empty matrix stays where it is, as its new place might lie outside the array.
   WEFT_FORCE_INLINE Matrix moved_by(Index elements) const {
-    return {data + elements, rows, columns, row_stride, column_stride, conjugated};
+    return {data + (rows > 0 && columns > 0 ? elements : 0),
+            rows,
+            columns,
+            row_stride,
+            column_stride,
+            conjugated};
   }
 
   WEFT_FORCE_INLINE Matrix<const T, Left> readonly() const {

@@ -16,9 +16,19 @@ struct alignas(Width * sizeof(T) < 16 ? Width * sizeof(T) : 16) Packet {
   WEFT_FORCE_INLINE T& operator[](int w) { return elements[w]; }
   WEFT_FORCE_INLINE const T& operator[](int w) const { return elements[w]; }
 
-  WEFT_FORCE_INLINE static Packet& at(T* first) { return *reinterpret_cast<Packet*>(first); }
-  WEFT_FORCE_INLINE static const Packet& at(const T* first) {
-    return *reinterpret_cast<const Packet*>(first);
+  // `first` must be aligned as a packet is. Told so, the compiler joins the elements' accesses.
+  WEFT_FORCE_INLINE static Packet load(const T* first) {
+    const T* const aligned = static_cast<const T*>(__builtin_assume_aligned(first, alignof(Packet)));
+    Packet packet;
+    WEFT_UNROLL
+    for (int w = 0; w < Width; ++w) packet[w] = aligned[w];
+    return packet;
+  }
+
+  WEFT_FORCE_INLINE void store(T* first) const {
+    T* const aligned = static_cast<T*>(__builtin_assume_aligned(first, alignof(Packet)));
+    WEFT_UNROLL
+    for (int w = 0; w < Width; ++w) aligned[w] = elements[w];
   }
 };
 

@@ -13,9 +13,9 @@ inline constexpr bool copies_async =
     false;
 #endif
 
-// Copies a unit of up to 16 bytes if `present`, and else writes zeros.
-template <class Unit>
-WEFT_DEVICE void start_copy(Unit* to, const Unit* from, bool present) {
+// Copies a unit of up to 16 bytes if `present`, and else writes zeros, whatever `from` is.
+template <class Unit, class T>
+WEFT_DEVICE void start_copy(T* to, Address from, bool present) {
   if constexpr (copies_async<Unit>) {
     const auto address = static_cast<unsigned>(__cvta_generic_to_shared(to));
     if constexpr (sizeof(Unit) == 16) {  // only these may bypass the L1 cache
@@ -30,7 +30,7 @@ WEFT_DEVICE void start_copy(Unit* to, const Unit* from, bool present) {
                    : "memory");
     }
   } else {
-    *to = present ? *from : Unit{};
+    (present ? Unit::load(pointer_to<T>(from)) : Unit{}).store(to);
   }
 }
 
@@ -79,7 +79,7 @@ class Feed {
   using Block = SharedBlock<T, Outer, Depth, Left>;
 
   WEFT_DEVICE explicit Feed(const Matrix<const T, Left>& operand)
-      : next_(Left ? &operand(along(), line()) : &operand(line(), along())),
+      : next_(Left ? operand.address(along(), line()) : operand.address(line(), along())),
         pass_stride_(lines * (Left ? operand.column_stride : operand.row_stride)),
         block_stride_(Depth * operand.column_stride),
         rows_left_(static_cast<int>(operand.rows) - (Left ? along() : line())) {}
@@ -91,10 +91,11 @@ class Feed {
     for (int pass = 0; pass < passes; ++pass) {
       if (pass * parts / passes != part) continue;
       if (Block::across % lines == 0 || line() + pass * lines < Block::across) {
-        start_copy(&Unit::at(block + (line() + pass * lines) * Block::pitch + along()), &Unit::at(next_),
-                   pass * lines < lines_left);
+        start_copy<Unit>(block + (line() + pass * lines) * Block::pitch + along(), next_,
+                         pass * lines < lines_left);
       }
-      next_ += pass < passes - 1 ? pass_stride_ : block_stride_ - (passes - 1) * pass_stride_;
+      next_ +=
+          address_step<T>(pass < passes - 1 ? pass_stride_ : block_stride_ - (passes - 1) * pass_stride_);
     }
   }
 
@@ -108,7 +109,7 @@ class Feed {
   static WEFT_DEVICE int along() { return threadIdx.x % threads_along * Width; }
   static WEFT_DEVICE int line() { return threadIdx.x / threads_along; }
 
-  const T* next_;
+  Address next_;
   Index pass_stride_;
   Index block_stride_;
   int rows_left_;

@@ -109,8 +109,9 @@ struct StagedProducts {
       const int lane = place % run;
       const int outer = place / run % edge;
       const int p = place / (run * edge);
-      start_copy(&Unit::at(to + place), &Unit::at(&from(outer, p) + lane * step),
-                 lane < batches && outer < static_cast<int>(from.rows) && p < static_cast<int>(from.columns));
+      start_copy<Unit>(
+          to + place, address_of(from.data, outer * from.row_stride + p * from.column_stride + lane * step),
+          lane < batches && outer < static_cast<int>(from.rows) && p < static_cast<int>(from.columns));
     }
   }
 

@@ -81,11 +81,10 @@ void launch_best_tiles(const Cuda& space, std::string_view label, const Tiles& t
   launch_tiles_of<T, Choice>(space, label, tiles, body);
 }
 
-// Floats are summed as doubles, faster and more exactly, on cards where doubles run at half their speed.
 template <class T, class Body>
 void launch_tiles(const Cuda& space, std::string_view label, const Tiles& tiles, const Body& body) {
   if constexpr (std::is_same_v<Real<T>, float>) {
-    if (cuda_device().single_to_double_ratio <= 2)
+    if (sums_floats_as_doubles(cuda_device().capability))
       return launch_best_tiles<T, true>(space, label, tiles, body);
   }
   launch_best_tiles<T, std::is_same_v<Real<T>, double>>(space, label, tiles, body);

@@ -38,22 +38,22 @@ WEFT_DEVICE void stream(Index first, Index step, Index end, const Load& load, co
 
 // Loads part of a column past the L1 cache, and has the L2 cache fetch 256 bytes: a block may read only 128
 // of them, and its neighbour needs the rest.
-template <class Unit>
-WEFT_DEVICE Unit load_once(const Unit& from) {
+template <class Unit, class T>
+WEFT_DEVICE Unit load_once(const T* from) {
 #if __CUDA_ARCH__ >= 800
   if constexpr (alignof(Unit) == 16 && sizeof(Unit) == 16) {
     Packet<unsigned, 4> words;
     asm volatile("ld.global.L1::no_allocate.L2::256B.v4.u32 {%0,%1,%2,%3}, [%4];"
                  : "=r"(words[0]), "=r"(words[1]), "=r"(words[2]), "=r"(words[3])
-                 : "l"(&from));
+                 : "l"(from));
     Unit unit;
     memcpy(&unit, &words, sizeof unit);
     return unit;
   } else {
-    return from;
+    return Unit::load(from);
   }
 #else
-  return from;
+  return Unit::load(from);
 #endif
 }
 
@@ -77,8 +77,7 @@ __global__ void __launch_bounds__(1024)
   stream(
       depth.begin + threadIdx.y, blockDim.y, i < job.a.rows ? depth.end : 0,
       [&](Index p) {
-        return Factors<Rows, T>{load_once(Rows::at(&job.a(i, p))),
-                                job.x.data != nullptr ? job.x(p, 0) : T{1}};
+        return Factors<Rows, T>{load_once<Rows>(&job.a(i, p)), job.x.data != nullptr ? job.x(p, 0) : T{1}};
       },
       [&](const Factors<Rows, T>& factors) {
         WEFT_UNROLL
@@ -109,7 +108,7 @@ __global__ void __launch_bounds__(1024)
   await_earlier_kernels();
   stream(
       depth.begin + threadIdx.x * Width, blockDim.x * Width, i < job.a.rows ? depth.end : 0,
-      [&](Index p) { return Factors<Run, Run>{Run::at(&job.a(i, p)), Run::at(&job.x(p, 0))}; },
+      [&](Index p) { return Factors<Run, Run>{Run::load(&job.a(i, p)), Run::load(&job.x(p, 0))}; },
       [&](const Factors<Run, Run>& factors) {
         WEFT_UNROLL
         for (int w = 0; w < Width; ++w) sum += job.oriented(factors.a[w]) * factors.x[w];

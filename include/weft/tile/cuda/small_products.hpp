@@ -4,6 +4,7 @@
 
 #include "weft/backend/cuda/blocks.hpp"
 #include "weft/tile/cuda/atoms.hpp"
+#include "weft/tile/cuda/tuning.hpp"
 #include "weft/tile/packet.hpp"
 #include "weft/tile/small_products.hpp"
 
@@ -86,12 +87,12 @@ WEFT_DEVICE void multiply_warp_pairs(const SmallProducts<double>& job, unsigned 
     WEFT_UNROLL
     for (int turn = 0; turn < Turns; ++turn) {
       const int p = first + turn / 2 * 8 + lane % 4 * 2 + turn % 2;
-      a[turn] = i < rows && p < depth ? Pair::at(job.a.data + i + p * job.a.column_stride) : Pair{};
+      a[turn] = i < rows && p < depth ? Pair::load(job.a.data + i + p * job.a.column_stride) : Pair{};
       WEFT_UNROLL
       for (int e = 0; e < atoms && turn % 2 == 0; ++e) {
         const int j = left + e * 8 + lane / 4;
         b[turn / 2][e] =
-            j < columns && p < depth ? Pair::at(job.b.data + p + j * job.b.column_stride) : Pair{};
+            j < columns && p < depth ? Pair::load(job.b.data + p + j * job.b.column_stride) : Pair{};
       }
     }
     WEFT_UNROLL
@@ -105,13 +106,13 @@ WEFT_DEVICE void multiply_warp_pairs(const SmallProducts<double>& job, unsigned 
   for (int e = 0; e < atoms * 2; ++e) {
     const int j = left + e / 2 * 8 + lane % 4 * 2 + e % 2;
     if (i >= rows || j >= columns) continue;
-    Pair& out = Pair::at(job.out.data + i + j * job.out.column_stride);
+    double* const out = job.out.data + i + j * job.out.column_stride;
     Pair values{job.alpha * sums[e / 2][e % 2], job.alpha * sums[e / 2][e % 2 + 2]};
     if (job.beta != 0) {
-      const Pair old = out;
+      const Pair old = Pair::load(out);
       values = {values[0] + job.beta * old[0], values[1] + job.beta * old[1]};
     }
-    out = values;
+    values.store(out);
   }
 #else
   multiply_warp_piece<true, Columns, Turns>(job, piece, lane);
@@ -126,7 +127,7 @@ WEFT_DEVICE void prefetch_matrix(const Matrix<const T, true>& matrix, unsigned p
   const auto bytes = static_cast<unsigned>(matrix.rows * matrix.columns * sizeof(T));
 #pragma unroll 1
   for (unsigned at = place * line; at < bytes; at += threads * line)
-    asm volatile("prefetch.L2 [%0];" ::"l"(reinterpret_cast<const char*>(matrix.data) + at));
+    asm volatile("prefetch.L2 [%0];" ::"l"(address_of(matrix.data) + at));
 }
 
 // A team's product, if its threads fill whole warps and the tensor cores take its type. Says whether it ran.
@@ -211,7 +212,7 @@ void launch_best_warps(const Cuda& space, std::string_view label, const SmallPro
 template <class T>
 void launch_small_products(const Cuda& space, std::string_view label, const SmallProducts<T>& job) {
   if constexpr (std::is_same_v<Real<T>, float>) {
-    if (cuda_device().single_to_double_ratio <= 2) return launch_best_warps<true>(space, label, job);
+    if (sums_floats_as_doubles(cuda_device().capability)) return launch_best_warps<true>(space, label, job);
   }
   launch_best_warps<std::is_same_v<Real<T>, double>>(space, label, job);
 }

@@ -38,6 +38,10 @@ constexpr CudaShape cuda_shape(int rank) {
   return is_complex<T> ? complex[rank] : real[rank];
 }
 
+// Only on sm_80 and sm_90 are the FP64 tensor cores as fast as the FP32 units. On sm_100 they have half the
+// rate.
+constexpr bool sums_floats_as_doubles(int capability) { return capability == 80 || capability == 90; }
+
 // For products whose batch index is contiguous.
 struct InterleavedShape {
   int run;   // neighbouring products that one thread block computes

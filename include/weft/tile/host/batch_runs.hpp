@@ -22,10 +22,10 @@ struct alignas(cache_line_bytes) BatchRun {
   }
 
   // A run that is not aligned shares its first line with the run before, so this asks for the others.
-  [[gnu::always_inline]] static void prefetch(const void* run) {
+  [[gnu::always_inline]] static void prefetch(Address run) {
     constexpr std::size_t bytes = sizeof values;
     for (std::size_t at = cache_line_bytes - 1; at < bytes; at += cache_line_bytes)
-      __builtin_prefetch(static_cast<const char*>(run) + at, 0, 2);
+      detail::prefetch<2>(run + at);
   }
 
   // `from` belongs to the first of the lanes. The other lanes become zero.
@@ -107,9 +107,9 @@ template <class T>
 // Packs whole runs of the operands whose batches are neighbours, a few elements at a time.
 template <class T>
 struct RunFeed {
-  const T* const* next;  // the elements of batch 0. After `end` come those of later runs, to be prefetched
-  const T* const* first_of_b;
-  const T* const* end;
+  const Address* next;  // the elements of batch 0. After `end` come those of later runs, to be prefetched
+  const Address* first_of_b;
+  const Address* end;
   Index batch;
   BatchRun<T>* to;
   Index apart;  // the buffers of neighbouring runs
@@ -117,10 +117,10 @@ struct RunFeed {
   [[gnu::always_inline]] void pack(Index count, const SmallProducts<T>& job) {
     WEFT_UNROLL_BY(1)
     for (; count > 0 && next < end; --count, ++next, to += reals_in<T>) {
-      const T* const ahead = next[host_tuning::batch_runs_ahead] + batch;
-      const T* const from = *next + batch;
+      const Address ahead = next[host_tuning::batch_runs_ahead] + address_step<T>(batch);
+      const T* const from = pointer_to<T>(*next) + batch;
       unrolled<runs_fed_together>([&](int r) WEFT_DETAIL_INLINED {
-        BatchRun<T>::prefetch(ahead + r * BatchRun<T>::length);
+        BatchRun<T>::prefetch(ahead + address_step<T>(r * BatchRun<T>::length));
         to[r * apart].load(from + r * BatchRun<T>::length, 1, {0, BatchRun<T>::length});
         spread_parts(to + r * apart, next < first_of_b,
                      next < first_of_b ? job.a.conjugated : job.b.conjugated);

@@ -98,12 +98,12 @@ template <class Isa, bool Lone, class T>
     const Index distance = 1 + 256 / (all.a.rows * all.b.columns);
     for (Index batch = batches.begin; batch < batches.end; ++batch) {
       const SmallProducts<T> next = all.one(smaller(batch + distance, batches.end - 1));
-      Index ahead = 0;
+      Address ahead = 0;
       multiply_blocks_in_place<Isa, Lone>(all.one(batch), [&](Index bytes) WEFT_DETAIL_INLINED {
-        __builtin_prefetch(reinterpret_cast<const char*>(next.a.data) + ahead, 0, 2);
-        __builtin_prefetch(reinterpret_cast<const char*>(next.b.data) + ahead, 0, 2);
-        __builtin_prefetch(reinterpret_cast<const char*>(next.out.data) + ahead, 0, 2);
-        ahead += bytes;
+        prefetch<2>(address_of(next.a.data) + ahead);
+        prefetch<2>(address_of(next.b.data) + ahead);
+        prefetch<2>(address_of(next.out.data) + ahead);
+        ahead += address_step<char>(bytes);
       });
     }
   }

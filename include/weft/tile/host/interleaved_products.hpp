@@ -118,15 +118,15 @@ class PackedRuns {
         runs_of_a_(packed_elements(job.a) * reals_in<T>),
         runs_(runs_of_a_ + packed_elements(b_) * reals_in<T>),
         buffers_(static_cast<std::size_t>(2 * runs_fed_together * runs_) * sizeof(Run)),
-        list_(static_cast<std::size_t>(runs_ + host_tuning::batch_runs_ahead) * sizeof(const T*)) {
-    const T** end = list_.as<const T*>();
-    const auto append = [&](const T* element) { *end++ = element; };
+        list_(static_cast<std::size_t>(runs_ + host_tuning::batch_runs_ahead) * sizeof(Address)) {
+    Address* end = list_.as<Address>();
+    const auto append = [&](const T* element) { *end++ = address_of(element); };
     if (job.batches.a_step == 1) in_packed_order(job.a, append);
-    listed_of_a_ = end - list_.as<const T*>();
+    listed_of_a_ = end - list_.as<Address>();
     if (job.batches.b_step == 1) in_packed_order(b_, append);
-    listed_ = end - list_.as<const T*>();
-    for (Index e = 0; listed_ > 0 && e < host_tuning::batch_runs_ahead; ++e)
-      append(end[-listed_] + runs_fed_together * Run::length);
+    listed_ = end - list_.as<Address>();
+    for (Index e = 0; listed_ > 0 && e < host_tuning::batch_runs_ahead; ++e, ++end)
+      *end = end[-listed_] + address_step<T>(runs_fed_together * Run::length);
   }
 
   Index listed() const { return listed_; }
@@ -150,7 +150,7 @@ class PackedRuns {
     };
     pack(job_.a, true, job_.batches.a_step);
     pack(b_, false, job_.batches.b_step);
-    const T* const* const list = list_.as<const T*>();
+    const Address* const list = list_.as<Address>();
     return {
         list, list + listed_of_a_, list + (whole ? listed_ : 0), batch, listed_of_a_ > 0 ? a(turn) : b(turn),
         runs_};
@@ -197,7 +197,7 @@ template <class Isa, class T>
       feed.pack(portion, job);
       for (int e = column * run_sliver; e < (column + 1) * run_sliver; ++e) {
         before->template stream<Isa>(e);
-        if (!streams && block->out[e] != nullptr) Run::prefetch(block->out[e]);
+        if (!streams && block->out[e] != nullptr) Run::prefetch(address_of(block->out[e]));
       }
     };
     for (Index j = 0; j < out.columns; j += run_sliver) {

@@ -1,6 +1,7 @@
 // The CPU's innermost loop: a sliver of A times a sliver of B, summed in registers.
 #pragma once
 
+#include "weft/base/address.hpp"
 #include "weft/base/integer.hpp"
 #include "weft/tile/host/vector.hpp"
 
@@ -18,7 +19,7 @@ struct Slivers {
   Index columns;
   const Real* earlier;  // sums to add to, or null
   Real* sums;           // a whole register block, column after column
-  const void* next_b;   // what to fetch into the cache meanwhile
+  Address next_b;       // what to fetch into the cache meanwhile
 };
 
 template <class Isa, class Real, int Vectors>
@@ -33,13 +34,14 @@ template <class Isa, class Real, int Vectors>
     unrolled<Vectors>([&](int v) WEFT_DETAIL_INLINED { sums[j][v] = Vector{}; });
   });
 
-  const Real* a = job.a;
-  const Index a_step = job.a_step;
+  Address a = address_of(job.a);  // its last step may leave the matrix
+  const Address a_step = address_step<Real>(job.a_step);
   const Index b_step = job.b_step;
   Index at = 0;
   const auto add_one = [&](int /*turn*/) WEFT_DETAIL_INLINED {
     Vector left[Vectors];
-    unrolled<Vectors>([&](int v) WEFT_DETAIL_INLINED { S::load(left[v], a + v * S::lanes); });
+    unrolled<Vectors>([&](int v)
+                          WEFT_DETAIL_INLINED { S::load(left[v], pointer_to<Real>(a) + v * S::lanes); });
     unrolled<columns>([&](int j) WEFT_DETAIL_INLINED {
       Vector right;
       S::broadcast(right, b[j][at]);
@@ -54,8 +56,8 @@ template <class Isa, class Real, int Vectors>
   const Real* const old = job.earlier != nullptr ? job.earlier : job.sums;
   Index done = 0;
   for (; done + 4 <= job.depth; done += 4) {
-    __builtin_prefetch(static_cast<const char*>(job.next_b) + done * 16, 0, 2);
-    __builtin_prefetch(reinterpret_cast<const char*>(old) + done * 8, 0, 2);
+    prefetch<2>(job.next_b + address_step<char>(done * 16));
+    prefetch<2>(address_of(old) + address_step<char>(done * 8));
     unrolled<4>(add_one);
   }
   for (; done < job.depth; ++done) add_one(0);

@@ -127,21 +127,21 @@ class HostProduct {
 
     const bool visits = visit_.call != nullptr && step == steps_ - 1;
     const bool adds = step > 0 || !tile_.empty;
-    alignas(cache_line_bytes) R finished[largest_block_bytes / sizeof(R)];
-    R* sums =
-        reinterpret_cast<R*>(tile_.sums + (rows.begin == 0 ? 0 : rows.begin * round_up(b_.rows, width)));
+    alignas(cache_line_bytes) std::byte finished[largest_block_bytes];  // written as vectors, and read as T
+    Index place = rows.begin == 0 ? 0 : rows.begin * round_up(b_.rows, width);
     for (Index j = 0; j < b_.rows; j += width) {
-      job.b = panel + j * b_pitch;
+      job.b = job.depth > 0 ? panel + j * b_pitch : panel;
       job.columns = smaller(width, b_.rows - j);
-      const char* next_b = reinterpret_cast<const char*>(job.b + width * b_pitch);
-      for (Index i = 0; i < a.rows; i += height, sums += height * width * reals, next_b += job.depth * 16) {
-        job.a = i < unpacked ? reinterpret_cast<const R*>(a.data + i)
+      job.next_b = address_of(job.b, width * b_pitch);
+      for (Index i = 0; i < a.rows; i += height, place += height * width) {
+        R* const sums = adds || !visits ? reinterpret_cast<R*>(tile_.sums + place) : nullptr;
+        job.a = i < unpacked ? reinterpret_cast<const R*>(a.data + (job.depth > 0 ? i : 0))
                              : packed + (i - unpacked) * reals * job.depth;
         job.a_step = i < unpacked ? a.column_stride : height * reals;
         job.earlier = adds ? sums : nullptr;
-        job.sums = visits ? finished : sums;
-        job.next_b = next_b;
+        job.sums = visits ? reinterpret_cast<R*>(finished) : sums;
         kernels_.multiply[(smaller(height, a.rows - i) - 1) >> lane_bits](job);
+        job.next_b += address_step<char>(job.depth * 16);
         if (!visits) continue;
         const Index row = tile_.place.rows.begin + rows.begin + i;
         const Index column = tile_.place.columns.begin + j;

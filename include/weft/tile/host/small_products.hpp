@@ -16,13 +16,14 @@ template <class Isa, class T>
   constexpr Index height = block_height<Isa, T>;
   const HostKernels<T>& kernels = host_kernels<T>();
   const SmallProducts<T> all = shared;
-  alignas(cache_line_bytes) R sums[Isa::columns * height * reals];
+  alignas(cache_line_bytes)
+      std::byte sums[Isa::columns * height * sizeof(T)];  // written as vectors, and read as T
   Slivers<R> step{};
   step.depth = all.a.columns * reals;
   step.a_step = height * reals;
   step.b_step = is_complex<T> ? 1 : all.b.row_stride;
   step.b_stride = is_complex<T> ? packed_pitch<R>(step.depth) : all.b.column_stride;
-  step.sums = sums;
+  step.sums = reinterpret_cast<R*>(sums);
   for (Index batch = batches.begin; batch < batches.end; ++batch) {
     const SmallProducts<T> job = all.one(batch);
     kernels.pack_a(job.a, packed_a);
@@ -30,7 +31,7 @@ template <class Isa, class T>
     for (Index j = 0; j < job.b.columns; j += Isa::columns) {
       step.b = (is_complex<T> ? packed_b : reinterpret_cast<const R*>(job.b.data)) + j * step.b_stride;
       step.columns = smaller(Isa::columns, job.b.columns - j);
-      step.next_b = step.b;
+      step.next_b = address_of(step.b);
       for (Index i = 0; i < job.a.rows; i += height) {
         const Index rows = smaller(height, job.a.rows - i);
         step.a = packed_a + i * reals * step.depth;

@@ -57,7 +57,7 @@ template <Index Width, class T, class Visit>
   constexpr Index step = Width * reals_in<T>;
   if (b.column_stride == 1) {
     for (Index i = 0; i < b.rows; ++i) {
-      __builtin_prefetch(&b(i, 0) + 2 * Width, 1, 2);
+      prefetch<2, true>(address_of(&b(i, 0), 2 * Width));
       for (Index j = 0; j < b.columns; ++j) visit((&b(i, 0))[j], turned + i * step + j);
     }
   } else {
@@ -121,7 +121,8 @@ template <class Isa, bool Solves, class T>
   for (Index g = 0; g < groups; ++g) {
     const Index first = (Solves ? g : groups - 1 - g) * Isa::columns;
     const Index count = smaller(Isa::columns, rows - first);
-    multiply({first, turned, width, a.rows + first * a.pitch, 1, a.pitch, count, nullptr, sums, turned});
+    multiply({first, turned, width, a.rows + first * a.pitch, 1, a.pitch, count, nullptr, sums,
+              address_of(turned)});
     for (Index k = 0; k < count; k += reals)
       finish_triangle_row<width, Solves>(a, job.unit, first, first + (Solves ? k : count - reals - k), sums,
                                          turned);
