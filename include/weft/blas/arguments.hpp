@@ -1,6 +1,7 @@
 // What the BLAS routines accept, and how they refuse the rest.
 #pragma once
 
+#include "weft/base/narrowing.hpp"
 #include "weft/tile.hpp"
 
 namespace WEFT_NAMESPACE {

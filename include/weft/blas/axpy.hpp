@@ -15,13 +15,31 @@ struct Axpy {
   Matrix<T, true> y;
 
   WEFT_FORCE_INLINE void operator()(Index run, Index j = 0) const {
-    using Run = Packet<T, Width>;
+    const T* const from = Width == 1 ? &x(run, j) : &x(0, j) + run * Width;
     T* const to = Width == 1 ? &y(run, j) : &y(0, j) + run * Width;
-    const Run from = Run::load(Width == 1 ? &x(run, j) : &x(0, j) + run * Width);
-    Run sum = Run::load(to);
-    WEFT_UNROLL
-    for (int w = 0; w < Width; ++w) sum[w] += alpha * from[w];
-    sum.store(to);
+    if constexpr (Width == packet_width<T>) {
+      const auto terms = Packet<T, Width>::load(from);
+      auto sums = Packet<T, Width>::load(to);
+      WEFT_UNROLL
+      for (int w = 0; w < Width; ++w) sums[w] += alpha * terms[w];
+      sums.store(to);
+    } else {
+      add_in_vectors(from, to, std::make_integer_sequence<int, Width>{});
+    }
+  }
+
+  // x may be y, so a CPU's compiler uses vectors only if every load comes before the first store.
+  template <int... W>
+  WEFT_FORCE_INLINE void add_in_vectors(const T* from, T* to,
+                                        std::integer_sequence<int, W...> /*all*/) const {
+    if constexpr (is_complex<T>) {
+      const Real<T> re[] = {(to[W] + alpha * from[W]).real()...};
+      const Real<T> im[] = {(to[W] + alpha * from[W]).imag()...};
+      ((to[W].real(re[W]), to[W].imag(im[W])), ...);
+    } else {
+      const T sums[] = {static_cast<T>(to[W] + alpha * from[W])...};
+      ((to[W] = sums[W]), ...);
+    }
   }
 };
 
@@ -55,16 +73,16 @@ namespace blas {
 /// the extents differ, or if x overlaps y without being y.
 template <class Y, InputLike<Y> X, SpaceFor<Y> Space>
   requires Output<Y, 1> || Output<Y, 2>
-void axpy(const Space& space, typename Y::value_type alpha, const X& x, const Y& y) {
+void axpy(const Space& space, detail::ScalarFor<Y> alpha, const X& x, const Y& y) {
   using T = typename Y::value_type;
   detail::check_axpy(detail::named("x", x), detail::named("y", y));
   const detail::ProfiledLaunch profiled(space, "axpy");
   const auto from = detail::matrix_of<const T>(x).template walked<true>();
   const auto to = detail::matrix_of<T>(y).template walked<true>();
   if (to.leans_left()) {
-    detail::run_axpy(space, alpha, from, to);
+    detail::run_axpy(space, T{alpha}, from, to);
   } else {
-    detail::run_axpy(space, alpha, from.transposed().template walked<true>(),
+    detail::run_axpy(space, T{alpha}, from.transposed().template walked<true>(),
                      to.transposed().template walked<true>());
   }
 }
@@ -72,7 +90,7 @@ void axpy(const Space& space, typename Y::value_type alpha, const X& x, const Y&
 /// The same on the default instance of y's execution space.
 template <class Y, InputLike<Y> X>
   requires Output<Y, 1> || Output<Y, 2>
-void axpy(typename Y::value_type alpha, const X& x, const Y& y) {
+void axpy(detail::ScalarFor<Y> alpha, const X& x, const Y& y) {
   blas::axpy(typename Y::execution_space{}, alpha, x, y);
 }
 

@@ -28,9 +28,10 @@ struct Matrix {
     return {data, columns, rows, column_stride, row_stride, conjugated};
   }
 
+  // An empty part stays where the matrix is, as its own place might lie outside the array.
   WEFT_FORCE_INLINE Matrix rows_in(Interval part) const {
-    return Matrix{data, part.size(), columns, row_stride, column_stride, conjugated}.moved_by(part.begin *
-                                                                                              row_stride);
+    const Index first = part.size() > 0 && columns > 0 ? part.begin : 0;
+    return {data + first * row_stride, part.size(), columns, row_stride, column_stride, conjugated};
   }
 
   WEFT_FORCE_INLINE Matrix columns_in(Interval part) const { return transposed().rows_in(part).transposed(); }
@@ -39,14 +40,8 @@ struct Matrix {
     return rows_in(part).columns_in(other);
   }
 
-  // An empty matrix stays where it is, as its new place might lie outside the array.
   WEFT_FORCE_INLINE Matrix moved_by(Index elements) const {
-    return {data + (rows > 0 && columns > 0 ? elements : 0),
-            rows,
-            columns,
-            row_stride,
-            column_stride,
-            conjugated};
+    return {data + elements, rows, columns, row_stride, column_stride, conjugated};
   }
 
   WEFT_FORCE_INLINE Matrix<const T, Left> readonly() const {

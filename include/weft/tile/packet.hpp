@@ -2,6 +2,7 @@
 #pragma once
 
 #include "weft/backend/launch.hpp"
+#include "weft/tile/cuda/wide_access.hpp"
 #include "weft/tile/matrix.hpp"
 
 namespace WEFT_NAMESPACE::detail {
@@ -16,19 +17,31 @@ struct alignas(Width * sizeof(T) < 16 ? Width * sizeof(T) : 16) Packet {
   WEFT_FORCE_INLINE T& operator[](int w) { return elements[w]; }
   WEFT_FORCE_INLINE const T& operator[](int w) const { return elements[w]; }
 
-  // `first` must be aligned as a packet is. Told so, the compiler joins the elements' accesses.
+  // `first` must be aligned as a packet is. On a GPU it must be in global memory, if `Global` says so.
+  template <bool Global = true>
   WEFT_FORCE_INLINE static Packet load(const T* first) {
-    const T* const aligned = static_cast<const T*>(__builtin_assume_aligned(first, alignof(Packet)));
     Packet packet;
-    WEFT_UNROLL
-    for (int w = 0; w < Width; ++w) packet[w] = aligned[w];
+    if constexpr (Width > 1 && sizeof(Packet) == 16) {
+      WEFT_IF_DEVICE(packet = load_16_bytes<Packet, Global>(first);)
+      WEFT_IF_HOST(copy(packet.elements, first);)
+    } else {
+      copy(packet.elements, first);
+    }
     return packet;
   }
 
+  template <bool Global = true>
   WEFT_FORCE_INLINE void store(T* first) const {
-    T* const aligned = static_cast<T*>(__builtin_assume_aligned(first, alignof(Packet)));
-    WEFT_UNROLL
-    for (int w = 0; w < Width; ++w) aligned[w] = elements[w];
+    if constexpr (Width > 1 && sizeof(Packet) == 16) {
+      WEFT_IF_DEVICE(store_16_bytes<Global>(first, *this);)
+      WEFT_IF_HOST(copy(first, elements);)
+    } else {
+      copy(first, elements);
+    }
+  }
+
+  WEFT_FORCE_INLINE static void copy(T* to, const T* from) {
+    for (int w = 0; w < Width; ++w) to[w] = from[w];
   }
 };
 

@@ -30,7 +30,7 @@ WEFT_DEVICE void start_copy(T* to, Address from, bool present) {
                    : "memory");
     }
   } else {
-    (present ? Unit::load(pointer_to<T>(from)) : Unit{}).store(to);
+    (present ? Unit::load(pointer_to<T>(from)) : Unit{}).template store<false>(to);
   }
 }
 

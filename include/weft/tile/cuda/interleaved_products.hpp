@@ -84,8 +84,9 @@ struct StagedProducts {
 
   WEFT_DEVICE void stage(T* slot, const Piece& at, int first) const {
     const auto copy = [&](T* to, const auto& operand, Index step, int outer, bool in_packets) {
-      const auto part =
-          operand.moved_by(at.batch * step).block({outer, operand.rows}, {first, operand.columns});
+      const std::remove_cvref_t<decltype(operand)> part{&operand(outer, first) + at.batch * step,
+                                                        operand.rows - outer, operand.columns - first,
+                                                        operand.row_stride, operand.column_stride};
       const int batches = static_cast<int>(smaller(all.batches.count - at.batch, run));
       if (packet_width<T> == 1 || in_packets) {
         copy_runs<packet_width<T>>(to, part, step, batches);

@@ -65,9 +65,25 @@ WEFT_FORCE_INLINE bool lies_in_pairs(const SmallProducts<T>& job) {
   return columns_are_packets(job.a) && columns_are_packets(job.b) && columns_are_packets(job.out);
 }
 
+// Two neighbours in an operand. Nothing in a batch's kernel writes those, so that load need not be kept in
+// order with other accesses, which saves registers.
+template <bool InBatch>
+WEFT_DEVICE Packet<double, 2> load_operand_pair(const double* first) {
+  if constexpr (InBatch) {
+    Packet<double, 2> pair;
+    asm("ld.global.v2.f64 {%0,%1}, [%2];"
+        : "=d"(pair[0]), "=d"(pair[1])
+        : "l"(__cvta_generic_to_global(first)));
+    return pair;
+  } else {
+    return Packet<double, 2>::load<false>(first);
+  }
+}
+
 // The same piece of doubles, with half as many accesses. An atom does not mind which rows and depths its
-// lanes hold, so each lane takes two neighbours.
-template <int Columns, int Turns>
+// lanes hold, so each lane takes two neighbours. A team's matrices, unlike a batch's, may be in shared
+// memory.
+template <int Columns, int Turns, bool InBatch>
 WEFT_DEVICE void multiply_warp_pairs(const SmallProducts<double>& job, unsigned piece, int lane) {
 #if __CUDA_ARCH__ >= 800
   using Pair = Packet<double, 2>;
@@ -87,12 +103,14 @@ WEFT_DEVICE void multiply_warp_pairs(const SmallProducts<double>& job, unsigned 
     WEFT_UNROLL
     for (int turn = 0; turn < Turns; ++turn) {
       const int p = first + turn / 2 * 8 + lane % 4 * 2 + turn % 2;
-      a[turn] = i < rows && p < depth ? Pair::load(job.a.data + i + p * job.a.column_stride) : Pair{};
+      a[turn] = i < rows && p < depth ? load_operand_pair<InBatch>(job.a.data + i + p * job.a.column_stride)
+                                      : Pair{};
       WEFT_UNROLL
       for (int e = 0; e < atoms && turn % 2 == 0; ++e) {
         const int j = left + e * 8 + lane / 4;
-        b[turn / 2][e] =
-            j < columns && p < depth ? Pair::load(job.b.data + p + j * job.b.column_stride) : Pair{};
+        b[turn / 2][e] = j < columns && p < depth
+                             ? load_operand_pair<InBatch>(job.b.data + p + j * job.b.column_stride)
+                             : Pair{};
       }
     }
     WEFT_UNROLL
@@ -109,10 +127,10 @@ WEFT_DEVICE void multiply_warp_pairs(const SmallProducts<double>& job, unsigned 
     double* const out = job.out.data + i + j * job.out.column_stride;
     Pair values{job.alpha * sums[e / 2][e % 2], job.alpha * sums[e / 2][e % 2 + 2]};
     if (job.beta != 0) {
-      const Pair old = Pair::load(out);
+      const Pair old = Pair::load<InBatch>(out);
       values = {values[0] + job.beta * old[0], values[1] + job.beta * old[1]};
     }
-    values.store(out);
+    values.store<InBatch>(out);
   }
 #else
   multiply_warp_piece<true, Columns, Turns>(job, piece, lane);
@@ -145,7 +163,7 @@ WEFT_DEVICE bool multiply_by_warps([[maybe_unused]] const SmallProducts<T>& job)
     for (unsigned piece = thread / warp_lanes; piece < pieces; piece += threads / warp_lanes) {
       if constexpr (!is_complex<T>) {
         if (lies_in_pairs(job)) {
-          multiply_warp_pairs<16, 4>(job, piece, lane);
+          multiply_warp_pairs<16, 4, false>(job, piece, lane);
           continue;
         }
       }
@@ -173,7 +191,7 @@ struct WarpProducts {
     const int lane = threadIdx.x % warp_lanes;
     const SmallProducts<T> job = all.one(batch);
     if constexpr (Pairs) {
-      multiply_warp_pairs<Columns, Turns>(job, piece, lane);
+      multiply_warp_pairs<Columns, Turns, true>(job, piece, lane);
     } else {
       if constexpr (Columns > 8) {
         prefetch_matrix(job.a, piece * warp_lanes + lane, pieces * warp_lanes);

@@ -116,7 +116,8 @@ using InPlaceKernel = void(const SmallProducts<T>&, Interval batches);
 template <bool Lone, class T>
 InPlaceKernel<T>* in_place_kernel([[maybe_unused]] const SmallProducts<T>& job) {
   if constexpr (std::is_floating_point_v<T>) {
-    if (job.a.row_stride != 1 || job.out.row_stride != 1 || job.b.columns == 0) return nullptr;
+    if (job.a.row_stride != 1 || job.out.row_stride != 1 || job.b.columns == 0 || job.a.columns == 0)
+      return nullptr;
     return for_instruction_set<T, InPlaceKernel<T>>([&]<class Isa>(Isa) -> InPlaceKernel<T>* {
       if (job.a.rows < Index{Isa::vector_bytes / sizeof(T)}) return nullptr;
       return &Isa::template run<run_in_place<Isa, Lone, T>, const SmallProducts<T>&, Interval>;
