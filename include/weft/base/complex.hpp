@@ -2,8 +2,10 @@
 #pragma once
 
 #include <concepts>
+#include <limits>
 #include <type_traits>
 
+#include "weft/base/extended_range.hpp"
 #include "weft/base/kernel_scope.hpp"
 
 namespace WEFT_NAMESPACE {
@@ -118,6 +120,62 @@ WEFT_FUNCTION constexpr auto at_precision(const T& x) {
   return static_cast<std::conditional_t<is_complex<T>, complex<R>, R>>(x);
 }
 
+template <class R>
+WEFT_FUNCTION constexpr R magnitude(R x) {
+  return x < 0 ? -x : x;
+}
+
+template <class R>
+WEFT_FUNCTION constexpr bool is_finite(const complex<R>& z) {
+  return magnitude(z.real()) <= std::numeric_limits<R>::max() &&
+         magnitude(z.imag()) <= std::numeric_limits<R>::max();
+}
+
+template <class R>
+WEFT_FUNCTION constexpr bool is_moderate(const complex<R>& z) {
+  return ExtendedRange<R>::is_moderate(z.real()) && ExtendedRange<R>::is_moderate(z.imag());
+}
+
+// Smith's method, with its steps in the type Number.
+template <class Number, class R>
+WEFT_FUNCTION constexpr complex<R> smith_quotient(const complex<R>& dividend, const complex<R>& divisor) {
+  const Number a(dividend.real());
+  const Number b(dividend.imag());
+  const Number c(divisor.real());
+  const Number d(divisor.imag());
+  if (magnitude(divisor.real()) >= magnitude(divisor.imag())) {
+    const Number ratio = d / c;
+    const Number scale = c + d * ratio;
+    return {static_cast<R>((a + b * ratio) / scale), static_cast<R>((b - a * ratio) / scale)};
+  }
+  const Number ratio = c / d;
+  const Number scale = c * ratio + d;
+  return {static_cast<R>((a * ratio + b) / scale), static_cast<R>((b * ratio - a) / scale)};
+}
+
+// Each infinite part as ±1, and each other as 0.
+template <class R>
+WEFT_FUNCTION constexpr complex<R> infinite_parts(const complex<R>& z) {
+  constexpr R most = std::numeric_limits<R>::max();
+  return {static_cast<R>((z.real() > most) - (z.real() < -most)),
+          static_cast<R>((z.imag() > most) - (z.imag() < -most))};
+}
+
+// A quotient with a part that is very large, very small or not finite. Kept out of line, as it is rare.
+template <class R>
+[[gnu::noinline]] WEFT_FUNCTION constexpr complex<R> extreme_quotient(complex<R> a, complex<R> b) {
+  if (is_finite(a) && is_finite(b)) return smith_quotient<ExtendedRange<R>>(a, b);
+  if (is_finite(a) && infinite_parts(b) != complex<R>(0)) return 0;
+  if (!is_finite(b) || infinite_parts(a) == complex<R>(0)) return smith_quotient<R>(a, b);
+  // An infinity over a finite number is one too, even if its other part is NaN.
+  const complex<R> plain = smith_quotient<R>(a, b);
+  if (infinite_parts(plain) != complex<R>(0)) return plain;
+  const complex<R> way = infinite_parts(a);
+  const R infinity = magnitude(way.real() != 0 ? a.real() : a.imag());
+  return {infinity * (way.real() * b.real() + way.imag() * b.imag()),
+          infinity * (way.imag() * b.real() - way.real() * b.imag())};
+}
+
 }  // namespace detail
 
 template <std::floating_point T>
@@ -164,7 +222,7 @@ WEFT_FUNCTION constexpr complex<detail::CommonReal<A, B>> operator*(const A& lef
   }
 }
 
-/// Divides by Smith's method, which does not overflow where the divisor's squared size would.
+/// A part of the quotient overflows or underflows only if its exact value does.
 template <class A, class B>
   requires detail::ComplexOperands<A, B>
 WEFT_FUNCTION constexpr complex<detail::CommonReal<A, B>> operator/(const A& left, const B& right) {
@@ -172,14 +230,8 @@ WEFT_FUNCTION constexpr complex<detail::CommonReal<A, B>> operator/(const A& lef
   const complex<R> a = detail::at_precision<R>(left);
   const complex<R> b = detail::at_precision<R>(right);
   if (b.imag() == 0) return {a.real() / b.real(), a.imag() / b.real()};
-  if ((b.real() < 0 ? -b.real() : b.real()) >= (b.imag() < 0 ? -b.imag() : b.imag())) {
-    const R ratio = b.imag() / b.real();
-    const R scale = b.real() + b.imag() * ratio;
-    return {(a.real() + a.imag() * ratio) / scale, (a.imag() - a.real() * ratio) / scale};
-  }
-  const R ratio = b.real() / b.imag();
-  const R scale = b.real() * ratio + b.imag();
-  return {(a.real() * ratio + a.imag()) / scale, (a.imag() * ratio - a.real()) / scale};
+  if (detail::is_moderate(a) && detail::is_moderate(b)) return detail::smith_quotient<R>(a, b);
+  return detail::extreme_quotient(a, b);
 }
 
 /// The real part of a complex or real number.
