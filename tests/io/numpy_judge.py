@@ -1,11 +1,14 @@
 """NumPy's side of the .npy tests: `write FOLDER` makes files for weft, and `check FOLDER` reads weft's.
 
 A file's name starts with its type and shape. The element at row-major position p is a function of p alone.
+
+`expressions FOLDER` checks the results of array operations that expressions.cpp has left there.
 """
 
 import itertools
 import math
 import sys
+from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
@@ -51,5 +54,64 @@ def check(folder: Path) -> None:
                 sys.exit(f"{path} holds {array!r}")
 
 
+OPERATIONS = (
+    *("add", "subtract", "multiply", "true_divide", "less", "greater_equal", "equal", "minimum", "maximum"),
+    *("where_true", "where_false", "negative", "absolute", "remainder", "bitwise_and", "bitwise_xor"),
+)
+
+
+def promoted(a: NDArray[Any], b: NDArray[Any]) -> np.dtype[Any]:
+    """The type of a + b in C++."""
+    floats = [x.dtype for x in (a, b) if x.dtype.kind == "f"]
+    candidates = floats or [np.dtype("i4"), a.dtype, b.dtype]
+    return max(candidates, key=lambda kind: (kind.itemsize, kind.kind == "u"))
+
+
+def reference(name: str, a: NDArray[Any], b: NDArray[Any]) -> Any:
+    """NumPy's result, with the differences that docs/arrays.md lists."""
+    integers = "f" not in (a.dtype.kind, b.dtype.kind)
+    common = promoted(a, b)
+    if name in ("negative", "absolute"):
+        return getattr(np, name)(a.astype(promoted(a, a)))
+    if name in ("less", "greater_equal", "equal"):
+        exact = "O" if integers else "f8"
+        return getattr(np, name)(a.astype(exact), b.astype(exact))
+    if name.startswith("where"):
+        kind = "O" if integers and common != np.dtype("u8") else common
+        return (a if name == "where_true" else b).astype(kind)
+    if integers and name in ("minimum", "maximum"):
+        return getattr(np, name)(a.astype("O"), b.astype("O"))
+    if integers and name == "true_divide":
+        return np.true_divide(a, b, dtype="f8")
+    if name == "remainder" and common.kind == "u":
+        return np.array([int(x) % abs(int(y)) if y else 0 for x, y in zip(a, b, strict=True)], dtype="O")
+    if name == "remainder":
+        return np.fmod(a.astype(common), b.astype(common))
+    if name.startswith("bitwise") and a.dtype == b.dtype:
+        return getattr(np, name)(a, b)
+    return getattr(np, name)(a.astype(common), b.astype(common))
+
+
+def column_of(words: tuple[str, ...]) -> NDArray[Any]:
+    kind = words[0][:2]
+    return np.array([float.fromhex(word[3:]) if kind[0] == "f" else int(word[3:]) for word in words], dtype=kind)
+
+
+def expressions(folder: Path) -> None:
+    by_types: dict[str, list[list[str]]] = defaultdict(list)
+    for line in (folder / "results.txt").read_text().splitlines():
+        words = line.split()
+        by_types[words[0][:2] + words[1][:2]].append(words)
+    if len(by_types) != 11 * 11:
+        sys.exit(f"there are results for only {len(by_types)} pairs of types")
+    np.seterr(all="ignore")
+    for rows in by_types.values():
+        a, b, *results = map(column_of, zip(*rows, strict=True))
+        for name, found in zip(OPERATIONS, results, strict=False):
+            for x, y, ours, theirs in zip(a, b, found.tolist(), reference(name, a, b).tolist(), strict=True):
+                if ours != theirs and not (math.isnan(ours) and math.isnan(theirs)):
+                    sys.exit(f"{name} of {a.dtype} {x} and {b.dtype} {y} is {ours}, but NumPy gives {theirs}")
+
+
 if __name__ == "__main__":
-    {"write": write, "check": check}[sys.argv[1]](Path(sys.argv[2]))
+    {"write": write, "check": check, "expressions": expressions}[sys.argv[1]](Path(sys.argv[2]))

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "weft/array/operators.hpp"
+#include "weft/base/narrowing.hpp"
 #include "weft/interop.hpp"
 
 namespace WEFT_NAMESPACE {
@@ -88,6 +89,18 @@ void assign(const Space& space, const V& target, const A& source) {
 template <WritableView V, AssignableTo<V> A>
 void assign(const V& target, const A& source) {
   qualified_only::assign(typename V::execution_space{}, target, source);
+}
+
+template <WritableView V, AssignableTo<V> A, SpaceForArray<V> Space>
+  requires Truncates<A, typename V::value_type>
+WEFT_DETAIL_WARN_OF_TRUNCATION void assign(const Space& space, const V& target, const A& source) {
+  qualified_only::assign(space, target, static_cast<typename V::value_type>(source));
+}
+
+template <WritableView V, AssignableTo<V> A>
+  requires Truncates<A, typename V::value_type>
+WEFT_DETAIL_WARN_OF_TRUNCATION void assign(const V& target, const A& source) {
+  qualified_only::assign(target, static_cast<typename V::value_type>(source));
 }
 
 /// A new view, in the default layout of its space, that holds the array's values.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "weft/array/assign.hpp"
+#include "weft/array/evenly_spaced.hpp"
 #include "weft/random/fill.hpp"
 
 namespace WEFT_NAMESPACE {
@@ -12,18 +13,6 @@ struct Seed {
 };
 
 namespace detail {
-
-template <class T>
-struct EvenlySpaced {
-  T first;
-  T last;
-  Index steps;
-
-  WEFT_FORCE_INLINE T operator()(Index i) const {
-    if (i == 0 || i == steps) return i == 0 ? first : last;
-    return first + static_cast<T>(i) * ((last - first) / static_cast<T>(steps));
-  }
-};
 
 namespace qualified_only {
 
@@ -40,7 +29,8 @@ NewView<T, sizeof...(I), Space> ones(I... extents) {
   return view;
 }
 
-/// A new vector of `count` evenly spaced numbers, from exactly `first` to exactly `last`.
+/// A new vector of `count` evenly spaced numbers, from exactly `first` to exactly `last`. Each is
+/// rounded once.
 template <std::floating_point T = double, AnySpace Space = DefaultExecutionSpace>
 NewView<T, 1, Space> linspace(std::type_identity_t<T> first, std::type_identity_t<T> last,
                               IndexLike auto count) {

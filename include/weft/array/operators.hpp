@@ -1,6 +1,7 @@
 // The operators and maths functions of arrays. Each returns a lazy Expression.
 #pragma once
 
+#include "weft/array/arithmetic.hpp"
 #include "weft/array/expression.hpp"
 
 namespace WEFT_NAMESPACE {
@@ -29,38 +30,21 @@ auto lazy_pair(const char* name, const A& a, const B& b) {
   return lazy<Function>(name, node_beside<A, B>(a), node_beside<B, A>(b));
 }
 
-// Integers divide as doubles.
-template <class A, class B>
-WEFT_FORCE_INLINE auto quotient(const A& a, const B& b) {
-  if constexpr (std::is_integral_v<A> && std::is_integral_v<B>) {
-    return static_cast<double>(a) / static_cast<double>(b);
-  } else {
-    return a / b;
+// Throws for a negative number that a result of this type cannot hold.
+template <class Result, class A>
+void check_holds([[maybe_unused]] const char* name, [[maybe_unused]] const A& operand) {
+  if constexpr (std::is_unsigned_v<Result> && std::is_signed_v<A> && std::is_integral_v<A>) {
+    if (operand < 0) {
+      throw_error(Message() << name << ": no integer type holds both " << operand
+                            << " and unsigned numbers of 64 bits; convert the other operand with astype");
+    }
   }
-}
-
-// Integers compare by value, whatever their signs.
-template <class Other, class T>
-WEFT_FORCE_INLINE auto comparable(const T& x) {
-  if constexpr (std::is_integral_v<T> && std::is_integral_v<Other> &&
-                std::is_signed_v<T> != std::is_signed_v<Other>) {
-    return __extension__ static_cast<__int128>(x);
-  } else {
-    return x;
-  }
-}
-
-template <bool Least, class A, class B, class T = std::common_type_t<A, B>>
-WEFT_FORCE_INLINE T extreme_of(const A& a, const B& b) {
-  auto kept = static_cast<T>(a);
-  keep_extreme<Least>(kept, static_cast<T>(b));
-  return kept;
 }
 
 namespace elementwise {
 
 struct Choose {
-  template <class A, class B, class T = std::common_type_t<A, B>>
+  template <class A, class B, class T = ChoiceOf<A, B>>
   WEFT_FORCE_INLINE T operator()(bool condition, const A& a, const B& b) const {
     return condition ? static_cast<T>(a) : static_cast<T>(b);
   }
@@ -121,14 +105,14 @@ struct Convert {
 // NOLINTEND(bugprone-macro-parentheses)
 
 // clang-format off
-/// Arithmetic and logic on each element. `/` on integers gives doubles; all else is as in C++.
-WEFT_DETAIL_UNARY(Negative, operator-, -a)
+/// Arithmetic and logic on each element. Integers wrap around, and `/` on them gives doubles.
+WEFT_DETAIL_UNARY(Negative, operator-, detail::wrapping_negate(a))
 WEFT_DETAIL_UNARY(Not, operator!, !a)
-WEFT_DETAIL_BINARY(Plus, operator+, a + b)
-WEFT_DETAIL_BINARY(Minus, operator-, a - b)
-WEFT_DETAIL_BINARY(Times, operator*, a * b)
+WEFT_DETAIL_BINARY(Plus, operator+, detail::wrapping_add(a, b))
+WEFT_DETAIL_BINARY(Minus, operator-, detail::wrapping_subtract(a, b))
+WEFT_DETAIL_BINARY(Times, operator*, detail::wrapping_multiply(a, b))
 WEFT_DETAIL_BINARY(Over, operator/, detail::quotient(a, b))
-WEFT_DETAIL_BINARY(Remainder, operator%, a % b)
+WEFT_DETAIL_BINARY(Remainder, operator%, detail::remainder_of(a, b))
 WEFT_DETAIL_BINARY(Both, operator&&, a && b)
 WEFT_DETAIL_BINARY(Either, operator||, a || b)
 WEFT_DETAIL_BINARY(BitAnd, operator&, WEFT_DETAIL_BITS(&))
@@ -146,7 +130,8 @@ WEFT_DETAIL_BINARY_CALL(Equal, operator==, !(AnyView<A> && AnyView<B>))
 WEFT_DETAIL_BINARY_CALL(Unequal, operator!=, !(AnyView<A> && AnyView<B>))
 
 /// The maths functions of each element.
-WEFT_DETAIL_MATHS(abs) WEFT_DETAIL_MATHS(sqrt) WEFT_DETAIL_MATHS(rsqrt) WEFT_DETAIL_MATHS(cbrt)
+WEFT_DETAIL_UNARY(Of_abs, abs, detail::wrapping_abs(a))
+WEFT_DETAIL_MATHS(sqrt) WEFT_DETAIL_MATHS(rsqrt) WEFT_DETAIL_MATHS(cbrt)
 WEFT_DETAIL_MATHS(exp) WEFT_DETAIL_MATHS(exp2) WEFT_DETAIL_MATHS(expm1)
 WEFT_DETAIL_MATHS(log) WEFT_DETAIL_MATHS(log2) WEFT_DETAIL_MATHS(log10) WEFT_DETAIL_MATHS(log1p)
 WEFT_DETAIL_MATHS(sin) WEFT_DETAIL_MATHS(cos) WEFT_DETAIL_MATHS(tan)
@@ -175,9 +160,13 @@ WEFT_DETAIL_BINARY_RULE(Larger, detail::extreme_of<false>(a, b))
   WEFT_DETAIL_BINARY_CALL(Lesser, minimum, true)
   WEFT_DETAIL_BINARY_CALL(Larger, maximum, true)
 
-  /// The element of a where the condition holds, and else that of b. Both are computed.
+  /// The element of a where the condition holds, and else that of b. Both are computed. Throws Error for a
+  /// negative number beside unsigned ones of 64 bits.
   template <AnyArray Condition, ArrayOperand A, ArrayOperand B>
   auto where(const Condition& condition, const A& a, const B& b) {
+    using Result = ChoiceOf<ElementOf<A>, ElementOf<B>>;
+    check_holds<Result>("where", a);
+    check_holds<Result>("where", b);
     return lazy<elementwise::Choose>("where", NodeOf<Condition>{condition}, node_beside<A, B>(a),
                                      node_beside<B, A>(b));
   }

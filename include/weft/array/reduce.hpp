@@ -211,6 +211,17 @@ template <class Join, class T>
 concept JoinOf =
     Functor<Join> && std::is_trivially_copyable_v<T> && std::is_invocable_r_v<T, const Join&, T, T>;
 
+// Whether converting A's elements to T drops their fractions or some of their bits.
+template <class A, class T, class E = ElementOf<A>>
+concept NarrowsTo = ComplexOrReal<E> && ComplexOrReal<T> && !std::is_same_v<T, bool> &&
+                    (Truncates<E, T> ||
+                     (std::is_integral_v<E> == std::is_integral_v<T> && sizeof(Real<T>) < sizeof(Real<E>)));
+
+#define WEFT_DETAIL_WARN_OF_IDENTITY                                                                       \
+  [[deprecated(                                                                                            \
+      "weft: each element narrows to the identity's type; write the identity in the elements' type, such " \
+      "as 0.0 for doubles, or convert them with astype")]]
+
 namespace qualified_only {
 
 // Without an axis, each of these waits, and returns one value. With one, it returns a new view of the other
@@ -228,6 +239,19 @@ template <AnyArray A, class T, JoinOf<T> Join, class... Along>
   requires OptionalAxis<A, Along...>
 auto reduce(const A& array, const T& identity, const Join& join, Along... axis) {
   return qualified_only::reduce(SpaceOf<A>{}, array, identity, join, axis...);
+}
+
+template <AnyArray A, SpaceForArray<A> Space, class T, JoinOf<T> Join, class... Along>
+  requires OptionalAxis<A, Along...> && NarrowsTo<A, T>
+WEFT_DETAIL_WARN_OF_IDENTITY auto reduce(const Space& space, const A& array, const T& identity,
+                                         const Join& join, Along... axis) {
+  return fold_array(space, "reduce", array, Fold<T, Join>{identity, join}, axis...);
+}
+
+template <AnyArray A, class T, JoinOf<T> Join, class... Along>
+  requires OptionalAxis<A, Along...> && NarrowsTo<A, T>
+WEFT_DETAIL_WARN_OF_IDENTITY auto reduce(const A& array, const T& identity, const Join& join, Along... axis) {
+  return fold_array(SpaceOf<A>{}, "reduce", array, Fold<T, Join>{identity, join}, axis...);
 }
 
 // Defines name(space, array, [axis]) and name(array, [axis]).

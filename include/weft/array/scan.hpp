@@ -88,6 +88,20 @@ auto accumulate(const A& array, const T& identity, const Join& join, Along... ax
   return qualified_only::accumulate(SpaceOf<A>{}, array, identity, join, axis...);
 }
 
+template <AnyArray A, SpaceForArray<A> Space, class T, JoinOf<T> Join, class... Along>
+  requires ScanAxis<A, Along...> && NarrowsTo<A, T>
+WEFT_DETAIL_WARN_OF_IDENTITY auto accumulate(const Space& space, const A& array, const T& identity,
+                                             const Join& join, Along... axis) {
+  return scan_axis(space, "accumulate", NodeOf<A>{array}, Fold<T, Join>{identity, join}, axis...);
+}
+
+template <AnyArray A, class T, JoinOf<T> Join, class... Along>
+  requires ScanAxis<A, Along...> && NarrowsTo<A, T>
+WEFT_DETAIL_WARN_OF_IDENTITY auto accumulate(const A& array, const T& identity, const Join& join,
+                                             Along... axis) {
+  return scan_axis(SpaceOf<A>{}, "accumulate", NodeOf<A>{array}, Fold<T, Join>{identity, join}, axis...);
+}
+
 /// The running sums, of the type that `sum` gives.
 template <AnyArray A, SpaceForArray<A> Space, class... Along>
   requires ScanAxis<A, Along...>
