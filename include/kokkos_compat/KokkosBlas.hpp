@@ -88,17 +88,18 @@ std::size_t iamax(const Space& space, const X& x) {
 }
 
 template <weft::ExecutionSpace Space, weft_detail::Vector X, weft_detail::Vector Y>
-void axpy(const Space& space, typename Y::value_type a, const X& x, const Y& y) {
+void axpy(const Space& space, weft::detail::ScalarFor<Y> a, const X& x, const Y& y) {
   weft::blas::axpy(space, a, x, y);
 }
 
 template <weft::ExecutionSpace Space, weft_detail::Vector X, weft_detail::Vector Y>
-void axpby(const Space& space, typename Y::value_type a, const X& x, typename Y::value_type b, const Y& y) {
+void axpby(const Space& space, weft::detail::ScalarFor<Y> a, const X& x, weft::detail::ScalarFor<Y> b,
+           const Y& y) {
   weft_detail::for_each_pair("KokkosBlas::axpby", space, y, x, weft_detail::Combine<Y, X, Y>{y, a, x, b, y});
 }
 
 template <weft::ExecutionSpace Space, weft_detail::Vector Out, weft_detail::Vector X>
-void scal(const Space& space, const Out& out, typename Out::value_type a, const X& x) {
+void scal(const Space& space, const Out& out, weft::detail::ScalarFor<Out> a, const X& x) {
   weft_detail::for_each_pair("KokkosBlas::scal", space, out, x,
                              weft_detail::Combine<Out, X, X>{out, a, x, 0, x});
 }
@@ -109,20 +110,20 @@ void abs(const Space& space, const Out& out, const X& x) {
 }
 
 template <weft::ExecutionSpace Space, weft::WritableView X>
-void fill(const Space& space, const X& x, typename X::value_type value) {
-  weft::deep_copy(space, x, value);
+void fill(const Space& space, const X& x, weft::detail::ScalarFor<X> value) {
+  weft::deep_copy(space, x, typename X::value_type(value));
 }
 
 template <weft::ExecutionSpace Space, weft::ViewOfRank<2> A, weft_detail::Vector X, weft_detail::Vector Y>
-void gemv(const Space& space, const char* mode, typename Y::value_type alpha, const A& a, const X& x,
-          typename Y::value_type beta, const Y& y) {
+void gemv(const Space& space, const char* mode, weft::detail::ScalarFor<Y> alpha, const A& a, const X& x,
+          weft::detail::ScalarFor<Y> beta, const Y& y) {
   weft_detail::with_mode("gemv", mode, a,
                          [&](const auto& matrix) { weft::blas::gemv(space, alpha, matrix, x, beta, y); });
 }
 
 template <weft::ExecutionSpace Space, weft::ViewOfRank<2> A, weft::ViewOfRank<2> B, weft::ViewOfRank<2> C>
-void gemm(const Space& space, const char* a_mode, const char* b_mode, typename C::value_type alpha,
-          const A& a, const B& b, typename C::value_type beta, const C& c) {
+void gemm(const Space& space, const char* a_mode, const char* b_mode, weft::detail::ScalarFor<C> alpha,
+          const A& a, const B& b, weft::detail::ScalarFor<C> beta, const C& c) {
   weft_detail::with_mode("gemm", a_mode, a, [&](const auto& left) {
     weft_detail::with_mode("gemm", b_mode, b,
                            [&](const auto& right) { weft::blas::gemm(space, alpha, left, right, beta, c); });
@@ -146,14 +147,26 @@ auto space_of(const First& /*first*/, [[maybe_unused]] const Rest&... rest) {
   }
 }
 
+template <class... Arguments>
+concept TruncatesNumber =
+    (std::is_floating_point_v<Arguments> || ...) &&
+    (requires { requires weft::detail::Truncates<double, typename Arguments::value_type>; } || ...);
+
 }  // namespace weft_detail
 
 // Each routine without an instance runs on the default one of its first view.
-#define WEFT_DETAIL_ON_DEFAULT_INSTANCE(name)                                       \
-  template <class First, class... Rest>                                             \
-    requires(!weft::ExecutionSpace<First> && !weft::ViewOfRank<First, 0>)           \
-  auto name(const First& first, const Rest&... rest) {                              \
-    return KokkosBlas::name(weft_detail::space_of(first, rest...), first, rest...); \
+#define WEFT_DETAIL_ON_DEFAULT_INSTANCE(name)                                         \
+  template <class First, class... Rest>                                               \
+    requires(!weft::ExecutionSpace<First> && !weft::ViewOfRank<First, 0> &&           \
+             !weft_detail::TruncatesNumber<First, Rest...>)                           \
+  auto name(const First& first, const Rest&... rest) {                                \
+    return KokkosBlas::name(weft_detail::space_of(first, rest...), first, rest...);   \
+  }                                                                                   \
+  template <class First, class... Rest>                                               \
+    requires(!weft::ExecutionSpace<First> && !weft::ViewOfRank<First, 0> &&           \
+             weft_detail::TruncatesNumber<First, Rest...>)                            \
+  WEFT_DETAIL_WARN_OF_TRUNCATION auto name(const First& first, const Rest&... rest) { \
+    return KokkosBlas::name(weft_detail::space_of(first, rest...), first, rest...);   \
   }
 
 WEFT_DETAIL_ON_DEFAULT_INSTANCE(dot)

@@ -29,8 +29,8 @@ struct AddTransposedRow {
 
 /// y = alpha op(A) x + beta y, for the modes "N", "T" and "H", on vectors or on each column of two matrices.
 template <weft::ExecutionSpace Space, class A, weft::AnyView X, weft::ViewOfRank<X::rank.value> Y>
-void spmv(const Space& space, const char* mode, typename Y::value_type alpha, const A& a, const X& x,
-          typename Y::value_type beta, const Y& y) {
+void spmv(const Space& space, const char* mode, weft::detail::ScalarFor<Y> alpha, const A& a, const X& x,
+          weft::detail::ScalarFor<Y> beta, const Y& y) {
   const int letter = std::toupper(static_cast<unsigned char>(*mode));
   if (letter != 'N' && letter != 'T' && letter != 'H')
     throw weft::Error(std::string("spmv: the mode is \"") + mode + "\", but must be N, T or H");
@@ -51,14 +51,14 @@ void spmv(const Space& space, const char* mode, typename Y::value_type alpha, co
   } else {
     KokkosBlas::scal(space, y, beta, y);
     weft::parallel_for("KokkosSparse::spmv",
-                       weft::RangePolicy(space, 0, alpha == decltype(alpha)(0) ? 0 : matrix.rows()),
+                       weft::RangePolicy(space, 0, alpha == typename Y::value_type(0) ? 0 : matrix.rows()),
                        weft_detail::AddTransposedRow<A, X, Y>{a, x, y, alpha, letter == 'H'});
   }
 }
 
 template <class A, weft::AnyView X, weft::AnyView Y>
-void spmv(const char* mode, typename Y::value_type alpha, const A& a, const X& x, typename Y::value_type beta,
-          const Y& y) {
+void spmv(const char* mode, weft::detail::ScalarFor<Y> alpha, const A& a, const X& x,
+          weft::detail::ScalarFor<Y> beta, const Y& y) {
   KokkosSparse::spmv(typename Y::execution_space{}, mode, alpha, a, x, beta, y);
 }
 

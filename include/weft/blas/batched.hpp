@@ -74,8 +74,8 @@ auto transpose_each(const V& view) {
 
 /// C(k) = alpha A(k) B(k) + beta C(k) for each first index k, by the rules of `gemm`.
 template <Output<3> C, BatchFor<C> A, BatchFor<C> B, SpaceFor<C> Space>
-void gemm_batched(const Space& space, typename C::value_type alpha, const A& a, const B& b,
-                  typename C::value_type beta, const C& c) {
+void gemm_batched(const Space& space, detail::ScalarFor<C> alpha, const A& a, const B& b,
+                  detail::ScalarFor<C> beta, const C& c) {
   using T = typename C::value_type;
   const detail::Named all[] = {detail::named("A", detail::view_of(a)), detail::named("B", detail::view_of(b)),
                                detail::named("C", c)};
@@ -89,18 +89,17 @@ void gemm_batched(const Space& space, typename C::value_type alpha, const A& a, 
   const auto first_c = detail::first_matrix_of<T>(c);
   constexpr bool interleaved = std::is_same_v<typename C::array_layout, LayoutLeft>;
   if (detail::run_small_batches<interleaved>(
-          space, detail::small_products(alpha, first_a, first_b, beta, first_c, batches))) {
+          space, detail::small_products(T{alpha}, first_a, first_b, T{beta}, first_c, batches))) {
     return;
   }
   if constexpr (!interleaved) {
-    detail::multiply_along_grains<A, B, C>(space, "gemm_batched", alpha, first_a, first_b, beta, first_c,
-                                           batches);
+    detail::multiply_along_grains<A, B, C>(space, "gemm_batched", T{alpha}, first_a, first_b, T{beta},
+                                           first_c, batches);
   }
 }
 
 template <Output<3> C, BatchFor<C> A, BatchFor<C> B>
-void gemm_batched(typename C::value_type alpha, const A& a, const B& b, typename C::value_type beta,
-                  const C& c) {
+void gemm_batched(detail::ScalarFor<C> alpha, const A& a, const B& b, detail::ScalarFor<C> beta, const C& c) {
   blas::gemm_batched(typename C::execution_space{}, alpha, a, b, beta, c);
 }
 

@@ -100,8 +100,8 @@ namespace blas {
 /// C = alpha A B + beta C, in order on `space`. C is not read if beta is 0, nor A and B if alpha is. Throws
 /// Error if the extents do not match or C overlaps A or B.
 template <Output<2> C, MatrixFor<C> A, MatrixFor<C> B, SpaceFor<C> Space>
-void gemm(const Space& space, typename C::value_type alpha, const A& a, const B& b,
-          typename C::value_type beta, const C& c) {
+void gemm(const Space& space, detail::ScalarFor<C> alpha, const A& a, const B& b, detail::ScalarFor<C> beta,
+          const C& c) {
   using T = typename C::value_type;
   const auto left = detail::matrix_of<const T>(a);
   const auto right = detail::matrix_of<const T>(b);
@@ -111,12 +111,12 @@ void gemm(const Space& space, typename C::value_type alpha, const A& a, const B&
                        detail::named("C", c));
   }
   const detail::ProfiledLaunch profiled(space, "gemm");
-  detail::multiply_along_grains<A, B, C>(space, "gemm", alpha, left, right, beta, out);
+  detail::multiply_along_grains<A, B, C>(space, "gemm", T{alpha}, left, right, T{beta}, out);
 }
 
 /// The same on the default instance of C's execution space.
 template <Output<2> C, MatrixFor<C> A, MatrixFor<C> B>
-void gemm(typename C::value_type alpha, const A& a, const B& b, typename C::value_type beta, const C& c) {
+void gemm(detail::ScalarFor<C> alpha, const A& a, const B& b, detail::ScalarFor<C> beta, const C& c) {
   blas::gemm(typename C::execution_space{}, alpha, a, b, beta, c);
 }
 

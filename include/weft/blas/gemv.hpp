@@ -33,8 +33,8 @@ namespace blas {
 /// y = alpha A x + beta y, in order on `space`. y is not read if beta is 0, nor A and x if alpha is. Throws
 /// Error if the extents do not match or y overlaps A or x.
 template <Output<1> Y, MatrixFor<Y> A, InputLike<Y> X, SpaceFor<Y> Space>
-void gemv(const Space& space, typename Y::value_type alpha, const A& a, const X& x,
-          typename Y::value_type beta, const Y& y) {
+void gemv(const Space& space, detail::ScalarFor<Y> alpha, const A& a, const X& x, detail::ScalarFor<Y> beta,
+          const Y& y) {
   using T = typename Y::value_type;
   detail::check_gemv(detail::named("A", detail::view_of(a)), detail::named("x", x), detail::named("y", y));
   const detail::ProfiledLaunch profiled(space, "gemv");
@@ -46,7 +46,7 @@ void gemv(const Space& space, typename Y::value_type alpha, const A& a, const X&
 
 /// The same on the default instance of y's execution space.
 template <Output<1> Y, MatrixFor<Y> A, InputLike<Y> X>
-void gemv(typename Y::value_type alpha, const A& a, const X& x, typename Y::value_type beta, const Y& y) {
+void gemv(detail::ScalarFor<Y> alpha, const A& a, const X& x, detail::ScalarFor<Y> beta, const Y& y) {
   blas::gemv(typename Y::execution_space{}, alpha, a, x, beta, y);
 }
 

@@ -21,12 +21,13 @@ template <class X>
 struct SquareTerms {
   X x;
   double scale;
+  double zero;  // adding it keeps -ffast-math from moving the scale out of the square
 
   WEFT_FORCE_INLINE void operator()(Index i, double& sum) const {
-    const double re = scale * weft::real(x(i));
+    const double re = scale * weft::real(x(i)) + zero;
     sum += re * re;
     if constexpr (is_complex<typename X::non_const_value_type>) {
-      const double im = scale * x(i).imag();
+      const double im = scale * x(i).imag() + zero;
       sum += im * im;
     }
   }
@@ -119,12 +120,17 @@ template <Input<1> X, SpaceFor<X> Space>
   requires Scalar<typename X::non_const_value_type>
 detail::RealIn<X> nrm2(const Space& space, const X& x) {
   const auto norm_at = [&](double scale) {
-    return std::sqrt(detail::sum_of_terms<double>(space, "nrm2", detail::SquareTerms<X>{x, scale})) / scale;
+    // Being volatile keeps -ffast-math from seeing through the zero, or moving the root past the scale or a
+    // cast.
+    const volatile double zero = 0;
+    const volatile double root =
+        std::sqrt(detail::sum_of_terms<double>(space, "nrm2", detail::SquareTerms<X>{x, scale, zero}));
+    return root / scale;
   };
   // Squares are summed as doubles, which hold those of all floats. Extreme doubles take a second pass.
   const double norm = norm_at(1);
   if constexpr (std::is_same_v<detail::RealIn<X>, double>) {
-    if (std::isinf(norm)) return norm_at(0x1p-600);
+    if (norm > 0x1p511) return norm_at(0x1p-600);
     if (norm < 0x1p-450) return norm_at(0x1p600);
   }
   return static_cast<detail::RealIn<X>>(norm);

@@ -73,8 +73,8 @@ namespace blas {
 /// Aborts if the extents do not match.
 template <ExecutionSpace Space, Output<2> C, MatrixOperand<typename C::value_type> A,
           MatrixOperand<typename C::value_type> B>
-WEFT_FORCE_INLINE void team_gemm(const TeamMember<Space>& member, typename C::value_type alpha, const A& a,
-                                 const B& b, typename C::value_type beta, const C& c) {
+WEFT_FORCE_INLINE void team_gemm(const TeamMember<Space>& member, detail::ScalarFor<C> alpha, const A& a,
+                                 const B& b, detail::ScalarFor<C> beta, const C& c) {
   const auto extent = [](const auto& operand, int r) {
     return static_cast<Index>(detail::view_of(operand).extent(r));
   };
@@ -82,14 +82,14 @@ WEFT_FORCE_INLINE void team_gemm(const TeamMember<Space>& member, typename C::va
     detail::fail_team_gemm(
         {extent(a, 0), extent(a, 1), extent(b, 0), extent(b, 1), extent(c, 0), extent(c, 1)});
   using T = typename C::value_type;
-  const auto job = detail::small_products(alpha, detail::matrix_of<const T>(a), detail::matrix_of<const T>(b),
-                                          beta, detail::matrix_of<T>(c));
+  const auto job = detail::small_products(T{alpha}, detail::matrix_of<const T>(a),
+                                          detail::matrix_of<const T>(b), T{beta}, detail::matrix_of<T>(c));
   if (alpha != T{0} && detail::multiply_natively(member, job)) return;
   const Index threads = backend_of(member).template count<detail::TeamLevel::all>();
   if (detail::on_host<Space> || extent(c, 0) * extent(c, 1) >= 16 * threads) {
-    detail::team_blocks<4>(member, alpha, a, b, beta, c);
+    detail::team_blocks<4>(member, T{alpha}, a, b, T{beta}, c);
   } else {
-    detail::team_blocks<2>(member, alpha, a, b, beta, c);
+    detail::team_blocks<2>(member, T{alpha}, a, b, T{beta}, c);
   }
 }
 

@@ -89,6 +89,18 @@ void scal(const Alpha& alpha, const X& x) {
   blas::scal(typename X::execution_space{}, alpha, x);
 }
 
+template <Output<1> X, std::convertible_to<typename X::value_type> Alpha, SpaceFor<X> Space>
+  requires detail::Truncates<Alpha, typename X::value_type>
+WEFT_DETAIL_WARN_OF_TRUNCATION void scal(const Space& space, const Alpha& alpha, const X& x) {
+  blas::scal(space, static_cast<typename X::value_type>(alpha), x);
+}
+
+template <Output<1> X, std::convertible_to<typename X::value_type> Alpha>
+  requires detail::Truncates<Alpha, typename X::value_type>
+WEFT_DETAIL_WARN_OF_TRUNCATION void scal(const Alpha& alpha, const X& x) {
+  blas::scal(static_cast<typename X::value_type>(alpha), x);
+}
+
 /// y = x, as if x were read first. Throws Error if the extents differ.
 template <Output<1> Y, InputLike<Y> X, SpaceFor<Y> Space>
 void copy(const Space& space, const X& x, const Y& y) {
@@ -114,7 +126,8 @@ void swap(const X& x, const Y& y) {  // NOLINT(performance-noexcept-swap)
 
 /// (x, y) = (c x + s y, c y - conj(s) x). Throws Error if the extents differ or the vectors overlap.
 template <Output<1> Y, OutputLike<Y> X, std::convertible_to<typename Y::value_type> Sine, SpaceFor<Y> Space>
-void rot(const Space& space, const X& x, const Y& y, detail::RealIn<Y> c, const Sine& s) {
+void rot(const Space& space, const X& x, const Y& y, detail::ScalarFor<Y, detail::RealIn<Y>> c,
+         const Sine& s) {
   using Factor = detail::FactorFor<Sine, typename Y::value_type>;
   const auto sine = static_cast<Factor>(s);
   detail::rewrite_pair(space, "rot", x, y,
@@ -122,8 +135,22 @@ void rot(const Space& space, const X& x, const Y& y, detail::RealIn<Y> c, const 
 }
 
 template <Output<1> Y, OutputLike<Y> X, std::convertible_to<typename Y::value_type> Sine>
-void rot(const X& x, const Y& y, detail::RealIn<Y> c, const Sine& s) {
+void rot(const X& x, const Y& y, detail::ScalarFor<Y, detail::RealIn<Y>> c, const Sine& s) {
   blas::rot(typename Y::execution_space{}, x, y, c, s);
+}
+
+template <Output<1> Y, OutputLike<Y> X, std::convertible_to<typename Y::value_type> Sine, SpaceFor<Y> Space>
+  requires detail::Truncates<Sine, typename Y::value_type>
+WEFT_DETAIL_WARN_OF_TRUNCATION void rot(const Space& space, const X& x, const Y& y,
+                                        detail::ScalarFor<Y, detail::RealIn<Y>> c, const Sine& s) {
+  blas::rot(space, x, y, c, static_cast<typename Y::value_type>(s));
+}
+
+template <Output<1> Y, OutputLike<Y> X, std::convertible_to<typename Y::value_type> Sine>
+  requires detail::Truncates<Sine, typename Y::value_type>
+WEFT_DETAIL_WARN_OF_TRUNCATION void rot(const X& x, const Y& y, detail::ScalarFor<Y, detail::RealIn<Y>> c,
+                                        const Sine& s) {
+  blas::rot(x, y, c, static_cast<typename Y::value_type>(s));
 }
 
 /// (x, y) = (h11 x + h12 y, h21 x + h22 y). Throws Error if the extents differ or the vectors overlap.

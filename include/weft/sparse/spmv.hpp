@@ -201,8 +201,7 @@ namespace qualified_only {
 /// y = alpha A x + beta y, in order on `space`. y is not read if beta is 0, nor A and x if alpha is. Throws
 /// Error if the extents do not match or y overlaps x or A's values.
 template <blas::Output<1> Y, CsrFor<Y> A, blas::InputLike<Y> X, blas::SpaceFor<Y> Space>
-void spmv(const Space& space, typename Y::value_type alpha, const A& a, const X& x,
-          typename Y::value_type beta, const Y& y) {
+void spmv(const Space& space, ScalarFor<Y> alpha, const A& a, const X& x, ScalarFor<Y> beta, const Y& y) {
   using T = typename Y::value_type;
   check_spmv(a, named("x", x), named("y", y));
   if (a.rows() == 0) return;
@@ -215,7 +214,7 @@ void spmv(const Space& space, typename Y::value_type alpha, const A& a, const X&
 }
 
 template <blas::Output<1> Y, CsrFor<Y> A, blas::InputLike<Y> X>
-void spmv(typename Y::value_type alpha, const A& a, const X& x, typename Y::value_type beta, const Y& y) {
+void spmv(ScalarFor<Y> alpha, const A& a, const X& x, ScalarFor<Y> beta, const Y& y) {
   qualified_only::spmv(typename Y::execution_space{}, alpha, a, x, beta, y);
 }
 
