@@ -83,8 +83,34 @@ void check_fit(Index m, Index n, std::mt19937& random) {
         30 * static_cast<double>(m) * roundoff<T> * norm_of(a) * norm_of(b));
 }
 
+// Small whole numbers stay exact under any power of two, so the fit is known.
+template <class T>
+void check_extreme_fit(int a_exponent, int b_exponent) {
+  using R = RealOf<T>;
+  CAPTURE(a_exponent, b_exponent);
+  Dense<T> a(64, 2);
+  Dense<T> b(64, 1);
+  for (Index i = 0; i < 64; ++i) {
+    const auto t = static_cast<R>(i % 7 - 3);
+    a(i, 0) = std::ldexp(R{3}, a_exponent);
+    a(i, 1) = std::ldexp(t, a_exponent);
+    b(i, 0) = std::ldexp(3 + t / 4, b_exponent);
+  }
+  const auto x =
+      dense_of(weft::least_squares(Placed<T>("a", a, {}).strided(), Placed<T>("b", b, {}).strided()));
+  const R unit = std::ldexp(R{1}, b_exponent - a_exponent);
+  CHECK(weft::abs(x(0, 0) / unit - R{1}) <= 30 * roundoff<T>);
+  CHECK(weft::abs(x(1, 0) / unit - R{0.25}) <= 30 * roundoff<T>);
+}
+
 template <class T>
 void check_qr() {
+  using Limits = std::numeric_limits<RealOf<T>>;
+  for (const int exponent : {Limits::max_exponent - 2, Limits::min_exponent - 15}) {
+    check_extreme_fit<T>(exponent, exponent);
+    check_extreme_fit<T>(exponent / 2, exponent);
+    check_extreme_fit<T>(exponent, exponent / 2);
+  }
   std::mt19937 random(1);
   for (const auto& shape :
        {weft::pair(0, 0), {0, 3}, {4, 0}, {1, 1}, {1, 5}, {9, 1}, {9, 9}, {20, 70}, {150, 133}, {2100, 10}}) {

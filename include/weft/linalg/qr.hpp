@@ -31,6 +31,8 @@ template <blas::Scalar T, ExecutionSpace Space = DefaultExecutionSpace>
 class QR {
   using Memory = typename Space::memory_space;
   using Stored = View<T**, LayoutLeft, Memory>;
+  using Real = detail::Real<T>;
+  using Scales = View<Real*, Memory>;
   template <class B>
   using Solution = View<detail::DynamicData<T, B::rank.value>, Memory>;
 
@@ -47,19 +49,20 @@ class QR {
     v_ = Stored(view_alloc("V", space), m, k);
     t_ = Stored(view_alloc("T", space), detail::smaller(k, detail::qr_tuning::block), k);
     r_ = Stored(view_alloc("R", space, WithoutInitializing), k, n);
+    scaled_r_ = Stored(view_alloc("R", space, WithoutInitializing), k, n);
     if (k == 0) return;
+    scales_ = Scales(view_alloc("scales", space, WithoutInitializing), n);
     const detail::ScratchMatrix<Space, T> copy(m, n);
-    const detail::ScratchMatrix<Space, detail::Real<T>> reals(n, 2);
+    const detail::ScratchMatrix<Space, Real> reals(n, 1);
     const auto work = copy.matrix();
-    auto* const scales = &reals.matrix()(0, 0);
-    auto* const diagonal = &reals.matrix()(0, 1);
+    Real* const diagonal = reals.matrix().data;
     detail::copy_matrix(space, work, detail::matrix_of<const T>(a));
-    detail::measure_columns(space, "qr", work.readonly(), detail::KeepScale<detail::Real<T>>{scales});
-    detail::launch_matrix(space, "qr", m, n, detail::ScaleColumns<T>{work, scales});
+    detail::scale_columns(space, "qr", work, scales_.data(), 0);
     detail::Householder<Space, T>{space, work, detail::matrix_of<T>(v_), detail::matrix_of<T>(t_), diagonal}
         .factor();
     detail::launch_matrix(space, "qr", k, n,
-                          detail::ExtractR<T>{detail::matrix_of<T>(r_), work.readonly(), diagonal, scales});
+                          detail::ExtractR<T>{detail::matrix_of<T>(r_), detail::matrix_of<T>(scaled_r_),
+                                              work.readonly(), diagonal, scales_.data()});
   }
 
   template <ViewOfRank<2> A>
@@ -97,7 +100,7 @@ class QR {
   Solution<B> solve(const B& b) const {
     detail::check_fit(named_a(), detail::named("b", b));
     const detail::ProfiledLaunch profiled(space_, "least_squares");
-    const auto r = detail::matrix_of<const T>(r_);
+    const auto r = detail::matrix_of<const T>(scaled_r_);
     const auto from = detail::matrix_of<const T>(b);
     if (r.columns > 0 && weft::atomic_load(checked_.data()) == 0)
       detail::check_full_rank(space_, r, from.rows, label_);
@@ -107,10 +110,15 @@ class QR {
     if (x.size() == 0) return x;
     const detail::ScratchMatrix<Space, T> copy(from.rows, from.columns);
     const auto top = copy.matrix().rows_in({0, r.columns});
+    const detail::ScratchMatrix<Space, Real> scales(from.columns, 1);
     detail::copy_matrix(space_, copy.matrix(), from);
+    detail::scale_columns(space_, "least_squares", copy.matrix(), scales.matrix().data,
+                          detail::highest_right_side<Real>);
     reflect(true, copy.matrix());
     detail::run_triangular<true, false>(space_, "least_squares", r, false, false, T{1}, top);
-    detail::copy_matrix(space_, detail::matrix_of<T>(x), top.readonly());
+    detail::launch_matrix(space_, "least_squares", top.rows, top.columns,
+                          detail::Unscale<T>{detail::matrix_of<T>(x).template walked<true>(), top.readonly(),
+                                             scales_.data(), scales.matrix().data});
     return x;
   }
 
@@ -127,11 +135,15 @@ class QR {
     if (b.size() == 0) return;
     const detail::ProfiledLaunch profiled(space_, name);
     const auto out = detail::matrix_of<T>(b).template walked<true>();
-    if (out.row_stride == 1) return reflect(adjoint, out);
-    const detail::ScratchMatrix<Space, T> copy(out.rows, out.columns);
-    detail::copy_matrix(space_, copy.matrix(), out.readonly());
-    reflect(adjoint, copy.matrix());
-    detail::copy_matrix(space_, out, copy.matrix().readonly());
+    const bool in_place = out.row_stride == 1;
+    const detail::ScratchMatrix<Space, T> copy(out.rows, in_place ? 0 : out.columns);
+    const detail::ScratchMatrix<Space, Real> scales(out.columns, 1);
+    const detail::Columns<T> work = in_place ? out : copy.matrix();
+    if (!in_place) detail::copy_matrix(space_, work, out.readonly());
+    detail::scale_columns(space_, name, work, scales.matrix().data, detail::highest_right_side<Real>);
+    reflect(adjoint, work);
+    detail::launch_matrix(space_, name, out.rows, out.columns,
+                          detail::Unscale<T>{out, work.readonly(), nullptr, scales.matrix().data});
   }
 
   // A block leaves the identity's columns before its own as they are.
@@ -152,6 +164,8 @@ class QR {
   Stored v_;
   Stored t_;
   Stored r_;
+  Stored scaled_r_;  // the factor of A times `scales_`, which is in range even where R is not
+  Scales scales_;
   View<int, HostSpace> checked_{"full rank"};
 };
 
