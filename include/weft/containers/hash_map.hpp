@@ -3,15 +3,15 @@
 
 #include <functional>
 
-#include "weft/core.hpp"
+#include "weft/containers/hash.hpp"
+
+#define WEFT_DETAIL_WARN_OF_KEY                                                                              \
+  [[deprecated(                                                                                              \
+      "weft: this key cannot be hashed by value, as padding or a zero's sign can give equal keys different " \
+      "bytes, and then several entries; give the HashMap a hash as its fourth template argument")]]
 
 namespace WEFT_NAMESPACE {
 namespace detail {
-
-WEFT_FORCE_INLINE std::uint64_t scramble(std::uint64_t bits) {
-  for (int round = 0; round < 2; ++round) bits = (bits ^ bits >> 32) * 0x9e3779b97f4a7c15;
-  return bits ^ bits >> 32;
-}
 
 struct NoValue {};
 
@@ -35,22 +35,6 @@ struct MoveEntries {
 };
 
 }  // namespace detail
-
-/// A hash of a key's bytes. A key with padding needs a hash of its own.
-template <class Key>
-struct HashBytes {
-  WEFT_FUNCTION std::uint64_t operator()(const Key& key) const {
-    if constexpr (std::is_integral_v<Key>) {
-      return static_cast<std::uint64_t>(key);
-    } else {
-      const auto* const bytes = reinterpret_cast<const unsigned char*>(&key);
-      std::uint64_t hash = 0;
-      for (std::size_t i = 0; i < sizeof key; ++i)
-        hash = (i % 8 == 0 ? detail::scramble(hash) : hash) ^ std::uint64_t{bytes[i]} << (i % 8 * 8);
-      return hash;
-    }
-  }
-};
 
 /// What HashMap::insert did.
 class InsertResult {
@@ -91,17 +75,23 @@ class HashMap {
 
   /// With room for at least this many entries. Throws Error unless that is from 0 to 2^30.
   explicit HashMap(detail::Bound entries, const Hash& hash = {}, const Equal& equal = {})
-      : hash_(hash), equal_(equal) {
-    if (entries.value < 0 || entries.value > Index{1} << 30)
-      detail::throw_error(detail::Message()
-                          << "HashMap: cannot make room for " << entries.value << " entries");
-    const Index slots = detail::ceil_power_of_two(detail::larger(entries.value + entries.value / 2, 128));
-    states_ = View<unsigned*, memory_space>("HashMap states", slots + 1);
-    keys_ = View<Key*, memory_space>("HashMap keys", slots);
-    values_ = View<Stored*, memory_space>("HashMap values", slots);
-  }
+    requires detail::hashes_by_value<Hash>
+      : HashMap(hash, equal, entries.value) {}
 
-  HashMap() : HashMap(0) {}
+  HashMap()
+    requires detail::hashes_by_value<Hash>
+      : HashMap(Hash{}, Equal{}, 0) {}
+
+  /// These do the same, and warn of a key whose padding or floating-point members the default hash would
+  /// read.
+  WEFT_DETAIL_WARN_OF_KEY explicit HashMap(detail::Bound entries, const Hash& hash = {},
+                                           const Equal& equal = {})
+    requires(!detail::hashes_by_value<Hash>)
+      : HashMap(hash, equal, entries.value) {}
+
+  WEFT_DETAIL_WARN_OF_KEY HashMap()
+    requires(!detail::hashes_by_value<Hash>)
+      : HashMap(Hash{}, Equal{}, 0) {}
 
   /// The number of slots, which the `_at` functions take.
   WEFT_FUNCTION size_type capacity() const { return static_cast<size_type>(keys_.size()); }
@@ -110,42 +100,47 @@ class HashMap {
   /// so after one failure; then `rehash` and insert again.
   WEFT_FUNCTION InsertResult insert(const Key& key, const Stored& value = {}) const {
     constexpr size_type patience = 256;
+    bool known_absent = false;  // from the entries that are older than this kernel
     size_type slot = home_of(key);
     for (size_type tried = 0; tried < capacity(); ++tried, slot = after(slot)) {
-      unsigned state =
-          weft::atomic_compare_exchange(&states_(slot), detail::empty_slot, detail::claimed_slot);
-      if (state == detail::empty_slot) {
-        keys_(slot) = key;
-        values_(slot) = value;
-        weft::memory_fence();
-        weft::atomic_store(&states_(slot), detail::full_slot);
-        return {slot, true};
+      unsigned state = weft::atomic_load(&states_(slot));
+      if (state == detail::erased_slot && !known_absent) {
+        if (const size_type found = search<true>(key); found != invalid_index) return {found, false};
+        known_absent = true;
+      }
+      // All who insert this key try the free slots in the same order, so the later ones meet the first's
+      // entry.
+      if (state == detail::empty_slot || state == detail::erased_slot) {
+        if (weft::atomic_compare_exchange(&states_(slot), state, detail::claimed_slot) == state) {
+          if (tried > weft::atomic_load(&note(longest_probe))) weft::atomic_max(&note(longest_probe), tried);
+          keys_(slot) = key;
+          values_(slot) = value;
+          weft::memory_fence();
+          weft::atomic_store(&states_(slot), detail::full_slot);
+          return {slot, true};
+        }
+        state = detail::claimed_slot;
       }
       while (state == detail::claimed_slot) state = weft::atomic_load(&states_(slot));
       weft::memory_fence();
-      if (state == detail::full_slot && equal_(keys_(slot), key)) return {slot, false};
-      if (tried % patience == patience - 1 && weft::atomic_load(&states_(capacity())) != 0) break;
+      if (equal_(keys_(slot), key)) return {slot, false};
+      if (tried % patience == patience - 1 && weft::atomic_load(&note(crowded)) != 0) break;
     }
-    weft::atomic_store(&states_(capacity()), 1);
+    weft::atomic_store(&note(failed), 1);
+    weft::atomic_store(&note(crowded), 1);
     return {invalid_index, false};
   }
 
-  WEFT_FUNCTION size_type find(const Key& key) const {
-    size_type slot = home_of(key);
-    for (size_type tried = 0; tried < capacity() && states_(slot) != detail::empty_slot;
-         ++tried, slot = after(slot)) {
-      if (states_(slot) == detail::full_slot && equal_(keys_(slot), key)) return slot;
-    }
-    return invalid_index;
-  }
+  WEFT_FUNCTION size_type find(const Key& key) const { return search<false>(key); }
 
   WEFT_FUNCTION bool exists(const Key& key) const { return find(key) != invalid_index; }
 
-  /// Whether this call removed the key. `rehash` frees its slot.
+  /// Whether this call removed the key. A later `insert` can take its slot.
   WEFT_FUNCTION bool erase(const Key& key) const {
-    const size_type slot = find(key);
-    return slot != invalid_index &&
-           weft::atomic_exchange(&states_(slot), detail::erased_slot) == detail::full_slot;
+    const size_type slot = search<true>(key);
+    if (slot == invalid_index) return false;
+    if (weft::atomic_load(&note(crowded)) != 0) weft::atomic_store(&note(crowded), 0);
+    return weft::atomic_exchange(&states_(slot), detail::erased_slot) == detail::full_slot;
   }
 
   WEFT_FUNCTION bool valid_at(IndexLike auto slot) const {
@@ -163,9 +158,9 @@ class HashMap {
   }
 
   bool failed_insert() const {
-    unsigned failed = 0;
-    weft::deep_copy(failed, weft::subview(states_, capacity()));
-    return failed != 0;
+    unsigned flag = 0;
+    weft::deep_copy(flag, weft::subview(states_, capacity() + failed));
+    return flag != 0;
   }
 
   void clear() const { weft::deep_copy(states_, detail::empty_slot); }
@@ -173,14 +168,14 @@ class HashMap {
   /// Moves the entries to a new table with room for at least this many, and for themselves. Other copies keep
   /// the old table.
   bool rehash(detail::Bound entries = 0) {
-    const HashMap larger(detail::larger(entries.value, size()), hash_, equal_);
+    const HashMap larger(hash_, equal_, detail::larger(entries.value, size()));
     weft::parallel_for("HashMap::rehash", all_slots(), detail::MoveEntries<HashMap>{larger, *this});
     weft::fence();
     *this = larger;
     return true;
   }
 
-  /// Brackets for a kernel that erases. The second frees the erased slots.
+  /// Brackets for a kernel that erases. The second rehashes, which shortens later searches.
   bool begin_erase() const { return true; }
   bool end_erase() { return rehash(capacity() / 2); }
 
@@ -203,13 +198,45 @@ class HashMap {
   template <std::copyable, class, AnySpace, class, class>
   friend class HashMap;
 
+  // What follows the slots' states: whether an insertion has failed; whether one has since the last erasure;
+  // and the farthest that an entry has been put from its home, which ends a search when no slot is left
+  // empty.
+  enum Note : size_type { failed, crowded, longest_probe, note_count };
+
+  HashMap(const Hash& hash, const Equal& equal, Index entries) : hash_(hash), equal_(equal) {
+    if (entries < 0 || entries > Index{1} << 30)
+      detail::throw_error(detail::Message() << "HashMap: cannot make room for " << entries << " entries");
+    const Index slots = detail::ceil_power_of_two(detail::larger(entries + entries / 2, 128));
+    states_ = View<unsigned*, memory_space>("HashMap states", slots + note_count);
+    keys_ = View<Key*, memory_space>("HashMap keys", slots);
+    values_ = View<Stored*, memory_space>("HashMap values", slots);
+  }
+
+  WEFT_FUNCTION decltype(auto) note(Note which) const { return states_(capacity() + which); }
+
+  // `Concurrent` says that other threads may be changing the states.
+  template <bool Concurrent>
+  WEFT_FUNCTION size_type search(const Key& key) const {
+    const size_type longest =
+        Concurrent ? weft::atomic_load(&note(longest_probe)) : unsigned{note(longest_probe)};
+    size_type slot = home_of(key);
+    for (size_type tried = 0; tried <= longest; ++tried, slot = after(slot)) {
+      const unsigned state = Concurrent ? weft::atomic_load(&states_(slot)) : unsigned{states_(slot)};
+      if (state == detail::empty_slot) break;
+      if (state != detail::full_slot) continue;
+      if constexpr (Concurrent) weft::memory_fence();
+      if (equal_(keys_(slot), key)) return slot;
+    }
+    return invalid_index;
+  }
+
   RangePolicy<execution_space> all_slots() const { return {0, capacity()}; }
   WEFT_FUNCTION size_type after(size_type slot) const { return (slot + 1) & (capacity() - 1); }
   WEFT_FUNCTION size_type home_of(const Key& key) const {
     return static_cast<size_type>(detail::scramble(hash_(key))) & (capacity() - 1);
   }
 
-  View<unsigned*, memory_space> states_;  // one for each slot, and then whether an insertion has failed
+  View<unsigned*, memory_space> states_;  // one for each slot, and then the notes
   View<Key*, memory_space> keys_;
   View<Stored*, memory_space> values_;
   Hash hash_;
@@ -223,3 +250,5 @@ void deep_copy(HashMap<Key, Value, To, Hash, Equal>& to, const HashMap<Key, Valu
 }
 
 }  // namespace WEFT_NAMESPACE
+
+#undef WEFT_DETAIL_WARN_OF_KEY
