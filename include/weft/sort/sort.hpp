@@ -1,9 +1,12 @@
 // sort and sort_by_key.
 #pragma once
 
+#include <functional>
+
 #include "weft/backend/cuda/sort.hpp"
 #include "weft/backend/host/sort.hpp"
 #include "weft/core.hpp"
+#include "weft/sort/merge_sort.hpp"
 
 namespace WEFT_NAMESPACE {
 
@@ -28,6 +31,16 @@ struct Ascending {
   }
 };
 
+template <class Less, class Key>
+concept StandardComparison = std::is_same_v<Less, std::less<Key>> || std::is_same_v<Less, std::less<>> ||
+                             std::is_same_v<Less, std::greater<Key>> || std::is_same_v<Less, std::greater<>>;
+
+// Whether the back end's own sort is safe. A GPU's may read out of bounds unless `Less` is a strict weak
+// order.
+template <class Space, class Key, class Less>
+concept SortsNatively = on_host<Space> || (std::is_arithmetic_v<Key> && std::is_same_v<Less, Ascending>) ||
+                        (std::is_integral_v<Key> && StandardComparison<Less, Key>);
+
 // Calls use(pointer) on the view's elements, or on a copy without gaps that is then copied back.
 template <class Space, class V, class Use>
 void without_gaps(const Space& space, const V& view, const Use& use) {
@@ -41,14 +54,20 @@ void without_gaps(const Space& space, const V& view, const Use& use) {
 
 }  // namespace detail
 
-/// Sorts stably, in order on `space`. `less` is a strict weak order that works in kernels; by default it is
-/// `<`, with NaN last.
+/// Sorts stably, in order on `space`. `less` must work in kernels; by default it is `<`, with NaN last. If it
+/// is no strict weak order, the elements come out in any order. Throws Error, and changes nothing, if there
+/// is no room for a copy of them.
 template <ExecutionSpace Space, Sortable V, Functor Less = detail::Ascending>
 void sort(const Space& space, const V& view, const Less& less = {}) {
   detail::check_writable("sort", detail::named("View", view));
   const detail::ProfiledLaunch profiled(space, "sort");
-  detail::without_gaps(space, view, [&](auto* data) {
-    detail::sort_stably(space, "sort", data, static_cast<Index>(view.size()), less);
+  detail::without_gaps(space, view, [&]<class Key>(Key* data) {
+    const auto count = static_cast<Index>(view.size());
+    if constexpr (detail::SortsNatively<Space, Key, Less>) {
+      detail::sort_stably(space, "sort", data, count, less);
+    } else {
+      detail::merge_sort(space, "sort", data, static_cast<void*>(nullptr), count, less);
+    }
   });
 }
 
@@ -68,9 +87,14 @@ void sort_by_key(const Space& space, const Keys& keys, const Values& values, con
   detail::check_writable("sort_by_key", second);
   detail::check_input("sort_by_key", second, first);
   const detail::ProfiledLaunch profiled(space, "sort_by_key");
-  detail::without_gaps(space, keys, [&](auto* key_data) {
+  detail::without_gaps(space, keys, [&]<class Key>(Key* key_data) {
     detail::without_gaps(space, values, [&](auto* value_data) {
-      detail::sort_stably(space, "sort_by_key", key_data, value_data, static_cast<Index>(keys.size()), less);
+      const auto count = static_cast<Index>(keys.size());
+      if constexpr (detail::SortsNatively<Space, Key, Less>) {
+        detail::sort_stably(space, "sort_by_key", key_data, value_data, count, less);
+      } else {
+        detail::merge_sort(space, "sort_by_key", key_data, value_data, count, less);
+      }
     });
   });
 }

@@ -1,4 +1,5 @@
-// Stable sorting on the GPU, through Thrust. In other builds and files it is empty.
+// Stable sorting on the GPU, through Thrust, for comparisons that are known to be orders. In other builds and
+// files it is empty.
 #pragma once
 
 #include "weft/base/config.hpp"
@@ -28,6 +29,8 @@ struct PoolAllocator {
 
 template <class Sort>
 void run_thrust(const Cuda& space, std::string_view label, const Sort& sort) {
+  // Thrust would take an earlier error of the user's for its own. One that has broken the GPU comes back.
+  static_cast<void>(cudaGetLastError());
   PoolAllocator allocator;
   try {
     sort(thrust::cuda::par_nosync(allocator).on(space.cuda_stream()));
