@@ -61,19 +61,30 @@ class InputFile {
   Index size_ = 0;
 };
 
+// The path that a chain of symbolic links leads to, whether or not a file is there yet.
+inline std::string end_of_links(const FileContext& file) {
+  constexpr int most_links = 40;  // as in Linux
+  std::string path = file.path;
+  for (int links = 0; links <= most_links; ++links) {
+    char text[PATH_MAX];
+    const ssize_t length = ::readlink(path.c_str(), text, sizeof text);
+    if (length < 0 && errno != EINVAL && errno != ENOENT) fail_with_errno(file, "written");
+    if (length <= 0) return path;
+    path.erase(text[0] == '/' ? 0 : path.rfind('/') + 1).append(text, static_cast<std::size_t>(length));
+  }
+  errno = ELOOP;
+  fail_with_errno(file, "written");
+}
+
 // A new file beside the target, which takes the target's name in `commit`, and is otherwise removed.
 class ReplacementFile {
  public:
-  explicit ReplacementFile(const FileContext& file) : file_(file), target_(file.path) {
+  explicit ReplacementFile(const FileContext& file) : file_(file) {
     struct stat old{};
-    char resolved[PATH_MAX];
     const bool exists = ::stat(file.path.c_str(), &old) == 0;
-    if (exists) {
-      if (!S_ISREG(old.st_mode)) file.fail("is not a regular file");
-      if (::access(file.path.c_str(), W_OK) != 0 || ::realpath(file.path.c_str(), resolved) == nullptr)
-        fail_with_errno(file, "written");
-      target_ = resolved;  // a link keeps pointing to the data
-    }
+    if (exists && !S_ISREG(old.st_mode)) file.fail("is not a regular file");
+    if (exists ? ::access(file.path.c_str(), W_OK) != 0 : errno != ENOENT) fail_with_errno(file, "written");
+    target_ = end_of_links(file);  // a link keeps pointing to the data
     const std::string stem =
         target_.substr(0, target_.rfind('/') + 1) + ".weft-" + std::to_string(::getpid());
     for (int attempt = 0; stream_ == nullptr; ++attempt) {

@@ -82,6 +82,9 @@ inline constexpr char native_byte_order = std::endian::native == std::endian::li
 // So many bytes from the start of a file tell npy_data_offset all that it needs.
 inline constexpr Index npy_prefix_bytes = 12;
 
+// An array of numbers needs a few hundred bytes. NumPy itself refuses more than 10,000 unless told otherwise.
+inline constexpr Index npy_longest_header = Index{1} << 20;
+
 // All that precedes the elements, in version 1.0 of the format.
 inline std::string format_npy_header(const NpyHeader& header) {
   const char order = header.swapped ? static_cast<char>('<' + '>' - native_byte_order) : native_byte_order;
@@ -119,7 +122,12 @@ inline Index npy_data_offset(const FileContext& file, std::string_view prefix, I
   const Index start = need(byte(6) == 1 ? 10 : 12);
   Index length = 0;
   for (Index at = start - 1; at >= 8; --at) length = 256 * length + byte(at);
-  return need(start + length);
+  need(start + length);
+  if (length > npy_longest_header) {
+    file.fail("has a bad header: it claims " + std::to_string(length) + " bytes, but the limit is " +
+              std::to_string(npy_longest_header));
+  }
+  return start + length;
 }
 
 // Reads the Python dictionary in a header.
