@@ -358,6 +358,24 @@ TEST_CASE("a field that all ranks save is one array, and loads on fewer, from ei
   });
 }
 
+TEST_CASE("a path may have colons, and be a link to a file that is not there yet") {
+  const SharedFolder folder;
+  const std::string link = folder.path + "/t=12:30.npy";
+  if (folder.comm.rank() == 0) {
+    std::filesystem::create_directory(folder.path + "/run:1");
+    std::filesystem::create_symlink("run:1/u.npy", link);
+  }
+  folder.comm.barrier();
+  const mpi::Decomposition grid(folder.comm, {9, 4});
+  const auto u = field<double, 2>(grid, no_ghosts, false);
+  const auto values = numbers(u, grid, no_ghosts, 0);
+  mpi::save_npy(link, grid, with_rows(u, values));
+  CHECK(std::filesystem::is_symlink(link));
+  weft::deep_copy(u, -1.0);
+  mpi::load_npy(link, grid, u);
+  CHECK(rows_of(u) == values);
+}
+
 TEST_CASE("a file that cannot be saved or loaded throws on every rank, and nothing is lost") {
   const SharedFolder folder;
   const std::string path = folder.path + "/field.npy";

@@ -181,6 +181,24 @@ TEST_CASE("broadcast and allreduce join ranks whose layouts differ") {
   });
 }
 
+TEST_CASE("a minimum or maximum is NaN on every rank if it is on one, and orders all other numbers") {
+  on_each_size([](const mpi::Communicator& comm) {
+    constexpr auto minimum = mpi::Operation::minimum;
+    constexpr auto maximum = mpi::Operation::maximum;
+    for (int odd = 0; odd < comm.size(); ++odd) {
+      const bool is_odd = comm.rank() == odd;
+      for (const mpi::Operation operation : {minimum, maximum}) {
+        CHECK(std::isnan(mpi::allreduce(comm, is_odd ? std::nan("") : HUGE_VAL, operation)));
+        CHECK(std::isnan(mpi::allreduce(comm, is_odd ? -std::nan("") : -HUGE_VAL, operation)));
+      }
+      CHECK(std::signbit(mpi::allreduce(comm, is_odd ? -0.0 : 0.0, minimum)));
+      CHECK(mpi::allreduce(comm, is_odd ? -HUGE_VALF : -1.0F, minimum) == -HUGE_VALF);
+      CHECK(mpi::allreduce(comm, is_odd ? -1.5F : -2.5F, maximum) == -1.5F);
+      CHECK(mpi::allreduce(comm, is_odd ? UINT64_MAX : 1, maximum) == UINT64_MAX);
+    }
+  });
+}
+
 TEST_CASE("exchange and gather deliver any number of rows, in order of rank") {
   on_each_size([](const mpi::Communicator& comm) {
     const auto count = [](int from, int to) { return Index{(from + 2 * to + 1) % 3}; };

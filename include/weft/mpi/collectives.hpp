@@ -2,6 +2,9 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
+#include <cstring>
+#include <limits>
 #include <numeric>
 
 #include "weft/mpi/image.hpp"
@@ -57,6 +60,36 @@ inline void reduce_in_place(const MpiCall& call, char* data, Index count, NpyTyp
                              static_cast<int>(smaller(most, count - done)), mpi_number_type(type),
                              operations[static_cast<int>(operation)], call.group.collectives));
   }
+}
+
+// MPI leaves open what a minimum or maximum does with NaN and the sign of zero, and some libraries compare
+// unsigned integers as signed. So those numbers travel as signed integers in the same order, with NaN at the
+// end that wins.
+template <class T>
+void reduce_as_signed(const MpiCall& call, char* data, Index count, mpi::Operation operation) {
+  using Bits = typename std::conditional_t<std::is_floating_point_v<T>,
+                                           std::conditional<sizeof(T) == 4, std::int32_t, std::int64_t>,
+                                           std::make_signed<T>>::type;
+  using Limits = std::numeric_limits<Bits>;
+  const auto recode = [&](bool leaving) {
+    for (char* place = data; place != data + count * Index{sizeof(T)}; place += sizeof(T)) {
+      Bits bits = 0;
+      std::memcpy(&bits, place, sizeof bits);
+      if constexpr (std::is_floating_point_v<T>) {
+        constexpr Bits infinity = (Limits::max() >> (std::numeric_limits<T>::digits - 1))
+                                  << (std::numeric_limits<T>::digits - 1);
+        if (leaving && (bits & Limits::max()) > infinity)
+          bits = operation == mpi::Operation::maximum ? Limits::max() : Bits{-1};
+        if (bits < 0) bits ^= Limits::max();
+      } else {
+        bits ^= Limits::min();
+      }
+      std::memcpy(place, &bits, sizeof bits);
+    }
+  };
+  recode(true);
+  reduce_in_place(call, data, count, npy_type<Bits>, operation);
+  recode(false);
 }
 
 inline std::string counts_problem(const MpiCall& call, const std::vector<Index>& counts, Index rows) {
@@ -156,13 +189,15 @@ void broadcast(const Space& space, const Communicator& comm, const V& view, int 
 }
 
 /// Replaces each element by its join over all ranks. MPI chooses the order, so a floating-point sum may
-/// change with the number of ranks; that of `sum` does not. Complex numbers have no minimum or maximum.
+/// change with the number of ranks; that of `sum` does not. A minimum or maximum is NaN if any rank has
+/// one. Complex numbers have neither.
 template <ExecutionSpace Space, Receivable V>
   requires Number<typename V::value_type>
 void allreduce(const Space& space, const Communicator& comm, const V& view,
                Operation operation = Operation::sum) {
   constexpr const char* names[] = {"sum", "product", "minimum", "maximum"};
-  constexpr detail::NpyType type = detail::npy_type<typename V::value_type>;
+  using T = typename V::value_type;
+  constexpr detail::NpyType type = detail::npy_type<T>;
   const detail::MpiCall call{group_of(comm), "allreduce", detail::view_text(view.label())};
   const detail::Shape shape = detail::shape_of(view);
   const bool unordered = type.kind == 'c' && operation >= Operation::minimum;
@@ -171,6 +206,14 @@ void allreduce(const Space& space, const Communicator& comm, const V& view,
                  unordered ? call.subject + " is complex, and has no minimum or maximum"
                            : detail::access_problem(view, true),
                  comm.rank() == 0 ? detail::nesting_of(shape) : 0);
+  if constexpr (std::is_floating_point_v<T> || std::is_unsigned_v<T>) {
+    if (operation >= Operation::minimum) {
+      const detail::ImageOf<Space, V> on_host(false, space, view, nesting);
+      on_host.pack();
+      detail::reduce_as_signed<T>(call, on_host.data(), shape.size(), operation);
+      return on_host.unpack(nesting);
+    }
+  }
   const detail::ImageOf<Space, V> image(comm.uses_device_buffers(), space, view, nesting);
   image.pack();
   detail::reduce_in_place(call, image.data(), shape.size(), type, operation);

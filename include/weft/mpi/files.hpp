@@ -40,6 +40,18 @@ inline int set_file_view(MPI_File file, Index offset, const CopyPlan& plan, int 
   return set_file_view(file, offset, plan, k + 1, element_bytes, outer);
 }
 
+// ROMIO, the MPI-IO of MPICH, takes whatever precedes a colon for the name of a file system, so such a path
+// needs that of the generic one before it. Open MPI's own MPI-IO knows no such prefix, and finds no file with
+// it.
+inline int open_mpi_file(const MpiCall& call, const std::string& path, int mode, MPI_File& file) {
+  const auto open = [&](const std::string& name) {
+    return MPI_File_open(call.group.collectives, name.c_str(), mode, MPI_INFO_NULL, &file);
+  };
+  if (path.find(':') == std::string::npos) return open(path);
+  const int status = open("ufs:" + path);
+  return call.first_rank(status == MPI_SUCCESS) < call.group.size ? status : open(path);
+}
+
 // Reads or writes every rank's block. A failure on one rank is noted and the calls go on, as all must make
 // them.
 inline void move_blocks(const MpiCall& call, const std::string& path, const std::string& name, Index offset,
@@ -62,8 +74,7 @@ inline void move_blocks(const MpiCall& call, const std::string& path, const std:
   if (longest == 0) return;
 
   MPI_File file = MPI_FILE_NULL;
-  note(MPI_File_open(call.group.collectives, path.c_str(), writes ? MPI_MODE_WRONLY : MPI_MODE_RDONLY,
-                     MPI_INFO_NULL, &file));
+  note(open_mpi_file(call, path, writes ? MPI_MODE_WRONLY : MPI_MODE_RDONLY, file));
   call.share(problem);
   const CopyPlan plan(in_file, packed_as(in_file, block.nesting()));
   const bool runs = plan.rank > 0 && plan.loop[0].to == 1;
