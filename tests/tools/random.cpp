@@ -97,3 +97,15 @@ TEST_CASE("integers below a count are equally likely") {
   CHECK_THAT(low / samples, WithinAbs(1.0 / 3, five_errors / 2));
   CHECK_THROWS_WITH(random.below(0), ContainsSubstring("up to 0"));
 }
+
+TEST_CASE("each stream of a fill has its own numbers, and the first is the default") {
+  const weft::View<double*> view("view", 3);
+  for (const int stream : {0, 1, 7}) {
+    weft::fill_uniform(view, 42, stream);
+    CHECK(test::elements(view)[2] == weft::Random(42, 2, -1 - stream).uniform());
+    weft::fill_normal(weft::DefaultExecutionSpace{}, view, 42, stream);
+    CHECK_THAT(test::elements(view)[2], WithinAbs(weft::Random(42, 2, -1 - stream).normal(), 1e-13));
+  }
+  weft::fill_uniform(view, 42);
+  CHECK(test::elements(view)[2] == weft::Random(42, 2, -1).uniform());
+}

@@ -17,6 +17,7 @@ template <class T, int Rank, bool Normal>
 struct FillRandom {
   T* data;
   std::uint64_t seed;
+  std::uint64_t step;
   Array<CopyLoop, Rank> loop;
 
   template <class... I>
@@ -25,13 +26,14 @@ struct FillRandom {
     Index position = 0;
     int k = 0;
     ((offset += indices * loop[k].to, position += indices * loop[k].from, ++k), ...);
-    Random random(seed, position, -1);
+    Random random(seed, position, step);
     data[offset] = Normal ? random.normal<T>() : random.uniform<T>();
   }
 };
 
 template <bool Normal, class Space, class V>
-void fill_random(const char* name, const Space& space, const V& view, std::uint64_t seed) {
+void fill_random(const char* name, const Space& space, const V& view, std::uint64_t seed,
+                 std::uint64_t stream) {
   static_assert(can_access<Space, V>, "weft: this execution space cannot touch the view's memory");
   check_writable(name, named("target", view));
   if (view.size() == 0) return;
@@ -40,7 +42,7 @@ void fill_random(const char* name, const Space& space, const V& view, std::uint6
   for (Index r = shape.rank - 1, step = 1; r >= 0; step *= shape.extent[r--]) positions.stride[r] = step;
   const CopyPlan plan(shape, positions);
   constexpr int rank = larger(V::rank.value, 1);
-  FillRandom<typename V::value_type, rank, Normal> kernel{view.data(), seed, {}};
+  FillRandom<typename V::value_type, rank, Normal> kernel{view.data(), seed, ~stream, {}};
   Box<rank, true> box;
   for (int k = 0; k < rank; ++k) {
     kernel.loop[k] = plan.loop[k];
@@ -53,26 +55,29 @@ void fill_random(const char* name, const Space& space, const V& view, std::uint6
 
 namespace qualified_only {
 
-/// Sets the element at row-major position p to `Random(seed, p, -1).uniform()`, whatever the layout.
-template <ExecutionSpace Space, RandomFillable V>
-void fill_uniform(const Space& space, const V& view, IndexLike auto seed) {
-  fill_random<false>("fill_uniform", space, view, static_cast<std::uint64_t>(seed));
+/// Sets the element at row-major position p to `Random(seed, p, -1 - stream).uniform()`, whatever the layout.
+/// Fills with the same seed and stream draw the same bits, so give each view its own stream.
+template <ExecutionSpace Space, RandomFillable V, IndexLike Stream = int>
+void fill_uniform(const Space& space, const V& view, IndexLike auto seed, Stream stream = 0) {
+  fill_random<false>("fill_uniform", space, view, static_cast<std::uint64_t>(seed),
+                     static_cast<std::uint64_t>(stream));
 }
 
-template <RandomFillable V>
-void fill_uniform(const V& view, IndexLike auto seed) {
-  qualified_only::fill_uniform(typename V::execution_space{}, view, seed);
+template <RandomFillable V, IndexLike Stream = int>
+void fill_uniform(const V& view, IndexLike auto seed, Stream stream = 0) {
+  qualified_only::fill_uniform(typename V::execution_space{}, view, seed, stream);
 }
 
 /// The same with `normal()`.
-template <ExecutionSpace Space, RandomFillable V>
-void fill_normal(const Space& space, const V& view, IndexLike auto seed) {
-  fill_random<true>("fill_normal", space, view, static_cast<std::uint64_t>(seed));
+template <ExecutionSpace Space, RandomFillable V, IndexLike Stream = int>
+void fill_normal(const Space& space, const V& view, IndexLike auto seed, Stream stream = 0) {
+  fill_random<true>("fill_normal", space, view, static_cast<std::uint64_t>(seed),
+                    static_cast<std::uint64_t>(stream));
 }
 
-template <RandomFillable V>
-void fill_normal(const V& view, IndexLike auto seed) {
-  qualified_only::fill_normal(typename V::execution_space{}, view, seed);
+template <RandomFillable V, IndexLike Stream = int>
+void fill_normal(const V& view, IndexLike auto seed, Stream stream = 0) {
+  qualified_only::fill_normal(typename V::execution_space{}, view, seed, stream);
 }
 
 }  // namespace qualified_only
