@@ -1,6 +1,7 @@
 // deep_copy: between any two views, from a value, and to a value.
 #pragma once
 
+#include "weft/base/narrowing.hpp"
 #include "weft/parallel/copy_elements.hpp"
 #include "weft/view/view.hpp"
 
@@ -163,6 +164,16 @@ void deep_copy(const To& to, const typename To::value_type& value) {
   weft::fence();
   weft::deep_copy(space, to, value);
   if (to.size() > 0) space.fence();
+}
+
+template <ExecutionSpace Space, WritableView To, detail::Truncates<typename To::value_type> Number>
+WEFT_DETAIL_WARN_OF_TRUNCATION void deep_copy(const Space& space, const To& to, const Number& value) {
+  weft::deep_copy(space, to, static_cast<typename To::value_type>(value));
+}
+
+template <WritableView To, detail::Truncates<typename To::value_type> Number>
+WEFT_DETAIL_WARN_OF_TRUNCATION void deep_copy(const To& to, const Number& value) {
+  weft::deep_copy(to, static_cast<typename To::value_type>(value));
 }
 
 template <ViewOfRank<0> From>

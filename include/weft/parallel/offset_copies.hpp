@@ -64,5 +64,17 @@ void deep_copy(const Space& space, const To& to, const From& from) {
   weft::deep_copy(space, detail::without_offsets(to), detail::without_offsets(from));
 }
 
+template <class To, class From>
+  requires AnyOffsetView<To> && detail::Truncates<From, typename To::value_type>
+WEFT_DETAIL_WARN_OF_TRUNCATION void deep_copy(const To& to, const From& from) {
+  weft::deep_copy(to, static_cast<typename To::value_type>(from));
+}
+
+template <ExecutionSpace Space, class To, class From>
+  requires AnyOffsetView<To> && detail::Truncates<From, typename To::value_type>
+WEFT_DETAIL_WARN_OF_TRUNCATION void deep_copy(const Space& space, const To& to, const From& from) {
+  weft::deep_copy(space, to, static_cast<typename To::value_type>(from));
+}
+
 }  // namespace WEFT_DETAIL_FILE_KIND
 }  // namespace WEFT_NAMESPACE
