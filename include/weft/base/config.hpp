@@ -32,6 +32,12 @@
 #define WEFT_HAS_OPENMP
 #endif
 
+// Intel's compiler reorders sums by default, and no macro tells. The bits of a reduction also depend on the
+// user's own terms and joins, so this holds to the end of the file.
+#if defined(__INTEL_LLVM_COMPILER) && !defined(__FAST_MATH__)
+#pragma clang fp reassociate(off)
+#endif
+
 // The inline namespace makes a function that takes a view fail to link across back ends.
 #if defined(WEFT_BACKEND_CUDA)
 #define WEFT_NAMESPACE weft::inline cuda_backend
