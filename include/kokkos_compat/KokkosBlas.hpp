@@ -147,10 +147,11 @@ auto space_of(const First& /*first*/, [[maybe_unused]] const Rest&... rest) {
   }
 }
 
+template <class V>
+concept IntegerView = weft::detail::Truncates<double, typename V::value_type>;
+
 template <class... Arguments>
-concept TruncatesNumber =
-    (std::is_floating_point_v<Arguments> || ...) &&
-    (requires { requires weft::detail::Truncates<double, typename Arguments::value_type>; } || ...);
+concept TruncatesNumber = (std::is_floating_point_v<Arguments> || ...) && (IntegerView<Arguments> || ...);
 
 }  // namespace weft_detail
 
