@@ -17,7 +17,7 @@ void for_each_instruction_set(const Check& check) {
   struct Restore {
     InstructionSet best = weft::detail::instruction_set();
     ~Restore() { weft::detail::instruction_set() = best; }
-  } const restore;
+  } const restore{};
   for (const auto set :
        {InstructionSet::portable, InstructionSet::neon, InstructionSet::avx2, InstructionSet::avx512}) {
     if (!weft::detail::processor_has(set)) continue;
