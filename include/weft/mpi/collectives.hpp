@@ -70,19 +70,19 @@ void reduce_as_signed(const MpiCall& call, char* data, Index count, mpi::Operati
   using Bits = typename std::conditional_t<std::is_floating_point_v<T>,
                                            std::conditional<sizeof(T) == 4, std::int32_t, std::int64_t>,
                                            std::make_signed<T>>::type;
-  using Limits = std::numeric_limits<Bits>;
+  using BitLimits = std::numeric_limits<Bits>;
   const auto recode = [&](bool leaving) {
     for (char* place = data; place != data + count * Index{sizeof(T)}; place += sizeof(T)) {
       Bits bits = 0;
       std::memcpy(&bits, place, sizeof bits);
       if constexpr (std::is_floating_point_v<T>) {
-        constexpr Bits infinity = (Limits::max() >> (std::numeric_limits<T>::digits - 1))
+        constexpr Bits infinity = (BitLimits::max() >> (std::numeric_limits<T>::digits - 1))
                                   << (std::numeric_limits<T>::digits - 1);
-        if (leaving && (bits & Limits::max()) > infinity)
-          bits = operation == mpi::Operation::maximum ? Limits::max() : Bits{-1};
-        if (bits < 0) bits ^= Limits::max();
+        if (leaving && (bits & BitLimits::max()) > infinity)
+          bits = operation == mpi::Operation::maximum ? BitLimits::max() : Bits{-1};
+        if (bits < 0) bits ^= BitLimits::max();
       } else {
-        bits ^= Limits::min();
+        bits ^= BitLimits::min();
       }
       std::memcpy(place, &bits, sizeof bits);
     }

@@ -13,7 +13,6 @@ struct CudaDevice {
   int processors;
   int threads_per_processor;
   int capability;  // 90 for sm_90
-  int single_to_double_ratio;
   std::size_t shared_bytes_per_block;
   std::size_t memory_bytes;
 };
@@ -35,7 +34,6 @@ inline CudaDevice start_cuda() {
   device.threads_per_processor = attribute(cudaDevAttrMaxThreadsPerMultiProcessor);
   device.capability =
       10 * attribute(cudaDevAttrComputeCapabilityMajor) + attribute(cudaDevAttrComputeCapabilityMinor);
-  device.single_to_double_ratio = attribute(cudaDevAttrSingleToDoublePrecisionPerfRatio);
   device.shared_bytes_per_block =
       static_cast<std::size_t>(attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin));
   std::size_t free_bytes = 0;

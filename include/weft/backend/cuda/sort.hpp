@@ -29,6 +29,7 @@ struct PoolAllocator {
 
 template <class Sort>
 void run_thrust(const Cuda& space, std::string_view label, const Sort& sort) {
+  const CudaDeviceGuard device;
   // Thrust would take an earlier error of the user's for its own. One that has broken the GPU comes back.
   static_cast<void>(cudaGetLastError());
   PoolAllocator allocator;
