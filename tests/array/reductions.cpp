@@ -31,7 +31,7 @@ TEST_CASE("whole reductions give NumPy's values and types") {
   CHECK(weft::mean(a) == 1);
   CHECK((weft::any(a > 3) && !weft::any(a > 4) && weft::all(a > -3) && !weft::all(a > -2)));
   CHECK(weft::sum(a > 0) == 2);
-  CHECK(weft::reduce(a, Index{1}, Product{}) == 24);
+  CHECK(weft::reduce(weft::astype<Index>(a), Index{1}, Product{}) == 24);
   const auto bytes = view_of<std::int8_t>({100, 100, 101});
   CHECK(weft::sum(bytes) == 301);
   CHECK(weft::mean(bytes) == 301.0 / 3);

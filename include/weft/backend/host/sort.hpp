@@ -7,6 +7,7 @@
 
 #include "weft/backend/host/loops.hpp"
 #include "weft/backend/host/memory.hpp"
+#include "weft/base/error.hpp"
 
 namespace WEFT_NAMESPACE::detail {
 
