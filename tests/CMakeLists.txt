@@ -47,7 +47,7 @@ if(NOT WEFT_BACKEND STREQUAL "checked")
 endif()
 
 # These test what an optimiser could change: kernels' captures, the order of sums, and the vector kernels.
-set(optimized_folders captures same_bits tile blas)
+set(optimized_folders captures same_bits tile blas fast_math)
 
 foreach(folder IN LISTS folders)
   set(sources ${all_sources})
@@ -61,6 +61,8 @@ foreach(folder IN LISTS folders)
   weft_add_run(${folder} test_${folder} "${filter}")
 endforeach()
 
+target_compile_options(test_fast_math PRIVATE
+  "$<$<COMPILE_LANGUAGE:CXX>:-ffast-math>" "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=-ffast-math>")
 if(TARGET test_bounds)
   target_compile_definitions(test_bounds PRIVATE WEFT_BOUNDS_CHECK)
 endif()
