@@ -74,7 +74,8 @@ stage_tidy() {
 
   # The files that no OpenMP build lists. As host-only files they also bring in the CUDA back end's host side.
   local flags file
-  flags="-- -std=c++20 -Iinclude -Itests -Itests/package/mixed -isystem $(cuda_include) -fopenmp ${warnings[*]}"
+  # The paths are absolute, so that the filter of headers in .clang-tidy matches them.
+  flags="-- -std=c++20 -I$PWD/include -I$PWD/tests/package/mixed -isystem $(cuda_include) -fopenmp ${warnings[*]}"
   configure tidy-checked checked -O0 -DCMAKE_CXX_COMPILER=clang++-19 -DWEFT_BUILD_EXAMPLES=OFF
   {
     compiled_files tidy-checked | grep -E '/tests/(unity/checked\.cpp|checked/)' | sed "s|\$| -p $out/tidy-checked|"
@@ -86,7 +87,7 @@ stage_tidy() {
       echo "$file $flags -isystem $(mpicxx --showme:incdirs | cut -d' ' -f1)"
     done
     for file in benchmarks/compile_time/*.cpp tests/package/kokkos/*.cpp; do
-      echo "$file $flags -Iinclude/kokkos_compat"
+      echo "$file $flags -I$PWD/include/kokkos_compat"
     done
     for file in benchmarks/checked/*.cpp; do echo "$file $flags -DWEFT_BACKEND_CHECKED"; done
     for file in tests/package/{simple/main,mixed/{main,hidden,kernels/scale}}.cpp; do

@@ -96,7 +96,9 @@ class DeviceBlocks {
   // The block that holds `place`, or null.
   DeviceBlock* find(const void* place) {
     auto after = blocks_.upper_bound(reinterpret_cast<std::uintptr_t>(place));
-    return after != blocks_.begin() && (--after)->second.holds(place) ? &after->second : nullptr;
+    if (after == blocks_.begin()) return nullptr;
+    auto& block = (--after)->second;
+    return block.holds(place) ? &block : nullptr;
   }
 
  private:

@@ -24,6 +24,7 @@ class CheckedTeam : public HostTeam {
  public:
   CheckedTeam(const HostTeam& team, CheckedLeague& league) : HostTeam(team), league_(&league) {}
 
+  // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): kernels get the derived type
   void barrier() const {
     arrive(Meeting::barrier);
     resume();

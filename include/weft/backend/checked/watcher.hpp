@@ -43,6 +43,7 @@ class Watcher : DeviceScope {
   [[gnu::always_inline]] bool touch_quickly(T* address, const char* label, Site site) {
     const Shortcut& known = shortcut(label, sizeof(T));
     const auto place = reinterpret_cast<std::uintptr_t>(address);
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): the poison is a pattern of bits
     if (place - known.begin >= known.bytes || std::memcmp(address, &poison, sizeof poison) == 0) return false;
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
     Shadow& shadow = *reinterpret_cast<Shadow*>(known.shadow_of_zero + place * (sizeof(Shadow) / sizeof(T)));

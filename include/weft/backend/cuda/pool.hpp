@@ -176,7 +176,7 @@ class CudaPool {
   void* take_idle(std::size_t bytes, UsedOn use) {
     for (auto it = idle_.lower_bound(bytes); fits(it, bytes); ++it) {
       Idle& idle = it->second;
-      if (idle.release > finished_ && !(use == UsedOn::instances && idle.follows_events && has_passed(idle)))
+      if (idle.release > finished_ && (use != UsedOn::instances || !idle.follows_events || !has_passed(idle)))
         continue;
       void* const data = idle.data;
       blocks_[data].use = use;
