@@ -69,6 +69,7 @@ struct Sums {
 template <class T>
 void check_sums(const weft::View<T*>& view, const std::vector<T>& values) {
   std::vector<T> prefixes;
+  prefixes.reserve(values.size());
   T expected{};
   for (const T& value : values) prefixes.push_back(std::exchange(expected, static_cast<T>(expected + value)));
   const Adds<T> adds{view, weft::View<T*>("prefixes", view.size()), weft::View<T>("total")};

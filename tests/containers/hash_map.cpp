@@ -60,7 +60,7 @@ std::uint64_t hash_over(int fill, const Arguments&... arguments) {
 }
 
 template <class Key, class First>
-void check_hashed_by_value(First first) {
+void check_hashed_by_value(const First& first) {
   STATIC_REQUIRE(weft::detail::hashes_by_value<weft::HashBytes<Key>>);
   CHECK(hash_over<Key>(0, first, 0.0) == hash_over<Key>(255, first, -0.0));
   CHECK(hash_over<Key>(0, first, 0.0) != hash_over<Key>(0, first, 1.0));

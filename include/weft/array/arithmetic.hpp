@@ -68,6 +68,16 @@ WEFT_FORCE_INLINE auto wrapping_abs(const A& a) {
   }
 }
 
+// Makes C++'s own conversion of an integer explicit.
+template <class Other, class T>
+WEFT_FORCE_INLINE auto as_common(const T& x) {
+  if constexpr (Integers<T, Other>) {
+    return static_cast<std::common_type_t<T, Other>>(x);
+  } else {
+    return x;
+  }
+}
+
 // Integers divide as doubles.
 template <class A, class B>
 WEFT_FORCE_INLINE auto quotient(const A& a, const B& b) {
@@ -87,7 +97,7 @@ WEFT_FORCE_INLINE auto remainder_of(const A& a, const B& b) {
     return a % b;
   } else if constexpr (std::is_signed_v<Promoted<A, B>>) {
     using T = Promoted<A, B>;
-    const T divisor = b;
+    const T divisor = +b;
     return divisor == 0 || divisor == -1 ? T{0} : T{a} % divisor;
   } else {
     using T = Promoted<A, B>;
@@ -105,7 +115,7 @@ WEFT_FORCE_INLINE auto comparable(const T& x) {
   } else if constexpr (Arithmetic<T> && Arithmetic<Other> && Integers<T> != Integers<Other>) {
     return static_cast<std::common_type_t<T, Other, double>>(x);
   } else {
-    return x;
+    return as_common<Other>(x);
   }
 }
 
@@ -119,7 +129,7 @@ WEFT_FORCE_INLINE auto extreme_of(const A& a, const B& b) {
   if constexpr (MixedSigns<A, B>) {
     return (comparable<B>(a) < comparable<A>(b)) == Least ? static_cast<T>(a) : static_cast<T>(b);
   } else {
-    auto kept = static_cast<T>(a);
+    auto kept = static_cast<T>(a);  // NOLINT(bugprone-signed-char-misuse): it is a number
     keep_extreme<Least>(kept, static_cast<T>(b));
     return kept;
   }

@@ -12,7 +12,7 @@ namespace WEFT_NAMESPACE::detail {
 template <int Rank>
 struct Walk {
   Point<Rank> extent{};
-  Array<int, Rank> dimension{};
+  Array<int, std::size_t{Rank}> dimension{};
 
   // The loops in the order of the dimensions. A result of rank 0 is walked as one element.
   explicit Walk(const Shape& shape) : rank_(shape.rank) {

@@ -99,7 +99,8 @@ struct Convert {
   WEFT_DETAIL_BINARY_CALL(Name, function, true)
 
 #define WEFT_DETAIL_COMPARED(relation) detail::comparable<B>(a) relation detail::comparable<A>(b)
-#define WEFT_DETAIL_BITS(symbol) static_cast<std::common_type_t<A, B>>(a symbol b)
+#define WEFT_DETAIL_BITS(symbol) \
+  static_cast<std::common_type_t<A, B>>(detail::as_common<B>(a) symbol detail::as_common<A>(b))
 #define WEFT_DETAIL_MATHS(function) WEFT_DETAIL_UNARY(Of_##function, function, weft::function(a))
 #define WEFT_DETAIL_MATHS_OF_TWO(function) WEFT_DETAIL_BINARY(Of_##function, function, weft::function(a, b))
 // NOLINTEND(bugprone-macro-parentheses)

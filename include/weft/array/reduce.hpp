@@ -46,12 +46,12 @@ struct FoldTerms<F, Cursor, Unit, std::index_sequence<K...>> : FoldOperations<F>
 template <bool Left, int Unit, class Space, int Rank, class F, class Cursor>
 typename F::Value fold_points(const Space& space, const char* name, const Walk<Rank>& walk, const F& fold,
                               const Cursor& source) {
-  const FoldTerms<F, Cursor, Unit, std::make_index_sequence<Rank>> terms{{fold}, source};
+  const FoldTerms<F, Cursor, Unit, std::make_index_sequence<std::size_t{Rank}>> terms{{fold}, source};
   typename F::Value result = fold.identity;
   if constexpr (Rank == 1) {
     weft::parallel_reduce(name, RangePolicy<Space>(space, 0, walk.extent[0]), terms, result);
   } else {
-    using Policy = MDRangePolicy<Space, weft::Rank<Rank, Left ? Iterate::Left : Iterate::Right>>;
+    using Policy = MDRangePolicy<Space, weft::Rank<unsigned{Rank}, Left ? Iterate::Left : Iterate::Right>>;
     weft::parallel_reduce(name, Policy(space, Point<Rank>{}, walk.extent), terms, result);
   }
   return result;
@@ -99,7 +99,7 @@ struct FoldAxis {
     const Index first = place / most_lanes * most_lanes * terms;
     const Index end = smaller(first + most_lanes * terms, length);
     const Index lanes = larger(ceil_div(end - first, terms), 1);
-    typename F::Value values[Width];
+    typename F::Value values[std::size_t{Width}];
     for (auto& value : values) value = fold.identity;
     WEFT_UNROLL_BY(4)
     for (Index p = first + place % most_lanes; p < end; p += lanes) {

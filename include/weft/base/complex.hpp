@@ -122,7 +122,7 @@ WEFT_FUNCTION constexpr auto at_precision(const T& x) {
 
 template <class R>
 WEFT_FUNCTION constexpr R magnitude(R x) {
-  return x < 0 ? -x : x;
+  return x > -x ? x : -x;  // one instruction, and no branch
 }
 
 template <class R>
@@ -132,13 +132,13 @@ WEFT_FUNCTION constexpr bool is_finite(const complex<R>& z) {
 }
 
 template <class R>
-WEFT_FUNCTION constexpr bool is_moderate(const complex<R>& z) {
+WEFT_FORCE_INLINE constexpr bool is_moderate(const complex<R>& z) {
   return ExtendedRange<R>::is_moderate(z.real()) && ExtendedRange<R>::is_moderate(z.imag());
 }
 
 // Smith's method, with its steps in the type Number.
 template <class Number, class R>
-WEFT_FUNCTION constexpr complex<R> smith_quotient(const complex<R>& dividend, const complex<R>& divisor) {
+WEFT_FORCE_INLINE constexpr complex<R> smith_quotient(const complex<R>& dividend, const complex<R>& divisor) {
   const Number a(dividend.real());
   const Number b(dividend.imag());
   const Number c(divisor.real());

@@ -10,16 +10,18 @@
 namespace WEFT_NAMESPACE {
 namespace detail {
 
-// e^x is finite up to here.
+// e^x is finite up to here. Being whole, it can be subtracted exactly.
 template <class T>
-inline constexpr T exp_limit = static_cast<T>(std::numeric_limits<T>::max_exponent * 693 / 1000);
+inline constexpr T exp_limit = static_cast<int>(std::numeric_limits<T>::max_exponent * 0.693);
 
 // factor × e^x, which may be finite where e^x is not.
 template <class T>
 WEFT_FUNCTION T times_exp(T factor, T x) {
   if (factor == 0) return factor;
-  for (int step = 0; step < 2 && x > exp_limit<T>; ++step, x -= exp_limit<T>)
+  for (int step = 0; step < 2 && x > exp_limit<T>; ++step) {
     factor *= std::exp(exp_limit<T>);
+    x -= exp_limit<T>;
+  }
   return factor * std::exp(x);
 }
 

@@ -27,7 +27,7 @@ class ExtendedRange {
 
   // Whether the product of any three such numbers, or of their reciprocals, is zero or a normal R.
   WEFT_FUNCTION static constexpr bool is_moderate(R x) {
-    const R size = x < 0 ? -x : x;
+    const R size = x > -x ? x : -x;
     return size < base * base && (size > 1 / (base * base) || size == 0);
   }
 

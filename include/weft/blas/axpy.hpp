@@ -17,7 +17,7 @@ struct Axpy {
   WEFT_FORCE_INLINE void operator()(Index run, Index j = 0) const {
     const T* const from = Width == 1 ? &x(run, j) : &x(0, j) + run * Width;
     T* const to = Width == 1 ? &y(run, j) : &y(0, j) + run * Width;
-    if constexpr (Width == packet_width<T>) {
+    if constexpr (Width <= packet_width<T>) {
       const auto terms = Packet<T, Width>::load(from);
       auto sums = Packet<T, Width>::load(to);
       WEFT_UNROLL

@@ -45,7 +45,7 @@ constexpr KeyKind key_kind() {
       })
     return KeyKind::pair;
   if (requires(const Key& key) {
-        std::tuple_size<Key>::value;
+        typename std::tuple_size<Key>::type;
         std::get<0>(key);
       })
     return KeyKind::tuple;

@@ -76,11 +76,11 @@ namespace mpi {
 template <int D>
 struct Split {
   /// Whether each dimension wraps around.
-  bool periodic[D] = {};
+  bool periodic[std::size_t{D}] = {};
   /// The number of blocks along each dimension. A zero leaves it to weft, which makes the cuts small.
-  int blocks[D] = {};
+  int blocks[std::size_t{D}] = {};
   /// The cells of each block along a dimension. If empty, the blocks differ by at most one cell.
-  std::vector<Index> sizes[D] = {};
+  std::vector<Index> sizes[std::size_t{D}] = {};
 };
 
 /// A view with D dimensions of cells, and perhaps one more, last, of components.
@@ -92,7 +92,7 @@ template <int D>
   requires(D >= 1 && D <= 3)
 class Decomposition {
  public:
-  using point_type = Array<Index, D>;
+  using point_type = Array<Index, std::size_t{D}>;
 
   /// All ranks make it together. Throws Error on all if their arguments differ, or a block would have no
   /// cell.

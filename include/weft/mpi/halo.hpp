@@ -143,7 +143,7 @@ class Halo {
   template <class V>
   void check(const V& field) const {
     const detail::Shape shape = detail::shape_of(field);
-    Array<Index, D> needed{};
+    Array<Index, std::size_t{D}> needed{};
     for (int d = 0; d < D; ++d) needed[d] = grid_.extent(d) + 2 * width_[d];
     if (!std::equal(needed.begin(), needed.end(), shape.extent)) {
       call_.fail(detail::view_text(field.label()) + (detail::Message()
@@ -230,7 +230,7 @@ class Halo {
   Space space_;
   Decomposition<D> grid_;
   detail::MpiCall call_{group_of(grid_.communicator()), "Halo"};
-  Array<Index, D> width_;
+  Array<Index, std::size_t{D}> width_;
   detail::HaloMessages messages_;
   std::map<int, detail::HaloNeighbour> neighbours_;
   std::list<Plan> plans_;  // one for each list of shapes that has been exchanged

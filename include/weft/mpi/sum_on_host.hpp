@@ -86,10 +86,10 @@ class BlockSum {
   template <int Folds, bool Products, bool Keeps>
   [[gnu::always_inline]] static Folded fold(const double* x, const double* y, Index count, double size,
                                             double* rests) {
-    double starts[Folds] = {start_above(size)};
+    double starts[std::size_t{Folds}] = {start_above(size)};
     for (int level = 1; level < Folds; ++level)
       starts[level] = start_above(starts[level - 1] * 0x1p-53 * length);
-    Vector totals[Folds][chains];
+    Vector totals[std::size_t{Folds}][std::size_t{chains}];
     Vector sizes[chains] = {};
     Bits left = {};
     Vector minus_one;

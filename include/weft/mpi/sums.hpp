@@ -60,7 +60,7 @@ typename X::non_const_value_type sum_over_ranks(const Space& space, const mpi::C
   // One message holds the sums and the count of ranks with a problem, as latency is most of a small sum's
   // cost.
   struct {
-    ExactSum part[parts];
+    ExactSum part[std::size_t{parts}];
     Index problems;
   } all{{}, problem.empty() ? 0 : 1};
   if (problem.empty() && x.size() > 0) {

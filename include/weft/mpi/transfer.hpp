@@ -39,8 +39,10 @@ struct MpiHeader {
   }
 
   std::uint64_t hash() const {
-    std::uint64_t sum = hashed(hashed(hashed(hashed(0, number), kind), element_bytes), rank);
-    for (const Index length : extent) sum = hashed(sum, length);
+    std::uint64_t sum = 0;
+    for (const Index field : {number, kind, element_bytes, rank})
+      sum = hashed(sum, static_cast<std::uint64_t>(field));
+    for (const Index length : extent) sum = hashed(sum, static_cast<std::uint64_t>(length));
     return sum;
   }
 

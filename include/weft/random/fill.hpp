@@ -18,7 +18,7 @@ struct FillRandom {
   T* data;
   std::uint64_t seed;
   std::uint64_t step;
-  Array<CopyLoop, Rank> loop;
+  Array<CopyLoop, std::size_t{Rank}> loop;
 
   template <class... I>
   WEFT_FORCE_INLINE void operator()(I... indices) const {

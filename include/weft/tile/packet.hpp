@@ -12,7 +12,7 @@ inline constexpr int packet_width = 16 / sizeof(T);
 
 template <class T, int Width>
 struct alignas(Width * sizeof(T) < 16 ? Width * sizeof(T) : 16) Packet {
-  T elements[Width];
+  T elements[std::size_t{Width}];
 
   WEFT_FORCE_INLINE T& operator[](int w) { return elements[w]; }
   WEFT_FORCE_INLINE const T& operator[](int w) const { return elements[w]; }
@@ -21,24 +21,18 @@ struct alignas(Width * sizeof(T) < 16 ? Width * sizeof(T) : 16) Packet {
   template <bool Global = true>
   WEFT_FORCE_INLINE static Packet load(const T* first) {
     Packet packet;
-    if constexpr (Width > 1 && sizeof(Packet) == 16) {
-      WEFT_IF_DEVICE(packet = load_16_bytes<Packet, Global>(first);)
-      WEFT_IF_HOST(copy(packet.elements, first);)
-    } else {
-      copy(packet.elements, first);
-    }
+    WEFT_IF_DEVICE(if constexpr (is_wide) { packet = load_16_bytes<Packet, Global>(first); } else)
+    copy(packet.elements, first);
     return packet;
   }
 
   template <bool Global = true>
   WEFT_FORCE_INLINE void store(T* first) const {
-    if constexpr (Width > 1 && sizeof(Packet) == 16) {
-      WEFT_IF_DEVICE(store_16_bytes<Global>(first, *this);)
-      WEFT_IF_HOST(copy(first, elements);)
-    } else {
-      copy(first, elements);
-    }
+    WEFT_IF_DEVICE(if constexpr (is_wide) { store_16_bytes<Global>(first, *this); } else)
+    copy(first, elements);
   }
+
+  static constexpr bool is_wide = Width > 1 && Width * sizeof(T) == 16;
 
   WEFT_FORCE_INLINE static void copy(T* to, const T* from) {
     for (int w = 0; w < Width; ++w) to[w] = from[w];

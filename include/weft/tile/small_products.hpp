@@ -12,18 +12,18 @@ template <class T, int Rows, int Columns, class I, class A, class B, class Visit
 WEFT_FORCE_INLINE void multiply_in_registers(const Array<I, 2>& first, const Array<I, 2>& apart,
                                              const Array<I, 2>& end, I depth, const A& a, const B& b,
                                              const Visit& visit) {
-  I row[Rows];
-  I column[Columns];
+  I row[std::size_t{Rows}];
+  I column[std::size_t{Columns}];
   WEFT_UNROLL
   for (int r = 0; r < Rows; ++r)
     row[r] = first[0] + r * apart[0] < end[0] ? first[0] + r * apart[0] : first[0];
   WEFT_UNROLL
   for (int c = 0; c < Columns; ++c)
     column[c] = first[1] + c * apart[1] < end[1] ? first[1] + c * apart[1] : first[1];
-  T sums[Rows][Columns] = {};
+  T sums[std::size_t{Rows}][std::size_t{Columns}] = {};
   WEFT_UNROLL_BY(2)
   for (I p = 0; p < depth; ++p) {
-    T right[Columns];
+    T right[std::size_t{Columns}];
     WEFT_UNROLL
     for (int c = 0; c < Columns; ++c) right[c] = b(p, column[c]);
     WEFT_UNROLL

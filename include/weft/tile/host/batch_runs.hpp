@@ -14,7 +14,7 @@ template <class T>
 struct alignas(cache_line_bytes) BatchRun {
   static constexpr Index length = host_tuning::batch_run_bytes / sizeof(T);
 
-  T values[length];
+  T values[std::size_t{length}];
 
   // The lanes that have a product, if the first lane has this one.
   static Interval lanes_from(Index batch, Index count) {

@@ -20,15 +20,15 @@ template <class Isa, int Vectors, int Columns, class T, class Meanwhile>
   const auto row_of = [&](int v) WEFT_DETAIL_INLINED {
     return v < Vectors - 1 ? rows.begin + v * S::lanes : rows.end - S::lanes;
   };
-  Vector sums[Columns][Vectors];
-  const T* b[Columns];
+  Vector sums[std::size_t{Columns}][std::size_t{Vectors}];
+  const T* b[std::size_t{Columns}];
   unrolled<Columns>([&](int c) WEFT_DETAIL_INLINED {
     b[c] = &job.b(0, smaller(j + c, job.b.columns - 1));
     unrolled<Vectors>([&](int v) WEFT_DETAIL_INLINED { sums[c][v] = Vector{}; });
   });
   for (Index p = 0; p < job.a.columns; ++p) {
     meanwhile(Index{Columns * sizeof(T)});
-    Vector left[Vectors];
+    Vector left[std::size_t{Vectors}];
     unrolled<Vectors>([&](int v) WEFT_DETAIL_INLINED { S::load(left[v], &job.a(0, p) + row_of(v)); });
     unrolled<Columns>([&](int c) WEFT_DETAIL_INLINED {
       Vector right;

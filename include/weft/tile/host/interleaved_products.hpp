@@ -32,7 +32,7 @@ template <class Isa, class T, class Meanwhile>
   for (int pass = 0; pass < passes; ++pass) {
     const int left = pass / vectors * columns;
     const int lane = pass % vectors * S::lanes;
-    Vector sums[columns * rows];
+    Vector sums[std::size_t{columns} * rows];
     unrolled<columns * rows>([&](int e) WEFT_DETAIL_INLINED { sums[e] = Vector{}; });
     for (Index p = 0; p < depth; ++p) {
       unrolled<reals>([&](int part) WEFT_DETAIL_INLINED {
@@ -119,7 +119,7 @@ class PackedRuns {
         runs_(runs_of_a_ + packed_elements(b_) * reals_in<T>),
         buffers_(static_cast<std::size_t>(2 * runs_fed_together * runs_) * sizeof(Run)),
         list_(static_cast<std::size_t>(runs_ + host_tuning::batch_runs_ahead) * sizeof(Address)) {
-    Address* end = list_.as<Address>();
+    auto* end = list_.as<Address>();
     const auto append = [&](const T* element) { *end++ = address_of(element); };
     if (job.batches.a_step == 1) in_packed_order(job.a, append);
     listed_of_a_ = end - list_.as<Address>();

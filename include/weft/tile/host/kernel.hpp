@@ -27,8 +27,8 @@ template <class Isa, class Real, int Vectors>
   using S = Simd<Isa, Real>;
   using Vector = typename S::Vector;
   constexpr int columns = Isa::columns;
-  Vector sums[columns][Vectors];
-  const Real* b[columns];
+  Vector sums[std::size_t{columns}][std::size_t{Vectors}];
+  const Real* b[std::size_t{columns}];
   unrolled<columns>([&](int j) WEFT_DETAIL_INLINED {
     b[j] = job.b + smaller(j, job.columns - 1) * job.b_stride;  // a missing column repeats the last
     unrolled<Vectors>([&](int v) WEFT_DETAIL_INLINED { sums[j][v] = Vector{}; });
@@ -39,7 +39,7 @@ template <class Isa, class Real, int Vectors>
   const Index b_step = job.b_step;
   Index at = 0;
   const auto add_one = [&](int /*turn*/) WEFT_DETAIL_INLINED {
-    Vector left[Vectors];
+    Vector left[std::size_t{Vectors}];
     unrolled<Vectors>([&](int v)
                           WEFT_DETAIL_INLINED { S::load(left[v], pointer_to<Real>(a) + v * S::lanes); });
     unrolled<columns>([&](int j) WEFT_DETAIL_INLINED {

@@ -40,8 +40,8 @@ template <class Isa, int Count, class T>
   constexpr int reals = reals_in<T>;
   const Index length = a.rows * reals;
   const Index whole = length / S::lanes * S::lanes;
-  const Real<T>* column[Count];
-  typename S::Vector factor[Count][reals];
+  const Real<T>* column[std::size_t{Count}];
+  typename S::Vector factor[std::size_t{Count}][std::size_t{reals}];
   unrolled<Count>([&](int c) WEFT_DETAIL_INLINED {
     column[c] = reinterpret_cast<const Real<T>*>(&a(0, first + c));
     const T value = element_of(x, first + c);
@@ -76,11 +76,11 @@ template <class Isa, int Count, class T>
   using S = Simd<Isa, Real<T>>;
   constexpr int reals = reals_in<T>;
   const Index whole = a.columns * reals / S::lanes * S::lanes;
-  typename S::Vector sums[Count][reals];
+  typename S::Vector sums[std::size_t{Count}][std::size_t{reals}];
   unrolled<Count * reals>([&](int e)
                               WEFT_DETAIL_INLINED { sums[e / reals][e % reals] = typename S::Vector{}; });
   for (Index p = 0; p < whole; p += S::lanes) {
-    typename S::Vector factor[reals];
+    typename S::Vector factor[std::size_t{reals}];
     S::load(factor[0], reinterpret_cast<const Real<T>*>(x.data) + p);
     if constexpr (reals == 2) S::template exchange<1>(factor[1], factor[0], typename S::Lanes{});
     unrolled<Count>([&](int r) WEFT_DETAIL_INLINED {
@@ -116,7 +116,7 @@ class ShortLineFeed {
   // Call it before reading the lines up to this one.
   [[gnu::always_inline]] void reach(Index line) {
     const Index end = smaller(line * step_ + host_tuning::fed_bytes_ahead, end_);
-    for (; next_ < end; next_ += cache_line_bytes) __builtin_prefetch(first_ + next_);
+    for (; next_ < end; next_ += Index{cache_line_bytes}) __builtin_prefetch(first_ + next_);
   }
 
  private:

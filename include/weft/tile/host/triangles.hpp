@@ -74,7 +74,7 @@ template <Index Width, bool Solves, class T, class R = Real<T>>
 [[gnu::always_inline]] inline void finish_triangle_row(const PackedTriangle<T>& a, bool unit, Index first,
                                                        Index row, const R* sums, R* __restrict turned) {
   constexpr Index reals = reals_in<T>;
-  R others[reals][Width];
+  R others[std::size_t{reals}][std::size_t{Width}];
   for (Index part = 0; part < reals; ++part) {
     for (Index j = 0; j < Width; ++j) others[part][j] = sums[(row - first + part) * Width + j];
     for (Index p = first; p < row; ++p) {

@@ -65,7 +65,7 @@ struct Simd {
 
   // Transposes a square of vectors by swapping ever larger off-diagonal blocks.
   template <int Size = 1>
-  [[gnu::always_inline]] static void transpose(Vector (&square)[lanes]) {
+  [[gnu::always_inline]] static void transpose(Vector (&square)[std::size_t{lanes}]) {
     if constexpr (Size < lanes) {
       unrolled<lanes / 2>([&](int pair) WEFT_DETAIL_INLINED {
         const int row = pair / Size * 2 * Size + pair % Size;
