@@ -72,7 +72,9 @@ bool is_close(T found, Wide exact, Wide size) {
   using Limits = std::numeric_limits<T>;
   if (std::isnan(exact) || std::isnan(found)) return std::isnan(exact) && std::isnan(found);
   if (std::isinf(exact)) return found == exact;
-  const Wide tolerance = 8 * (size * Limits::epsilon() + Limits::denorm_min());
+  // CUDA's real functions are themselves up to 4 ulps out, where the C library's are within 1 or 2.
+  constexpr int ulps = test::on_gpu ? 16 : 8;
+  const Wide tolerance = ulps * (size * Limits::epsilon() + Limits::denorm_min());
   if (std::isinf(found)) return (found > 0 ? exact : -exact) + tolerance >= Limits::max();
   return std::abs(found - exact) <= tolerance;
 }
