@@ -131,8 +131,9 @@ struct LayoutStudy {
       (results.check(place++, copies.argument(), layouts), ...);
     }
     std::sort(seconds.begin(), seconds.end());
+    const std::size_t count = seconds.size();
     timings.push_back(
-        {layouts, (seconds[runs / 2] + seconds[(runs - 1) / 2]) / 2, seconds.front(), seconds.back()});
+        {layouts, (seconds[count / 2] + seconds[(count - 1) / 2]) / 2, seconds.front(), seconds.back()});
   }
 
   // Takes a view from the front, and puts its copy at the back, until only copies are left.

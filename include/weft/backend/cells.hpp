@@ -50,7 +50,7 @@ struct AccumulateCell {
   // Its counters have 32 bits: with 64, their arithmetic cost a GPU a tenth of its speed.
   WEFT_FORCE_INLINE void accumulate(const Point<Rank>& cell, Value* value) const {
     Point<Rank> first;
-    unsigned last_turn[Rank];
+    unsigned last_turn[std::size_t{Rank}];
     Index count = 1;
     WEFT_UNROLL
     for (int d = 0; d < Rank; ++d) {
@@ -61,7 +61,7 @@ struct AccumulateCell {
       count *= turns;
     }
     joiner.init(value);
-    unsigned turn[Rank] = {};
+    unsigned turn[std::size_t{Rank}] = {};
     for (; count > 0; count -= BoxOrder<Rank>::most_turns) {
       const auto batch = static_cast<int>(smaller(count, BoxOrder<Rank>::most_turns));
       WEFT_UNROLL_BY(8)
@@ -75,7 +75,7 @@ struct AccumulateCell {
           turn[d] = wrap ? 0 : turn[d] + (carry ? 1 : 0);
           carry = wrap;
         }
-        call_at(terms, point, std::make_index_sequence<Rank>{}, value);
+        call_at(terms, point, std::make_index_sequence<std::size_t{Rank}>{}, value);
       }
     }
   }

@@ -83,11 +83,13 @@ struct Scanned {
 template <class Space>
 struct TeamOf;
 
+WEFT_DETAIL_CONVERTS_INDICES_BEGIN
 // Calls f(leading..., point[0], point[1], ...).
 template <class F, std::size_t Rank, std::size_t... D, class... Leading>
 WEFT_FORCE_INLINE void call_at(const F& f, const Array<Index, Rank>& point, std::index_sequence<D...> /*all*/,
                                Leading... leading) {
   f(leading..., Index{point[D]}...);
 }
+WEFT_DETAIL_CONVERTS_INDICES_END
 
 }  // namespace WEFT_NAMESPACE::detail

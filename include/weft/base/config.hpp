@@ -98,6 +98,13 @@
 
 #define WEFT_DETAIL_PRAGMA(text) _Pragma(#text)
 
+// These enclose the calls of a user's body. It chooses the type of its indices, so their conversion is meant.
+#define WEFT_DETAIL_CONVERTS_INDICES_BEGIN                  \
+  WEFT_DETAIL_PRAGMA(GCC diagnostic push)                   \
+  WEFT_DETAIL_PRAGMA(GCC diagnostic ignored "-Wconversion") \
+  WEFT_DETAIL_PRAGMA(GCC diagnostic ignored "-Wsign-conversion")
+#define WEFT_DETAIL_CONVERTS_INDICES_END WEFT_DETAIL_PRAGMA(GCC diagnostic pop)
+
 // GCC unrolls a short loop before it thinks of vectorising it. nvcc's front end does not know this pragma.
 #if defined(__clang__) || defined(__CUDACC__)
 #define WEFT_DETAIL_KEEP_LOOP

@@ -74,8 +74,9 @@ inline std::string view_text(std::string_view label) {
 }
 
 // Well mixed, and the same on every rank.
-inline std::uint64_t hashed(std::uint64_t hash, std::uint64_t next) {
-  hash = (hash ^ next) * 0x9e3779b97f4a7c15 + 1;
+template <class Integer>
+std::uint64_t hashed(std::uint64_t hash, Integer next) {
+  hash = (hash ^ static_cast<std::uint64_t>(next)) * 0x9e3779b97f4a7c15 + 1;
   return (hash ^ hash >> 32) * 0xd1342543de82ef95;
 }
 

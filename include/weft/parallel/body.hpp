@@ -22,10 +22,12 @@ template <class Tag, class Body>
 struct Tagged {
   Body body;
 
+  WEFT_DETAIL_CONVERTS_INDICES_BEGIN
   template <class... Arguments>
   WEFT_FORCE_INLINE void operator()(Arguments&&... arguments) const {
     body(Tag{}, static_cast<Arguments&&>(arguments)...);
   }
+  WEFT_DETAIL_CONVERTS_INDICES_END
 };
 
 // Keeps a host kernel out of the device's copy of the functions around it, where nvcc would warn of the call.
@@ -33,10 +35,12 @@ template <class Body>
 struct HostOnly {
   Body body;
 
+  WEFT_DETAIL_CONVERTS_INDICES_BEGIN
   template <class... Arguments>
   WEFT_FORCE_INLINE void operator()([[maybe_unused]] Arguments&&... arguments) const {
     WEFT_IF_HOST(body(static_cast<Arguments&&>(arguments)...);)
   }
+  WEFT_DETAIL_CONVERTS_INDICES_END
 };
 
 // The user's body as a back end calls it.
@@ -161,7 +165,7 @@ void check_body(std::string_view label, const Range& range) {
 template <class Body, class Tag, class After, int Rank, bool Left>
 void check_body(std::string_view label, const Box<Rank, Left>& box) {
   check_indices<Body>(label, box.begin.data(), box.extent.data(), TagList<Tag>{},
-                      std::make_index_sequence<Rank - 1>{}, After{});
+                      std::make_index_sequence<std::size_t{Rank - 1}>{}, After{});
 }
 
 }  // namespace detail

@@ -24,7 +24,7 @@ template <int Rank, class T, class Source>
 struct CopyElement {
   T* to;
   Source from;
-  Array<CopyLoop, Rank> loop;
+  Array<CopyLoop, std::size_t{Rank}> loop;
 
   template <class... I>
   WEFT_FORCE_INLINE void operator()(I... indices) const {

@@ -149,10 +149,12 @@ struct ValuesJoiner<std::index_sequence<P...>, Ops...> {
   Pack<Ops...> operations;
   Pack<Destination<typename Ops::Value>...> destinations;
 
+  WEFT_DETAIL_CONVERTS_INDICES_BEGIN
   template <class Body, class... I>
   WEFT_FORCE_INLINE static void call(const Body& body, Value* value, const I&... indices) {
     body(indices..., slot<P>(*value)...);
   }
+  WEFT_DETAIL_CONVERTS_INDICES_END
 
   WEFT_FUNCTION static constexpr Index width() { return 1; }
   WEFT_FORCE_INLINE void init(Value* value) const { (slot<P>(operations).init(slot<P>(*value)), ...); }
@@ -184,10 +186,12 @@ struct ArrayJoiner {
   Index count;
   Destination<T> destination;
 
+  WEFT_DETAIL_CONVERTS_INDICES_BEGIN
   template <class Bound, class... I>
   WEFT_FORCE_INLINE static void call(const Bound& body, T* value, const I&... indices) {
     body(indices..., value);
   }
+  WEFT_DETAIL_CONVERTS_INDICES_END
 
   WEFT_FUNCTION Index width() const { return count; }
   WEFT_FUNCTION void init(T* value) const {

@@ -179,7 +179,7 @@ class MDRangePolicy {
                                            ? Traits::rank_type::direction
                                        : detail::on_host<execution_space> ? Iterate::Right
                                                                           : Iterate::Left;
-  using point_type = Array<Index, rank>;
+  using point_type = Array<Index, std::size_t{rank}>;
 
   MDRangePolicy() = default;
 

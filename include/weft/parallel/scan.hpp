@@ -69,10 +69,12 @@ struct ScanTerms {
 
   Body body;
 
+  WEFT_DETAIL_CONVERTS_INDICES_BEGIN
   template <class Value>
   WEFT_FORCE_INLINE void operator()(Value* value, Index i, bool final) const {
     body(i, *value, final);
   }
+  WEFT_DETAIL_CONVERTS_INDICES_END
 };
 
 template <class... P, class Body, class Ops>

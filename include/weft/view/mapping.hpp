@@ -71,7 +71,8 @@ class Mapping {
   }
 
   template <int K = 0>
-  WEFT_FORCE_INLINE constexpr Index offset([[maybe_unused]] const Array<Index, rank>& index) const {
+  WEFT_FORCE_INLINE constexpr Index offset(
+      [[maybe_unused]] const Array<Index, std::size_t{rank}>& index) const {
     if constexpr (rank == 0) {
       return 0;
     } else if constexpr (K == rank - 1) {
@@ -134,7 +135,8 @@ class Mapping<LayoutStride, ExtentsType> {
   }
 
   template <int R = 0>
-  WEFT_FORCE_INLINE constexpr Index offset([[maybe_unused]] const Array<Index, rank>& index) const {
+  WEFT_FORCE_INLINE constexpr Index offset(
+      [[maybe_unused]] const Array<Index, std::size_t{rank}>& index) const {
     if constexpr (R == rank) {
       return 0;
     } else {
@@ -144,7 +146,7 @@ class Mapping<LayoutStride, ExtentsType> {
 
  private:
   ExtentsType extents_;
-  Array<Index, rank> strides_{};
+  Array<Index, std::size_t{rank}> strides_{};
 };
 
 }  // namespace WEFT_NAMESPACE::detail

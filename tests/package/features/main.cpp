@@ -44,6 +44,34 @@ void loops() {
   expect("a scan", sum, 2 * n);
 }
 
+// A body chooses the type of its indices.
+template <class I>
+void indices() {
+  const View<I**> places("places", n, n);
+  const weft::MDRangePolicy square({0, 0}, {n, n});
+  weft::parallel_for(square, WEFT_LAMBDA(I i, I j) { places(i, j) = 1; });
+  weft::parallel_for(n, WEFT_LAMBDA(I i) { places(i, i) = 2; });
+  I sum = 0;
+  weft::parallel_reduce(square, WEFT_LAMBDA(I i, I j, I & own) { own += places(i, j); }, sum);
+  expect("a box of such indices", static_cast<double>(sum), n * n + n);
+  weft::parallel_scan(n, WEFT_LAMBDA(I i, I & own, bool) { own += places(i, i); }, sum);
+  expect("a scan of such indices", static_cast<double>(sum), 2 * n);
+  weft::parallel_reduce(
+      weft::TeamPolicy(1, 1),
+      WEFT_LAMBDA(const weft::TeamPolicy<>::member_type& member, I& own) {
+        weft::parallel_for(weft::TeamThreadRange(member, n), [&](I i) { places(i, 0) = 3; });
+        member.team_barrier();
+        I part = 0;
+        weft::parallel_reduce(
+            weft::ThreadVectorRange(member, n), [&](I i, I& inner) { inner += places(i, 0); }, part);
+        weft::parallel_scan(
+            weft::ThreadVectorRange(member, n), [&](I i, I& inner, bool) { inner += places(i, 0); }, part);
+        own += part;
+      },
+      sum);
+  expect("nested loops of such indices", static_cast<double>(sum), 3 * n);
+}
+
 void teams() {
   using Policy = weft::TeamPolicy<>;
   using Row = View<double*, Policy::execution_space::scratch_memory_space>;
@@ -107,6 +135,15 @@ void batches() {
   expect("gemm_batched", total(c), 8 * 16 * 16 * 16);
 }
 
+void complex_floats() {
+  using Complex = weft::complex<float>;
+  const View<Complex**> a("a", n, n);
+  const View<Complex**> c("c", n, n);
+  weft::assign(a, Complex(0, 1));
+  weft::blas::gemm(1, a, weft::adjoint(a), 0, c);
+  expect("a complex gemm", static_cast<double>(weft::abs(weft::sum(c))), n * n * n);
+}
+
 void linear_algebra() {
   namespace blas = weft::blas;
   const auto a = weft::ones(n, n);
@@ -136,11 +173,14 @@ void linear_algebra() {
 
 int main() {
   loops();
+  indices<int>();
+  indices<std::size_t>();
   teams();
   arrays();
   containers();
   batches<weft::LayoutLeft>();
   batches<weft::LayoutRight>();
+  complex_floats();
   linear_algebra();
   return failures;
 }

@@ -21,10 +21,12 @@ template <class Body>
 struct WatchedBody {
   Body body;
 
+  WEFT_DETAIL_CONVERTS_INDICES_BEGIN
   template <class... I>
   [[gnu::noinline]] void operator()(I... indices) const {
     as_iteration([&] { body(indices...); }, indices...);
   }
+  WEFT_DETAIL_CONVERTS_INDICES_END
 };
 
 // A scan's two calls for an index are one iteration.

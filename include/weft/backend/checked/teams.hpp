@@ -44,6 +44,7 @@ class CheckedTeam : public HostTeam {
     });
   }
 
+  WEFT_DETAIL_CONVERTS_INDICES_BEGIN
   // Neighbouring indices go to neighbouring threads, as on a GPU.
   template <TeamLevel Level, class Visit>
   void for_own_share(Interval range, const Visit& visit) const {
@@ -64,6 +65,7 @@ class CheckedTeam : public HostTeam {
     }
     running().in_nested_loop = outer;
   }
+  WEFT_DETAIL_CONVERTS_INDICES_END
 
   template <TeamLevel Level, class Joiner, class Value>
   Scanned<Value> scan(const Joiner& joiner, const Value& value) const {

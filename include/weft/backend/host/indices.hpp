@@ -25,6 +25,7 @@ template <class Counter>
   return Index{static_cast<Counter>(first) + static_cast<Counter>(places)};
 }
 
+WEFT_DETAIL_CONVERTS_INDICES_BEGIN
 // Calls visit(i) for `count` indices from `first` on.
 template <class Counter, class Visit>
 [[gnu::always_inline]] inline void for_each_index(Index first, Index count, const Visit& visit) {
@@ -37,6 +38,7 @@ template <class Counter, class Visit>
     }
   }
 }
+WEFT_DETAIL_CONVERTS_INDICES_END
 
 // GCC vectorises for Intel's processors with 32 bytes. From Ice Lake on, which VBMI2 without AMD's SSE4a
 // marks, reductions are up to half faster with 64, as their partial sums take half as many stores. Scans lose

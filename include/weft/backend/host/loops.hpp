@@ -74,7 +74,7 @@ void launch_box(const Space& space, std::string_view label, const Box<Rank, Left
                                for_each_index<Counter>(
                                    point[grain], length, [&](Index i) WEFT_DETAIL_INLINED {
                                      point[grain] = i;
-                                     call_at(own, point, std::make_index_sequence<Rank>{});
+                                     call_at(own, point, std::make_index_sequence<std::size_t{Rank}>{});
                                    });
                              });
         }

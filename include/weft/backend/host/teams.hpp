@@ -36,12 +36,14 @@ class HostTeam {
     for (Index team = own.begin; team < own.end; ++team) visit(team, team == own.begin);
   }
 
+  WEFT_DETAIL_CONVERTS_INDICES_BEGIN
   template <TeamLevel Level, class Visit>
   WEFT_FORCE_INLINE void for_own_share(Interval range, const Visit& visit) const {
     Interval own{0, range.size()};
     if (count<Level>() > 1) own = share_of(range.size(), rank_, size_);
     for (Index i = range.begin + own.begin; i < range.begin + own.end; ++i) visit(i);
   }
+  WEFT_DETAIL_CONVERTS_INDICES_END
 
   template <TeamLevel Level>
   WEFT_FORCE_INLINE int place() const {

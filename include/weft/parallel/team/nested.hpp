@@ -71,6 +71,7 @@ WEFT_FORCE_INLINE void parallel_reduce(const detail::NestedRange<Level, Team>& r
   joiner.store(false, &value);
 }
 
+WEFT_DETAIL_CONVERTS_INDICES_BEGIN
 /// A scan as over a RangePolicy, with its total in a variable, for a sum, or in a reducer.
 template <detail::TeamLevel Level, class Team, class Body, ReductionResult Total>
 WEFT_FORCE_INLINE void parallel_scan(const detail::NestedRange<Level, Team>& range, const Body& body,
@@ -100,6 +101,7 @@ WEFT_FORCE_INLINE void parallel_scan(const detail::NestedRange<Level, Team>& ran
   range.team.join_lanes();
   joiner.store(false, &carried);
 }
+WEFT_DETAIL_CONVERTS_INDICES_END
 
 template <detail::TeamLevel Level, class Team, class Body>
 WEFT_FORCE_INLINE void parallel_scan(const detail::NestedRange<Level, Team>& range, const Body& body) {
