@@ -13,6 +13,8 @@ double norm_of_four(T size) {
 }  // namespace
 
 TEST_CASE("nrm2 neither overflows nor underflows under -ffast-math") {
-  for (const double size : {1e154, 1e300, 1e-170, 1e-300}) CHECK_THAT(norm_of_four(size), WithinULP(2 * size, 2));
-  for (const float size : {1e19F, 1e-25F}) CHECK_THAT(static_cast<float>(norm_of_four(size)), WithinULP(2 * size, 2));
+  for (const double size : {1e154, 1e300, 1e-170, 1e-300})
+    CHECK_THAT(norm_of_four(size), WithinULP(2 * size, 2));
+  for (const float size : {1e19F, 1e-25F})
+    CHECK_THAT(static_cast<float>(norm_of_four(size)), WithinULP(2 * size, 2));
 }
