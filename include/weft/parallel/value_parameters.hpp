@@ -5,11 +5,13 @@
 
 namespace WEFT_NAMESPACE::detail {
 
-// Initialises a T or a const T&. Where an overload takes a T&, a call is ambiguous or deleted.
+// Initialises a T or a const T&. Where an overload takes a T&, a call is ambiguous or refused.
 template <class T>
 struct ReadOnly {
   operator const T&();
-  operator T&() const = delete;
+
+ private:
+  operator T&() const;  // if it were deleted, clang would pass over an overload that takes a T&
 };
 
 // Braces leave a generic parameter undeduced, so no body is instantiated with a ReadOnly.
