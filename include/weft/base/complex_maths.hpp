@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <limits>
+#include <numbers>
 
 #include "weft/base/complex.hpp"
 
@@ -12,7 +13,7 @@ namespace detail {
 
 // e^x is finite up to here. Being whole, it can be subtracted exactly.
 template <class T>
-inline constexpr T exp_limit = static_cast<int>(std::numeric_limits<T>::max_exponent * 0.693);
+inline constexpr T exp_limit = static_cast<int>(std::numeric_limits<T>::max_exponent * std::numbers::ln2);
 
 // factor × e^x, which may be finite where e^x is not.
 template <class T>
