@@ -102,8 +102,19 @@ WEFT_DEVICE T update_on_device(T* place, [[maybe_unused]] const T& operand,
 
 template <class T>
 WEFT_DEVICE T load_on_device(const T* place) {
-  if constexpr (is_one_word<T>) {
-    return same_bits_as<T>(WordOf<sizeof(T)>{*reinterpret_cast<const volatile WordOf<sizeof(T)>*>(place)});
+  if constexpr (is_one_word<T> && std::is_scalar_v<T>) {
+    return *static_cast<const volatile T*>(place);
+  } else if constexpr (is_one_word<T>) {
+    unsigned long long word = 0;  // a load in C++ would read the struct through another type
+    if constexpr (sizeof(T) == 1)
+      asm volatile("ld.volatile.u8 %0, [%1];" : "=l"(word) : "l"(place) : "memory");
+    if constexpr (sizeof(T) == 2)
+      asm volatile("ld.volatile.u16 %0, [%1];" : "=l"(word) : "l"(place) : "memory");
+    if constexpr (sizeof(T) == 4)
+      asm volatile("ld.volatile.u32 %0, [%1];" : "=l"(word) : "l"(place) : "memory");
+    if constexpr (sizeof(T) == 8)
+      asm volatile("ld.volatile.u64 %0, [%1];" : "=l"(word) : "l"(place) : "memory");
+    return same_bits_as<T>(static_cast<WordOf<sizeof(T)>>(word));
   } else {
     return update_on_device<AtomicOperation::other>(const_cast<T*>(place), T{},
                                                     [](const T& old) { return old; });
