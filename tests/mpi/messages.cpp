@@ -26,13 +26,16 @@ struct SlowFill {
 };
 
 bool sends_fail = false;
+std::string send_error;  // MPICH's text names the call and its arguments
 
 }  // namespace
 
 // MPI's profiling interface lets a program stand in for any call.
 extern "C" int MPI_Isend(const void* buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
                          MPI_Request* request) {
-  return PMPI_Isend(buf, sends_fail ? -1 : count, datatype, dest, tag, comm, request);
+  const int status = PMPI_Isend(buf, sends_fail ? -1 : count, datatype, dest, tag, comm, request);
+  if (sends_fail) send_error = weft::detail::mpi_error_text(status);
+  return status;
 }
 
 TEST_CASE("an error from MPI throws, with the rank and the label") {
@@ -44,10 +47,10 @@ TEST_CASE("an error from MPI throws, with the rank and the label") {
       sends_fail = true;
       halo.exchange(a);
     };
-    const std::string cause = " on rank " + std::to_string(comm.rank()) +
-                              ": View \"a\": " + weft::detail::mpi_error_text(MPI_ERR_COUNT);
-    CHECK_THROWS_WITH(exchange(), "mpi::Halo" + cause);
-    CHECK_THROWS_WITH(mpi::send(comm, a, 1 - comm.rank()), "mpi::send" + cause);
+    const std::string place = " on rank " + std::to_string(comm.rank()) + ": View \"a\": ";
+    CHECK_THROWS_WITH(exchange(), "mpi::Halo" + place + send_error);
+    CHECK_THROWS_WITH(mpi::send(comm, a, 1 - comm.rank()), "mpi::send" + place + send_error);
+    CHECK(send_error.starts_with(weft::detail::mpi_error_text(MPI_ERR_COUNT)));
     sends_fail = false;
   });
 }
