@@ -24,9 +24,10 @@ struct alignas(16) DoubleWord {
   }
 };
 
+// nvcc 12.2 has no 16-byte atomicCAS.
 template <class T>
 inline constexpr bool swaps_on_device = alignof(T) == sizeof(T) && (sizeof(T) == 4 || sizeof(T) == 8
-#if __CUDA_ARCH__ >= 900
+#if __CUDA_ARCH__ >= 900 && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1204
                                                                     || sizeof(T) == 16
 #endif
                                                                    );
