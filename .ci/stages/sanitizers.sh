@@ -20,7 +20,8 @@ stage_clang() {
   configure clang checked "-O1 -gline-tables-only" "${recent[@]}" -DCMAKE_DISABLE_FIND_PACKAGE_OpenMP=ON \
     -DCMAKE_CXX_FLAGS="$address_flags"
   cmake --build "$out/clang"
-  ctest --test-dir "$out/clang" --no-tests=error -LE package
+  # same_output/ runs these two examples.
+  ctest --test-dir "$out/clang" --no-tests=error -LE package -E '^example/(conjugate_gradients|lennard_jones)$'
   "$out/clang/tests/test_blas" 'gemm of float is exact on large*'
 }
 

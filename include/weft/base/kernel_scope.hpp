@@ -30,7 +30,7 @@ WEFT_FORCE_INLINE constexpr T& picked_part(T& part) {
     WEFT_IF_HOST(if (!__builtin_is_constant_evaluated() && on_complex_part != nullptr)
                      on_complex_part(&part);)
   }
-  return part;
+  return part;  // NOLINT(bugprone-return-const-ref-from-parameter): it is a member of a live number
 }
 
 // The label of a view that host code made over a pointer, on that back end.
