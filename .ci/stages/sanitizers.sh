@@ -15,13 +15,24 @@ expect_report() {
 }
 
 # The other choice of everything at once: clang, the checked back end over serial, sanitizers, Catch2 3 and CMake 4.
-stage_clang() {
+configure_checked() {
   use_clang_and_recent_tools
   configure clang checked "-O1 -gline-tables-only" "${recent[@]}" -DCMAKE_DISABLE_FIND_PACKAGE_OpenMP=ON \
     -DCMAKE_CXX_FLAGS="$address_flags"
-  cmake --build "$out/clang"
-  # same_output/ runs these two examples.
-  ctest --test-dir "$out/clang" --no-tests=error -LE package -E '^example/(conjugate_gradients|lennard_jones)$'
+}
+
+stage_clang() {
+  configure_checked
+  cmake --build "$out/clang" --target tests/all
+  ctest --test-dir "$out/clang" --no-tests=error -LE package -E '^(same_bits$|example/|same_output/)'
+}
+
+# The long runs of that build. same_output/ runs the two examples that are left out.
+stage_clang_slow() {
+  configure_checked
+  cmake --build "$out/clang" --target test_same_bits test_blas examples/all
+  ctest --test-dir "$out/clang" --no-tests=error -R '^(same_bits$|example/|same_output/)' \
+    -E '^example/(conjugate_gradients|lennard_jones)$'
   "$out/clang/tests/test_blas" 'gemm of float is exact on large*'
 }
 
