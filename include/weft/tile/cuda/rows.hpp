@@ -96,9 +96,10 @@ __global__ void __launch_bounds__(1024)
   for (int w = 0; w < Width; ++w) visit(i + w, Index{blockIdx.y}, sums[w]);
 }
 
-// The block's x axis shares out one row, Width neighbouring elements at a time.
+// The block's x axis shares out one row, Width neighbouring elements at a time. Left to aim at 32 registers,
+// the compiler waits for each pair of wide loads before it starts the next. These bounds give it 40.
 template <int Width, class T, class Visit>
-__global__ void __launch_bounds__(1024)
+__global__ void __launch_bounds__(cuda_tuning::row_threads, cuda_tuning::row_blocks)
     row_walk_kernel(const RowProduct<T, false> job, const WEFT_DETAIL_GRID_CONSTANT Visit visit) {
   using Run = Packet<T, Width>;
   extern __shared__ __align__(16) unsigned char row_scratch[];

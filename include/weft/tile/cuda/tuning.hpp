@@ -79,5 +79,12 @@ inline constexpr Index least_part_depth = 256;
 inline constexpr int row_threads = 256;
 inline constexpr int row_loads = 4;
 
+// How many blocks that walk rows share a multiprocessor, at least. sm_75 holds only 1024 threads.
+#if __CUDA_ARCH__ >= 800
+inline constexpr int row_blocks = 6;
+#else
+inline constexpr int row_blocks = 4;
+#endif
+
 }  // namespace cuda_tuning
 }  // namespace WEFT_NAMESPACE::detail
