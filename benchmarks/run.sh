@@ -6,6 +6,7 @@ source cmake/prerequisites.sh
 
 usage="usage: benchmarks/run.sh [--backend serial|openmp|cuda] [-D<CMake option>=<value>...] [section...]"
 weft_read_arguments "$@"
+[[ $backend != checked ]] || weft_refuse_argument "--backend checked"
 packages=(g++ cmake ninja-build libbenchmark-dev libcli11-dev nlohmann-json3-dev python3-matplotlib)
 [[ $backend == cuda ]] || packages+=(libopenblas-openmp-dev)
 weft_require "${packages[@]}"

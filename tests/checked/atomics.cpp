@@ -130,3 +130,30 @@ PLANTED("a whole complex number read while its imaginary part changes",
   });
   CHECK(elements(z)[1] == weft::complex<double>(0, 1));
 }
+
+PLANTED("a force that its owner adds plainly and its neighbour atomically", R"(of View "atoms")") {
+  struct Atom {
+    double x;
+    double force;
+  };
+  const View<Atom*> atoms("atoms", 4);
+  parallel_for(4, [=](int i) {
+    bug ? void(atoms(i).force += 1) : weft::atomic_add(&atoms(i).force, 1);
+    if (i < 3) weft::atomic_add(&atoms(i + 1).force, 2);
+  });
+  CHECK(elements(atoms)[3].force == 3);
+}
+
+TEST_CASE("a union-find may read its parents plainly, and link them with a compare-and-swap") {
+  const auto parent = test::counting<int>("parent", 20);
+  parallel_for(19, [=](int edge) {
+    for (int a = edge * 7 % 20, b = (edge + 1) * 7 % 20;;) {
+      while (parent(a) != a) a = parent(a);
+      while (parent(b) != b) b = parent(b);
+      if (a < b) std::swap(a, b);
+      if (a == b || weft::atomic_compare_exchange(&parent(a), a, b) == a) break;
+    }
+  });
+  const auto parents = elements(parent);
+  for (std::size_t i = 1; i < 20; ++i) CHECK(parents[i] < static_cast<int>(i));
+}

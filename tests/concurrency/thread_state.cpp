@@ -97,6 +97,23 @@ TEST_CASE("an exception reaches the caller while other members wait in a noexcep
   CHECK(passed == 0);
 }
 
+TEST_CASE("each member of a team handles its own exception") {
+  const Counts rethrown("rethrown", 3);
+  weft::parallel_for(HostTeams(1, 3), [=](const HostTeams::member_type& member) {
+    try {
+      try {
+        throw std::domain_error(std::to_string(10 + member.team_rank()));
+      } catch (const std::domain_error&) {
+        member.team_barrier();
+        throw;
+      }
+    } catch (const std::domain_error& error) {
+      rethrown(member.team_rank()) = std::stoi(error.what());
+    }
+  });
+  CHECK(elements(rethrown) == std::vector<Index>{10, 11, 12});
+}
+
 TEST_CASE("a ScatterView keeps every update from launches that run at once") {
   const Counts counts("counts", 2);
   const Counts least("least", 1);

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "support/catch.hpp"
+#include "support/child.hpp"
 #include "support/views.hpp"
 
 using weft::Index;
@@ -134,6 +135,31 @@ TEST_CASE("a body may take its value as any reference that can change it") {
   weft::parallel_for(weft::MDRangePolicy(weft::Serial(), {0, 0}, {2, 3}), LoopAndSum{&visits});
   CHECK(total_of(LoopAndSum{&visits}) == 10);
   CHECK(visits == 6);
+  CHECK(total_of([](auto i, int& sum) { sum += static_cast<int>(std::max(i, Index{0})); }) == 10);
   CHECK(total_of([](int i, auto&& sum) { sum += i; }) == 10);
   CHECK(total_of([](int i, std::reference_wrapper<int> sum) { sum.get() += i; }) == 10);
+}
+
+namespace {
+
+struct JoinsCopies {
+  using value_type = int;
+
+  void operator()(int i, int& sum) const { sum += i; }
+  void join(int /*into*/, const int& /*from*/) const {}
+};
+
+}  // namespace
+
+TEST_CASE("child: a functor whose join takes a copy", "[.]") {
+  int total = 0;
+  weft::parallel_reduce(weft::RangePolicy<weft::Serial>(0, 5), JoinsCopies{}, total);
+  JoinsCopies{}.join(total, total);
+  CHECK(total == 10);
+}
+
+TEST_CASE("a join that cannot change its value gets a warning", "[child]") {
+  const test::Child child = test::run_child("child: a functor whose join takes a copy");
+  CHECK(child.passed());
+  CHECK_THAT(child.output, ContainsSubstring("a functor's join is not used"));
 }

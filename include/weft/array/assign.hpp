@@ -128,12 +128,19 @@ auto to_vector(const Expression<Function, Nodes...>& expression) {
 }  // namespace detail
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is an operator
-#define WEFT_DETAIL_COMPOUND(symbol)                                                   \
-  template <WritableView V, detail::AssignableTo<V> A>                                 \
-  void operator symbol##=(const V& target, const A& operand) {                         \
-    const auto result = target symbol operand;                                         \
-    detail::run_assign(typename V::execution_space{}, "operator" #symbol "=", target,  \
-                       detail::NodeOf<std::remove_const_t<decltype(result)>>{result}); \
+#define WEFT_DETAIL_COMPOUND(symbol)                                                                      \
+  template <WritableView V, detail::AssignableTo<V> A>                                                    \
+  void operator symbol##=(const V& target, const A& operand) {                                            \
+    const auto result = target symbol operand;                                                            \
+    detail::run_assign(typename V::execution_space{}, "operator" #symbol "=", target,                     \
+                       detail::NodeOf<std::remove_const_t<decltype(result)>>{result});                    \
+  }                                                                                                       \
+  template <WritableView V, detail::AssignableTo<V> A>                                                    \
+    requires detail::Truncates<A, typename V::value_type>                                                 \
+  [[deprecated(                                                                                           \
+      "weft: the result narrows to the elements' integer type; use assign and astype if that is meant")]] \
+  void operator symbol##=(const V& target, const A& operand) {                                            \
+    detail::qualified_only::assign(target, astype<typename V::value_type>(target symbol operand));        \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 

@@ -60,6 +60,14 @@ constexpr KeyKind key_kind() {
 template <class Part>
 using HashOf = HashBytes<std::remove_cvref_t<Part>>;
 
+// A bit_cast is no constant expression for a type that has a pointer in it, as a std::string_view does. Such
+// a member is seldom compared by its address.
+template <class Key>
+concept HoldsPointer = std::is_aggregate_v<Key> && !requires {
+  typename std::bool_constant<(static_cast<void>(std::bit_cast<Key>(Array<unsigned char, sizeof(Key)>{})),
+                               true)>;
+};
+
 template <class Key>
 constexpr bool key_is_hashed_by_value() {
   constexpr KeyKind kind = key_kind<Key>();
@@ -73,8 +81,10 @@ constexpr bool key_is_hashed_by_value() {
     }(std::make_index_sequence<std::tuple_size_v<Key>>{});
   } else if constexpr (kind == KeyKind::optional) {
     return hashes_by_value<HashOf<decltype(*std::declval<const Key&>())>>;
+  } else if constexpr (kind == KeyKind::bytes && std::has_unique_object_representations_v<Key>) {
+    return !HoldsPointer<Key>;
   } else {
-    return kind != KeyKind::bytes || std::has_unique_object_representations_v<Key> || std::is_empty_v<Key>;
+    return kind != KeyKind::bytes || std::is_empty_v<Key>;
   }
 }
 

@@ -5,9 +5,10 @@
 
 #include "weft/containers/hash.hpp"
 
-#define WEFT_DETAIL_WARN_OF_KEY                                                                              \
-  [[deprecated(                                                                                              \
-      "weft: this key cannot be hashed by value, as padding or a zero's sign can give equal keys different " \
+#define WEFT_DETAIL_WARN_OF_KEY                                                                          \
+  [[deprecated(                                                                                          \
+      "weft: this key cannot be hashed by value, as padding, a pointer or a zero's sign can give equal " \
+      "keys other "                                                                                      \
       "bytes, and then several entries; give the HashMap a hash as its fourth template argument")]]
 
 namespace WEFT_NAMESPACE {

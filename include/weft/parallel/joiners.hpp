@@ -98,8 +98,35 @@ struct Operations {
   }
 };
 
+[[gnu::cold]] inline bool warn_of_copied_value(const char* member) {
+  return std::fprintf(
+             stderr,
+             "weft: warning: a functor's %s is not used, as it takes a copy of the value; take it as "
+             "value_type&\n",
+             member) > 0;
+}
+
+// Such a member may only share the name, so this is no error. A compiler's warning would not show from a
+// system header.
+template <class T, class Tag, class Body>
+void warn_of_copied_values() {
+  if constexpr (requires { typename Body::value_type; }) {
+    if constexpr (!Has_init<Tag, Body, T&> && requires(const Body& f, T& value) { f.init(value); }) {
+      [[maybe_unused]] static const bool warned = warn_of_copied_value("init");
+    }
+    if constexpr (!Has_join<Tag, Body, T&, const T&> &&
+                  requires(const Body& f, T& value) { f.join(value, value); }) {
+      [[maybe_unused]] static const bool warned = warn_of_copied_value("join");
+    }
+    if constexpr (!Has_final<Tag, Body, T&> && requires(const Body& f, T& value) { f.final(value); }) {
+      [[maybe_unused]] static const bool warned = warn_of_copied_value("final");
+    }
+  }
+}
+
 template <class T, class Tag, class Body>
 auto operations_of(const Body& body) {
+  warn_of_copied_values<T, Tag, Body>();
   static_assert((Has_init<Tag, Body, T&> || !Plain_init<Body, T&>) &&
                     (Has_join<Tag, Body, T&, const T&> || !Plain_join<Body, T&, const T&>) &&
                     (Has_final<Tag, Body, T&> || !Plain_final<Body, T&>),

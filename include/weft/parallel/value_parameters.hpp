@@ -28,30 +28,35 @@ constexpr bool only_reads(TypeList<Before...> /*before*/, TypeList<After...> /*a
   }
 }
 
-template <class Body, class... Before, class Next, class... After>
-constexpr bool only_reads_any(TypeList<Before...> before, TypeList<Next, After...> /*rest*/) {
-  if constexpr (std::is_reference_v<Next>) {
-    if (only_reads<Body, std::remove_reference_t<Next>>(before, TypeList<After...>{})) return true;
-  }
-  if constexpr (sizeof...(After) > 0) {
-    return only_reads_any<Body>(TypeList<Before..., Next>{}, TypeList<After...>{});
-  } else {
+// A generic body can have one of these forms only if it takes the value T as `auto`, with no `&`. One that
+// takes braces has an overload that is not generic, and must not be instantiated with the Other parameters.
+template <class Body, class T, class... Before, class... Other, class... After>
+constexpr bool copies_generically(TypeList<Before...> /*before*/, TypeList<Other...> /*other*/,
+                                  TypeList<After...> /*after*/) {
+  constexpr bool names_type = requires(const Body& body) {
+    body(std::declval<Before>()..., {std::declval<T&>()}, std::declval<After>()...);
+  };
+  if constexpr (names_type) {
     return false;
+  } else {
+    return requires { static_cast<void (Body::*)(Before..., T, After...) const>(&Body::operator()); } ||
+           requires { static_cast<void (Body::*)(Other..., T, After...) const>(&Body::operator()); };
   }
 }
 
-// A generic body can have this form only if it takes its values as `auto`, with no `&`. One that takes braces
-// has an overload that is not generic.
-template <class Body, class... Leading, class... Rest>
-constexpr bool copies_generically(TypeList<Leading...> /*leading*/, TypeList<Rest...> /*rest*/) {
-  constexpr bool names_types =
-      requires(const Body& body) { body(std::declval<Leading>()..., {std::declval<Rest>()}...); };
-  if constexpr (names_types) {
-    return false;
+template <class Body, class... Before, class... Other, class Next, class... After>
+constexpr bool cannot_change_any(TypeList<Before...> before, TypeList<Other...> other,
+                                 TypeList<Next, After...> /*rest*/) {
+  if constexpr (std::is_reference_v<Next>) {
+    using T = std::remove_reference_t<Next>;
+    const TypeList<After...> after{};
+    if (only_reads<Body, T>(before, after) || copies_generically<Body, T>(before, other, after)) return true;
+  }
+  if constexpr (sizeof...(After) > 0) {
+    return cannot_change_any<Body>(TypeList<Before..., Next>{}, TypeList<Other..., Next>{},
+                                   TypeList<After...>{});
   } else {
-    return requires {
-      static_cast<void (Body::*)(Leading..., std::remove_reference_t<Rest>...) const>(&Body::operator());
-    };
+    return false;
   }
 }
 
@@ -59,8 +64,7 @@ constexpr bool copies_generically(TypeList<Leading...> /*leading*/, TypeList<Res
 // a scan's `final`. Other lists the leading parameters in another usual spelling.
 template <class Body, class Leading, class Rest, class Other = Leading>
 WEFT_FUNCTION constexpr void check_value_parameters() {
-  static_assert(!only_reads_any<Body>(Leading{}, Rest{}) && !copies_generically<Body>(Leading{}, Rest{}) &&
-                    !copies_generically<Body>(Other{}, Rest{}),
+  static_assert(!cannot_change_any<Body>(Leading{}, Other{}, Rest{}),
                 "weft: a reduction's or a scan's kernel must take its value by reference, as in "
                 "`(Index i, double& sum)`; a copy or a const reference cannot change it");
 }

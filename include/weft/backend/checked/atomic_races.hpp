@@ -29,7 +29,8 @@ class AtomicRaces {
   }
 
   // An atomic operation has run on a piece. It is usual to look at an element first, to skip a needless
-  // minimum or to start a compare-and-swap. Any operation but an addition makes up for a stale value.
+  // minimum or to start a compare-and-swap. Any operation but an addition makes up for a stale value,
+  // and a kernel that works in this way, as a union-find does, may read all of the block.
   void add_atomic(const DeviceBlock& block, const void* piece, const Shadow& shadow, bool changed,
                   bool adds) {
     const auto [found, is_new] = pieces_.try_emplace(piece);
@@ -38,7 +39,8 @@ class AtomicRaces {
       known.readers.push_back({shadow.reader_site, shadow.reader, shadow.reader});
     if (shadow.reader >= schedule_.kernel()) excused_.insert({shadow.last_site, &block});
     for (const Reader& reader : known.readers) {
-      if (!adds && (is_new || reader.last == schedule_.current())) excused_.insert({reader.site, &block});
+      if (!adds && reader.site != shadow.last_site && (is_new || reader.last == schedule_.current()))
+        validated_.insert(&block);
       if (changed && schedule_.races_with(reader.stamp, block.is_scratch))
         suspect(block, piece, reader, schedule_.current());
     }
@@ -51,7 +53,9 @@ class AtomicRaces {
 
   void report_all() const {
     for (const Suspect& read : suspects_) {
-      if (fenced_ || excused_.contains(read.where) || read.where.second->allows_races) continue;
+      const DeviceBlock* const block = read.where.second;
+      if (fenced_ || excused_.contains(read.where) || validated_.contains(block) || block->allows_races)
+        continue;
       report(kernel_, read.element, read.finding, read.fix);
     }
   }
@@ -94,6 +98,7 @@ class AtomicRaces {
   const Schedule& schedule_;
   std::unordered_map<const void*, Piece> pieces_;
   std::set<Where> excused_;
+  std::set<const DeviceBlock*> validated_;
   std::vector<Suspect> suspects_;
   bool fenced_ = false;
 };

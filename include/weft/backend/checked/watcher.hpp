@@ -100,7 +100,10 @@ class Watcher : DeviceScope {
     unsigned char before[sizeof(T)];
     std::memcpy(before, address, sizeof(T));
     const T result = operation();
-    for_each_touch(*block, address, sizeof(T), [](Touch& open) { open.before = *open.word; });
+    for_each_touch(*block, address, sizeof(T), [&](Touch& open) {
+      if (open.marks.in_struct && open.has_changed()) judge_atomic_in_struct(open, block->is_scratch);
+      open.before = *open.word;
+    });
     if constexpr (reads_count<T>) {
       const auto* const place = reinterpret_cast<const unsigned char*>(address);
       for (std::size_t at = 0; at < sizeof(T); at += piece_bytes<T>) {
@@ -247,7 +250,8 @@ class Watcher : DeviceScope {
 
   [[gnu::always_inline]] void judge_write(Touch& touch) {
     Shadow& shadow = *touch.shadow;
-    if (shadow.writer >= schedule.kernel() || shadow.reader != schedule.current() || revisits_iterations) {
+    if (shadow.writer >= schedule.kernel() || shadow.reader != schedule.current() || revisits_iterations ||
+        touch.marks.in_struct) {
       if (check_decoy(touch)) return;
       find_race(touch);
     }
@@ -257,12 +261,7 @@ class Watcher : DeviceScope {
   [[gnu::noinline]] void find_race(const Touch& write) {
     Shadow& shadow = *write.shadow;
     const bool scratch = DeviceBlocks::all().find(write.place())->is_scratch;
-    if (write.marks.in_struct) {  // several of its members may share a piece
-      const unsigned others = schedule.races_with(shadow.writer, scratch) ? shadow.changed : 0;
-      const unsigned own = write.has_changed() ? write.changed_bytes() : 0xff;
-      shadow.changed = (others | own) & 0xff;
-      if ((others & own) == 0) return;
-    }
+    if (write.marks.in_struct) return find_race_in_struct(write, scratch);
     const Stamp second =
         revisits_iterations && shadow.reader >= schedule.kernel() ? shadow.reader + shadow.second_reader : 0;
     for (const Stamp earlier : {shadow.writer, shadow.reader, second}) {
@@ -270,6 +269,25 @@ class Watcher : DeviceScope {
         return races_.add(write.place(),
                           {earlier, earlier == shadow.writer, true, write.marks.in_nested_loop});
     }
+  }
+
+  // Several members may share a piece, so two writes race only if they change the same byte. Reads do not
+  // count here, and `reader` is the first to have changed the piece atomically.
+  void find_race_in_struct(const Touch& write, bool scratch) {
+    Shadow& shadow = *write.shadow;
+    const unsigned others = schedule.races_with(shadow.writer, scratch) ? shadow.changed : 0;
+    const unsigned own = write.has_changed() ? write.changed_bytes() : 0xff;
+    shadow.changed = (others | own) & 0xff;
+    const Stamp earlier = (others & own) != 0 ? shadow.writer : shadow.reader;
+    if (schedule.races_with(earlier, scratch))
+      races_.add(write.place(), {earlier, true, true, write.marks.in_nested_loop});
+  }
+
+  void judge_atomic_in_struct(const Touch& update, bool scratch) {
+    Shadow& shadow = *update.shadow;
+    if (!schedule.races_with(shadow.reader, scratch)) shadow.reader = schedule.current();
+    if (schedule.races_with(shadow.writer, scratch))
+      races_.add(update.place(), {shadow.writer, true, true, update.marks.in_nested_loop});
   }
 
   static void explain(const char* message, const char* fix) {

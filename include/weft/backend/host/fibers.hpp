@@ -37,6 +37,7 @@ class Fibers {
       context.uc_stack.ss_size = stacks_.bytes();
       context.uc_link = &scheduler_;
       makecontext(&context, enter, 0);
+      fiber(rank).exceptions = {};
       fiber(rank).finished = false;
     }
     const Index thread = current_kernel.thread;
@@ -44,7 +45,7 @@ class Fibers {
       for (running_ = 0; running_ < count_; ++running_) {
         current() = this;
         current_kernel.thread = thread * count_ + running_;
-        if (!fiber(running_).finished) switch_to(scheduler_, fiber(running_).context);
+        if (!fiber(running_).finished) resume(fiber(running_));
       }
     }
     current_kernel.thread = thread;
@@ -63,6 +64,7 @@ class Fibers {
 
   struct Fiber {
     ucontext_t context;
+    ExceptionState exceptions;
     bool finished;
   };
 
@@ -83,6 +85,12 @@ class Fibers {
       if (!self.failure_) self.failure_ = std::current_exception();
     }
     self.finish();
+  }
+
+  void resume(Fiber& member) {
+    swap_exception_state(member.exceptions);
+    switch_to(scheduler_, member.context);
+    swap_exception_state(member.exceptions);
   }
 
   void finish() {

@@ -1,11 +1,28 @@
-// Tells where an exception would stop, without throwing one. It uses the Itanium C++ ABI's unwinder.
+// What fibers need of the Itanium C++ ABI's exception handling.
 #pragma once
 
 #include <unwind.h>
 
+#include <cstring>
+
 #include "weft/base/config.hpp"
 
 namespace WEFT_NAMESPACE::detail {
+
+// A thread's exceptions that are being handled, and the count of those in flight. Each fiber has its own.
+struct ExceptionState {
+  void* caught;
+  unsigned uncaught;
+};
+
+void* exception_state_of_thread() noexcept __asm__("__cxa_get_globals");
+
+inline void swap_exception_state(ExceptionState& other) {
+  void* const current = exception_state_of_thread();
+  const ExceptionState next = other;
+  std::memcpy(&other, current, sizeof other);
+  std::memcpy(current, &next, sizeof next);
+}
 
 // The ABI's personality routine for C++, which judges one stack frame.
 _Unwind_Reason_Code cxx_personality(int version, _Unwind_Action actions, _Unwind_Exception_Class language,

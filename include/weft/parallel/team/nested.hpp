@@ -136,4 +136,11 @@ WEFT_FORCE_INLINE void single(const detail::Single<Level, Team>& once, const Bod
   once.team.template broadcast<Level>(value, 0);
 }
 
+template <detail::TeamLevel Level, class Team, std::copyable T, std::invocable<T&> Body>
+  requires(detail::only_reads<Body, T>(detail::TypeList<>{}, detail::TypeList<>{}))
+[[deprecated("weft: this body cannot set the value that `single` gives to the others; take it by reference")]]
+WEFT_FORCE_INLINE void single(const detail::Single<Level, Team>& once, const Body& body, T& value) {
+  weft::single(once, [&](T& own) { body(own); }, value);
+}
+
 }  // namespace WEFT_NAMESPACE
