@@ -16,7 +16,7 @@ WEFT_FUNCTION auto as_mdspan(const V& view) {
   for (int r = 0; r < static_cast<int>(rank); ++r) {
     extents[r] = static_cast<Index>(view.extent(r));
     strides[r] =
-        larger(static_cast<Index>(view.stride(r)), view.size() == 0 ? 1 : 0);  // an mdspan's are positive
+        max(static_cast<Index>(view.stride(r)), view.size() == 0 ? 1 : 0);  // an mdspan's are positive
   }
   return ::cuda::std::mdspan<typename V::value_type, Extents, ::cuda::std::layout_stride>(
       view.data(), {Extents(extents), strides});

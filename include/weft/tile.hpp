@@ -3,9 +3,9 @@
 // Beside the contract of backend/backend.hpp, a back end supplies these in weft::detail:
 //
 //   launch_tiles<T>(space, label, Tiles, body)     body(tile); a tile has place, add_product, for_each, store
-//   launch_rows(space, label, a, x, parts, visit)  the same for a result of one column
-//   tile_depth_parts(space, Tiles)                 into how many parts a long sum should be cut
-//   row_depth_parts(space, a)
+//   launch_gemv(space, label, a, x, parts, visit)  the same for a result of one column
+//   gemm_split_k(space, Tiles)                 into how many parts a long sum should be cut
+//   gemv_split_k(space, a)
 //
 // It may also override the generic kernels of tile/packet.hpp, triangles.hpp and small_products.hpp.
 #pragma once

@@ -121,7 +121,7 @@ struct GemmCases {
 
   // A CPU multiplies these where they lie, with a last vector that overlaps the one before. The widths reach
   // each mix of wide and narrow blocks, and threads share the last two products.
-  static void small_products_along_the_grain() {
+  static void small_contiguous_products() {
     std::mt19937 random(6);
     constexpr std::array<Index, 3> shapes[] = {
         {2, 3, 3},  {8, 9, 9},  {9, 10, 10}, {16, 6, 4},  {23, 2, 11}, {32, 11, 7},  {33, 1, 8},
@@ -178,7 +178,7 @@ struct GemmCases {
     test::GemmCases<__VA_ARGS__>::large_products();                                       \
   }                                                                                       \
   TEST_CASE("gemm of " name " is exact on small matrices of any height") {                \
-    test::GemmCases<__VA_ARGS__>::small_products_along_the_grain();                       \
+    test::GemmCases<__VA_ARGS__>::small_contiguous_products();                            \
   }                                                                                       \
   TEST_CASE("gemm of " name " reads nothing that a zero factor multiplies") {             \
     test::GemmCases<__VA_ARGS__>::zero_factors_read_nothing();                            \

@@ -85,7 +85,7 @@ Dense<T> whole_matrix(Index rows, Index columns, std::mt19937& random) {
 /// How a matrix lies in memory.
 struct Placement {
   bool left = true;
-  Index step = 1;     // between neighbours along the grain
+  Index step = 1;     // between neighbours along the contiguous dimension
   Index padding = 0;  // added to the leading dimension
   Index offset = 0;   // of the first element in its allocation
 };

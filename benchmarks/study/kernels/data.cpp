@@ -20,7 +20,7 @@ WEFT_FUNCTION double value_of(Noise noise, Index i, Index j) {
   return noise.weight * static_cast<T>(static_cast<double>(static_cast<Index>(bits)) * 0x1p-63);
 }
 
-// Walks a matrix along its grain: sets each element to the sum of two noises, or counts those that differ.
+// Walks a matrix in memory order: sets each element to the sum of two noises, or counts those that differ.
 template <class T>
 struct Pattern {
   Strided<T> matrix;

@@ -48,7 +48,7 @@ inline bool reads_across(const Footprint& source, const Footprint& target) {
 template <class Space, class V, class Node>
 void run_assign(const Space& space, const char* name, const V& view, const Node& node) {
   using T = typename V::value_type;
-  constexpr int rank = larger(V::rank.value, 1);
+  constexpr int rank = max(V::rank.value, 1);
   const Named target = named("target", view);
   Shape both = target.place.shape;
   if (!broadcast_into(both, node.shape()) ||

@@ -22,7 +22,7 @@ struct Walk {
     }
   }
 
-  // The loops along the grain of an array of this shape. Dimensions of one element go last.
+  // The loops along the contiguous dimension of an array of this shape. Dimensions of one element go last.
   static Walk along(Shape shape) {
     Walk walk(shape);
     for (int r = 0; r < shape.rank; ++r) {

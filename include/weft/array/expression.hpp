@@ -246,10 +246,10 @@ NewView<T, Rank, Space> new_view(const Space& space, const char* label, const Sh
   return {view_alloc(label, WithoutInitializing, space), layout};
 }
 
-// A node's shape with the strides of its largest view, along whose grain it is best read. Throws if a view
-// refers to no memory.
+// A node's shape with the strides of its largest view, along whose contiguous dimension it is best read.
+// Throws if a view refers to no memory.
 template <class Node>
-Shape grain_of(const char* operation, const Node& node) {
+Shape shape_in_memory_order(const char* operation, const Node& node) {
   Shape shape = node.shape();
   const Walk<max_rank> walk(shape);
   Index most = -1;

@@ -39,7 +39,7 @@ std::string printed(const V& view) {
   Index count = 1;
   for (int r = 0; r < excerpt.shape.rank; ++r) count *= excerpt.shown(r);
   const View<T*, HostSpace> shown("printed", count);
-  const Index step = excerpt.shape.stride[larger(excerpt.shape.rank - 1, 0)];
+  const Index step = excerpt.shape.stride[max(excerpt.shape.rank - 1, 0)];
   Index done = 0;
   excerpt.for_each_run([&](Index offset, Index length) {
     const View<const T*, LayoutStride, typename V::memory_space> run(view.data() + offset,

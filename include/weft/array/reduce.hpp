@@ -59,11 +59,11 @@ typename F::Value fold_points(const Space& space, const char* name, const Walk<R
 
 template <class Space, class Node, class F>
 typename F::Value fold_whole(const Space& space, const char* name, const Node& node, const F& fold) {
-  constexpr int rank = larger(Node::rank, 1);
-  const Shape grain = grain_of(name, node);
-  const Walk<rank> walk(grain);
+  constexpr int rank = max(Node::rank, 1);
+  const Shape in_memory = shape_in_memory_order(name, node);
+  const Walk<rank> walk(in_memory);
   const auto source = cursor_for(node, walk);
-  const bool left = rank > 1 && Walk<rank>::along(grain).dimension[0] == 0;
+  const bool left = rank > 1 && Walk<rank>::along(in_memory).dimension[0] == 0;
   // The space's own layout has a kernel that knows its unit steps, and so vectorises.
   constexpr bool own_left = rank > 1 && std::is_same_v<typename Space::array_layout, LayoutLeft>;
   constexpr int unit = own_left ? 0 : rank - 1;
@@ -94,17 +94,17 @@ struct FoldAxis {
   WEFT_FORCE_INLINE void operator()(I... indices) const {
     Point<Rank> point{indices...};
     point[0] *= Width;
-    const Index run = Width == 1 ? 1 : smaller(Width, first_extent - point[0]);
+    const Index run = Width == 1 ? 1 : min(Width, first_extent - point[0]);
     const Index place = coordinate(point, loop);
     const Index first = place / most_lanes * most_lanes * terms;
-    const Index end = smaller(first + most_lanes * terms, length);
-    const Index lanes = larger(ceil_div(end - first, terms), 1);
+    const Index end = min(first + most_lanes * terms, length);
+    const Index lanes = max(ceil_div(end - first, terms), 1);
     typename F::Value values[std::size_t{Width}];
     for (auto& value : values) value = fold.identity;
     WEFT_UNROLL_BY(4)
     for (Index p = first + place % most_lanes; p < end; p += lanes) {
       Point<Rank> term = with_coordinate(point, loop, p);
-      const Index inside = Width > 1 && loop == 0 ? smaller(run, end - p) : run;
+      const Index inside = Width > 1 && loop == 0 ? min(run, end - p) : run;
       for (Index w = 0; w < inside; ++w, ++term[0]) values[w] = fold(values[w], source.template at<-1>(term));
     }
     for (Index w = 0; w < run; ++w, ++point[0]) out[offset_at<-1>(point, steps)] = values[w];
@@ -119,7 +119,7 @@ void fold_rounds(const Space& space, const char* name, const F& fold, const Curs
   constexpr int width = on_host<Space> ? 32 : 1;
   using Round = FoldAxis<F, Cursor, Rank, width>;
   const Index length = extent[loop];
-  extent[loop] = larger(ceil_div(length, Round::terms), 1);
+  extent[loop] = max(ceil_div(length, Round::terms), 1);
   const bool last = extent[loop] == 1;
   Point<Rank> steps{};
   Index count = 1;
@@ -137,13 +137,13 @@ template <class Space, class Node, class F>
 auto fold_axis(const Space& space, const char* name, const Node& node, const F& fold, Axis axis) {
   constexpr int rank = Node::rank;
   const int dimension = dimension_of(name, axis, rank);
-  const Shape grain = grain_of(name, node);
-  Shape rest = grain;
-  for (int d = 0; d + 1 < rank; ++d) rest.extent[d] = grain.extent[d < dimension ? d : d + 1];
+  const Shape in_memory = shape_in_memory_order(name, node);
+  Shape rest = in_memory;
+  for (int d = 0; d + 1 < rank; ++d) rest.extent[d] = in_memory.extent[d < dimension ? d : d + 1];
   auto result = new_view<typename F::Value, rank - 1>(space, name, rest);
   if (result.size() == 0) return result;
   const ProfiledLaunch profiled(space, name);
-  const auto walk = Walk<rank>::along(grain);
+  const auto walk = Walk<rank>::along(in_memory);
   fold_rounds(space, name, fold, cursor_for(node, walk), walk.extent, loop_of(walk, dimension), result.data(),
               walk.steps_of(ViewAccess::geometry(qualified_only::expand_dims(result, Axis{dimension}))));
   return result;

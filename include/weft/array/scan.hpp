@@ -44,7 +44,7 @@ template <class Space, class Node, class F>
 auto scan_axis(const Space& space, const char* name, const Node& node, const F& fold, Axis axis = {0}) {
   constexpr int rank = Node::rank;
   const int dimension = dimension_of(name, axis, rank);
-  const auto walk = Walk<rank>::along(grain_of(name, node));
+  const auto walk = Walk<rank>::along(shape_in_memory_order(name, node));
   auto result = new_view<typename F::Value, rank>(space, name, node.shape());
   if (result.size() == 0) return result;
   const ProfiledLaunch profiled(space, name);

@@ -12,8 +12,8 @@
 //   is_capturing(space), refuse_capture(space, action, label)   optional; for work that a graph records
 //   launch_range(space, label, Range, body)              body(i)
 //   launch_box(space, label, Box, body)                  body(i, j, ...)
-//   launch_reduce(space, label, Range, terms, joiner)    small values, in the order of order.hpp
-//   launch_scan(space, label, Range, terms, joiner, wants_total)
+//   launch_reduce(space, label, Range, terms, reducer)    small values, in the order of order.hpp
+//   launch_scan(space, label, Range, terms, reducer, wants_total)
 //   launch_teams(space, label, Teams, body)              body(team), where HostTeam shows what a team has
 //   team_limits(space)
 //   launch_transposition(space, label, to, from, Transposition)   optional; false leaves it to launch_box
@@ -21,9 +21,9 @@
 // Atomics belong to a side, not a space: update_on_host and update_on_device, with their loads and fences.
 // So does thread_on_device.
 //
-// A CPU back end gets all of them from host/ by supplying fork_threads(space, worthwhile, work).
+// A CPU back end gets all of them from host/ by supplying fork_threads(space, run_in_parallel, work).
 //
-// A reduction's `terms(value, i...)` adds one iteration to *value. Its joiner has the type Value, the number
+// A reduction's `terms(value, i...)` adds one iteration to *value. Its reducer has the type Value, the number
 // of them in one partial result as width(), and init(value) and join(into, from). The back end calls
 // finish(value) once on the total, where kernels run; then, if waits(), deliver(value) on the host.
 #pragma once
@@ -32,9 +32,9 @@
 
 #include "weft/backend/hooks.hpp"
 #include "weft/backend/host/atomics.hpp"
-#include "weft/backend/host/cells.hpp"
 #include "weft/backend/host/copy.hpp"
 #include "weft/backend/host/loops.hpp"
+#include "weft/backend/host/partials.hpp"
 #include "weft/backend/host/reduce.hpp"
 #include "weft/backend/host/scan.hpp"
 #include "weft/backend/host/teams.hpp"

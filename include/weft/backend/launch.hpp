@@ -22,12 +22,12 @@ struct Range {
 template <int Rank>
 using Point = Array<Index, static_cast<std::size_t>(Rank)>;
 
-// A box of points. Its grain is the dimension along which neighbouring points should run together: the
-// first if Left, else the last.
+// A box of points. Its contiguous dimension is the dimension along which neighbouring points should run
+// together: the first if Left, else the last.
 template <int Rank, bool Left>
 struct Box {
   static constexpr int rank = Rank;
-  static constexpr int grain = Left ? 0 : Rank - 1;
+  static constexpr int contiguous = Left ? 0 : Rank - 1;
 
   // The dimension that is k-th fastest.
   WEFT_FUNCTION static constexpr int dimension(int k) { return Left ? k : Rank - 1 - k; }

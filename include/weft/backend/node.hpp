@@ -76,7 +76,7 @@ class PinnedPool {
 // Returns -1 on a back end that has none.
 inline int take_gpu([[maybe_unused]] int place) {
 #ifdef WEFT_BACKEND_CUDA
-  if (!cuda_started) Cuda::select_device(place % static_cast<int>(larger(Cuda::device_count(), 1)));
+  if (!cuda_started) Cuda::select_device(place % static_cast<int>(max(Cuda::device_count(), 1)));
   return Cuda::cuda_device();
 #else
   return -1;

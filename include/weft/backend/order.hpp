@@ -10,7 +10,7 @@ namespace WEFT_NAMESPACE::detail {
 inline constexpr std::size_t small_value_bytes = 64;
 inline constexpr int small_value_lanes = 256;
 inline constexpr int most_groups = 1024;
-inline constexpr Index least_wrapped_cells = 32;
+inline constexpr Index least_wrapped_partials = 32;
 
 // Terms fill rows of `lanes`, and `rows` rows form a group. A leaf is one lane of one group: it starts from
 // the identity and takes its terms in turn. Each group's leaves fold to one value, and then the groups fold.
@@ -23,15 +23,15 @@ struct RangeOrder {
   WEFT_FUNCTION Index groups() const { return ceil_div(count, group_size()); }
   WEFT_FUNCTION Interval terms_of(Index group) const {
     const Index first = group * group_size();
-    return {first, first + smaller(group_size(), count - first)};
+    return {first, first + min(group_size(), count - first)};
   }
-  WEFT_FUNCTION Index leaves_of(Index group) const { return smaller(lanes, terms_of(group).size()); }
+  WEFT_FUNCTION Index leaves_of(Index group) const { return min(lanes, terms_of(group).size()); }
 };
 
 // One row while there are few terms, so that a GPU has a thread for every costly iteration.
 inline RangeOrder small_value_order(Index count) {
   constexpr Index most_leaves = Index{small_value_lanes} * most_groups;
-  return {count, small_value_lanes, larger(1, ceil_power_of_two(count) / most_leaves)};
+  return {count, small_value_lanes, max(1, ceil_power_of_two(count) / most_leaves)};
 }
 
 // A large leaf costs much to start and to join, so it takes more terms, while 64 leaves remain to share out.
@@ -39,8 +39,8 @@ inline RangeOrder small_value_order(Index count) {
 inline RangeOrder large_value_order(Index count, std::size_t value_bytes) {
   const Index terms = ceil_power_of_two(count);
   const Index bytes = ceil_power_of_two(static_cast<Index>(value_bytes));
-  const Index most_leaves = smaller(Index{1} << 16, larger(64, (Index{1} << 26) / bytes));
-  return {count, 1, larger(1, larger(terms / most_leaves, smaller(bytes / 4, terms / 64)))};
+  const Index most_leaves = min(Index{1} << 16, max(64, (Index{1} << 26) / bytes));
+  return {count, 1, max(1, max(terms / most_leaves, min(bytes / 4, terms / 64)))};
 }
 
 // Folds `count` values into the first: the upper half joins the lower, until one is left. Halves are those
@@ -53,59 +53,62 @@ inline void for_each_fold(Index count, const Step& step) {
   }
 }
 
-// A box is laid onto a smaller box of cells. A cell starts from the identity and takes its points in
-// row-major order; the cells then join as a range, in row-major order.
+// A box is laid onto a smaller box of partial results. A partial result starts from the identity and takes
+// its points in row-major order; the partial results then join as a range, in row-major order.
 //
-// The first and last dimensions wrap around the cells, and the others are cut into runs. So neighbouring
-// cells take neighbouring points along the grain of either layout, and both are read at full speed.
+// The first and last dimensions wrap around the partial results, and the others are cut into runs. So
+// neighbouring partial results take neighbouring points along the contiguous dimension of either layout, and
+// both are read at full speed.
 template <int Rank>
 struct BoxOrder {
   static constexpr Index most_turns = Index{1} << 30;
 
   Point<Rank> extent;
-  Point<Rank> cells;
-  Point<Rank> turns{};  // how many points a cell takes along each dimension, at most
+  Point<Rank> partials;
+  Point<Rank> turns{};  // how many points a partial result takes along each dimension, at most
 
-  WEFT_FUNCTION static constexpr bool wraps(int d) { return smaller(d, Rank - 1 - d) == 0; }
+  WEFT_FUNCTION static constexpr bool wraps(int d) { return min(d, Rank - 1 - d) == 0; }
 
-  // `least` is how few cells a wrapping dimension may have; a wrapped one has a multiple of it.
-  BoxOrder(const Point<Rank>& box_extent, Index wanted_cells, Index least)
-      : extent(box_extent), cells(box_extent) {
+  // `least` is how few partial results a wrapping dimension may have; a wrapped one has a multiple of it.
+  BoxOrder(const Point<Rank>& box_extent, Index wanted_partials, Index least)
+      : extent(box_extent), partials(box_extent) {
     for (int k = 1; k <= Rank; ++k) {
       const int d = k % Rank;  // the middle dimensions shrink first, then the last, then the first
-      const Index room = wanted_cells / (cell_count() / cells[d]);
+      const Index room = wanted_partials / (partial_count() / partials[d]);
       const Index unit = wraps(d) ? least : 1;
-      if (room < extent[d]) cells[d] = smaller(extent[d], larger(unit, room / unit * unit));
-      turns[d] = smaller(ceil_div(extent[d], cells[d]), most_turns);
-      cells[d] = smaller(extent[d], round_up(ceil_div(extent[d], turns[d]), unit));  // evens out the turns
+      if (room < extent[d]) partials[d] = min(extent[d], max(unit, room / unit * unit));
+      turns[d] = min(ceil_div(extent[d], partials[d]), most_turns);
+      partials[d] = min(extent[d], round_up(ceil_div(extent[d], turns[d]), unit));  // evens out the turns
     }
   }
 
-  WEFT_FUNCTION Index cell_count() const {
+  WEFT_FUNCTION Index partial_count() const {
     Index count = 1;
-    for (int d = 0; d < Rank; ++d) count *= cells[d];
+    for (int d = 0; d < Rank; ++d) count *= partials[d];
     return count;
   }
 
-  WEFT_FUNCTION Index position_of(const Point<Rank>& cell) const {
+  WEFT_FUNCTION Index position_of(const Point<Rank>& partial) const {
     Index position = 0;
-    for (int d = 0; d < Rank; ++d) position = position * cells[d] + cell[d];
+    for (int d = 0; d < Rank; ++d) position = position * partials[d] + partial[d];
     return position;
   }
 
-  // Along dimension d, a cell takes the offsets first(d, cell), first(d, cell) + step(d), ...
-  WEFT_FUNCTION Index first(int d, Index cell) const { return wraps(d) ? cell : cell * turns[d]; }
-  WEFT_FUNCTION Index step(int d) const { return wraps(d) ? cells[d] : 1; }
+  // Along dimension d, a partial result takes the offsets first(d, partial result), first(d, partial result)
+  // + step(d), ...
+  WEFT_FUNCTION Index first(int d, Index partial) const { return wraps(d) ? partial : partial * turns[d]; }
+  WEFT_FUNCTION Index step(int d) const { return wraps(d) ? partials[d] : 1; }
 };
 
-// 32 points to a cell hide the cost of storing the cells; 2^17 cells fill a GPU. More are worth it if no
-// dimension then wraps: each jump in memory costs a CPU's prefetchers a fresh start.
+// 32 points to a partial result hide the cost of storing the partial results; 2^17 partial results fill a
+// GPU. More are worth it if no dimension then wraps: each jump in memory costs a CPU's prefetchers a fresh
+// start.
 template <int Rank>
 BoxOrder<Rank> small_value_order(const Point<Rank>& extent, Index count) {
-  const Index wanted = smaller(larger(count / 32, 1024), Index{1} << 17);
+  const Index wanted = min(max(count / 32, 1024), Index{1} << 17);
   const Index unwrapped = Rank > 1 ? extent[0] * extent[Rank - 1] : count;
-  return {extent, unwrapped <= smaller(count / 32, Index{1} << 20) ? larger(wanted, unwrapped) : wanted,
-          least_wrapped_cells};
+  return {extent, unwrapped <= min(count / 32, Index{1} << 20) ? max(wanted, unwrapped) : wanted,
+          least_wrapped_partials};
 }
 
 template <int Rank>
@@ -120,11 +123,11 @@ inline constexpr std::size_t largest_scan_value_bytes = 128;
 
 template <class Value>
 inline constexpr int scan_leaf_terms =
-    static_cast<int>(smaller(16, largest_scan_value_bytes / ceil_power_of_two(sizeof(Value))));
+    static_cast<int>(min(16, largest_scan_value_bytes / ceil_power_of_two(sizeof(Value))));
 
-template <class Joiner, class Value>
-WEFT_FORCE_INLINE Value joined(const Joiner& joiner, Value earlier, const Value& later) {
-  joiner.join(&earlier, &later);
+template <class Reducer, class Value>
+WEFT_FORCE_INLINE Value joined(const Reducer& reducer, Value earlier, const Value& later) {
+  reducer.join(&earlier, &later);
   return earlier;
 }
 

@@ -43,7 +43,7 @@ class Profile {
     const SpinLock lock(held_);
     Memory& memory = on_host ? host_ : device_;
     memory.now += bytes;
-    memory.peak = larger(memory.peak, memory.now);
+    memory.peak = max(memory.peak, memory.now);
   }
 
  private:

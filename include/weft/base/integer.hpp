@@ -19,8 +19,13 @@ namespace detail {
 
 inline constexpr Index largest_index = INT64_MAX;
 
-WEFT_FUNCTION constexpr Index smaller(Index a, Index b) { return a < b ? a : b; }
-WEFT_FUNCTION constexpr Index larger(Index a, Index b) { return a < b ? b : a; }
+// In a namespace of their own, so that argument-dependent lookup never offers them for a user's numbers.
+namespace of_indices {
+WEFT_FUNCTION constexpr Index min(Index a, Index b) { return a < b ? a : b; }
+WEFT_FUNCTION constexpr Index max(Index a, Index b) { return a < b ? b : a; }
+}  // namespace of_indices
+using namespace of_indices;  // NOLINT(google-build-using-namespace)
+
 WEFT_FUNCTION constexpr Index ceil_div(Index a, Index b) {
   WEFT_IF_HOST(if (a > 0 && a <= b) return 1;)  // small calls save most divisions
   return a / b + (a % b > 0 ? 1 : 0);
@@ -55,7 +60,7 @@ struct Interval {
 WEFT_FUNCTION constexpr Interval share_of(Index total, Index rank, Index count) {
   const Index each = total / count;
   const Index extra = total % count;
-  const Index begin = rank * each + smaller(rank, extra);
+  const Index begin = rank * each + min(rank, extra);
   return {begin, begin + each + (rank < extra ? 1 : 0)};
 }
 
@@ -63,7 +68,7 @@ WEFT_FUNCTION constexpr Interval share_of(Index total, Index rank, Index count) 
 WEFT_FUNCTION constexpr Interval piece_of(Index total, Index unit, Index rank, Index count) {
   if (count == 1) return {0, total};
   const Interval units = share_of(ceil_div(total, unit), rank, count);
-  return {smaller(units.begin * unit, total), smaller(units.end * unit, total)};
+  return {min(units.begin * unit, total), min(units.end * unit, total)};
 }
 
 }  // namespace detail

@@ -74,11 +74,11 @@ bool plainly_apart(const Input& input, const Output& output) {
   return input.data != nullptr && (ends_before(input, output.data) || ends_before(output, input.data));
 }
 
-// Calls use(matrix), typed to be walked along its grain. Only LayoutStride leaves that open until now.
+// Calls use(matrix), typed to be walked in memory order. Only LayoutStride leaves that open until now.
 template <class V, class T, bool Left, class Use>
-void along_grain(const Matrix<T, Left>& matrix, const Use& use) {
+void with_own_layout(const Matrix<T, Left>& matrix, const Use& use) {
   if constexpr (std::is_same_v<typename V::array_layout, LayoutStride>) {
-    if (!matrix.leans_left()) return use(matrix.template walked<!Left>());
+    if (!matrix.leans_left()) return use(matrix.template with_layout<!Left>());
   }
   use(matrix);
 }

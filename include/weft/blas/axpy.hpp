@@ -77,13 +77,13 @@ void axpy(const Space& space, detail::ScalarFor<Y> alpha, const X& x, const Y& y
   using T = typename Y::value_type;
   detail::check_axpy(detail::named("x", x), detail::named("y", y));
   const detail::ProfiledLaunch profiled(space, "axpy");
-  const auto from = detail::matrix_of<const T>(x).template walked<true>();
-  const auto to = detail::matrix_of<T>(y).template walked<true>();
+  const auto from = detail::matrix_of<const T>(x).template with_layout<true>();
+  const auto to = detail::matrix_of<T>(y).template with_layout<true>();
   if (to.leans_left()) {
     detail::run_axpy(space, T{alpha}, from, to);
   } else {
-    detail::run_axpy(space, T{alpha}, from.transposed().template walked<true>(),
-                     to.transposed().template walked<true>());
+    detail::run_axpy(space, T{alpha}, from.transposed().template with_layout<true>(),
+                     to.transposed().template with_layout<true>());
   }
 }
 

@@ -52,7 +52,7 @@ bool run_small_batches(const Space& space, const SmallProducts<T>& job) {
   } else if (Interleaved || (job.batches.count > 1 && job.batches.out_step < job.out.row_stride)) {
     launch_interleaved_products(space, "gemm_batched", job);
   } else if constexpr (!Interleaved) {
-    if (larger(job.a.rows, job.b.columns) > largest_small_product || job.a.columns > 256) return false;
+    if (max(job.a.rows, job.b.columns) > largest_small_product || job.a.columns > 256) return false;
     launch_small_products(space, "gemm_batched", job);
   }
   return true;
@@ -93,8 +93,8 @@ void gemm_batched(const Space& space, detail::ScalarFor<C> alpha, const A& a, co
     return;
   }
   if constexpr (!interleaved) {
-    detail::multiply_along_grains<A, B, C>(space, "gemm_batched", T{alpha}, first_a, first_b, T{beta},
-                                           first_c, batches);
+    detail::multiply_in_own_layouts<A, B, C>(space, "gemm_batched", T{alpha}, first_a, first_b, T{beta},
+                                             first_c, batches);
   }
 }
 

@@ -18,7 +18,7 @@ struct Gemm {
 
   template <AnyTile Tile>
   WEFT_FORCE_INLINE void operator()(Tile& tile) const {
-    const Interval depth = piece_of(a.columns, depth_part_unit, tile.batch(), parts);
+    const Interval depth = piece_of(a.columns, split_k_unit, tile.batch(), parts);
     tile.add_product(a.moved_by(tile.batch() * batches.a_step).columns_in(depth),
                      b.moved_by(tile.batch() * batches.b_step).rows_in(depth));
 
@@ -35,10 +35,11 @@ void run_gemm(const Space& space, const char* label, const Matrix<const T, ALeft
   if (a.rows == 0 || b.columns == 0) return;
   if (a.columns == 0 || update.alpha == T{0}) return scale_output(space, label, update, batches);
   const SmallProducts<T> whole{
-      update.alpha, a.template walked<true>(), b.template walked<true>(), update.beta, update.out, batches};
+      update.alpha, a.template with_layout<true>(), b.template with_layout<true>(), update.beta, update.out,
+      batches};
   if (multiply_directly(space, whole)) return;
   const TilePolicy<T, Space, LayoutLeft> policy(space, a.rows, b.columns, a.columns);
-  const Index parts = batches.count > 1 ? 1 : tile_depth_parts(space, Tiles{a.rows, b.columns, a.columns});
+  const Index parts = batches.count > 1 ? 1 : gemm_split_k(space, Tiles{a.rows, b.columns, a.columns});
   if (parts == 1)
     return weft::parallel_for(label, policy.with_batches(batches.count), Kernel{a, b, update, batches});
   update_from_parts(space, label, update, parts, [&](const Matrix<T, true>& partial) {
@@ -54,8 +55,8 @@ void multiply_matrices(const Space& space, const char* label, T alpha, const Mat
                        const Matrix<const T, BLeft>& b, T beta, const Matrix<T, Left>& out,
                        const Batches& batches = {}) {
   if constexpr (Left) {
-    run_gemm(space, label, a.template walked<(ALeft || on_host<Space>)>(),
-             b.template walked<(BLeft || on_host<Space>)>(), Update<T>{alpha, beta, out}, batches);
+    run_gemm(space, label, a.template with_layout<(ALeft || on_host<Space>)>(),
+             b.template with_layout<(BLeft || on_host<Space>)>(), Update<T>{alpha, beta, out}, batches);
   } else {  // Cᵀ = Bᵀ Aᵀ
     multiply_matrices(space, label, alpha, b.transposed(), a.transposed(), beta, out.transposed(),
                       batches.transposed());
@@ -64,12 +65,12 @@ void multiply_matrices(const Space& space, const char* label, T alpha, const Mat
 
 // The same for the matrices of operands of the types A, B and C.
 template <class A, class B, class C, class Space, class T, bool ALeft, bool BLeft, bool Left>
-void multiply_along_grains(const Space& space, const char* label, T alpha, const Matrix<const T, ALeft>& a,
-                           const Matrix<const T, BLeft>& b, T beta, const Matrix<T, Left>& c,
-                           const Batches& batches = {}) {
-  along_grain<A>(a, [&](const auto& left) {
-    along_grain<B>(b, [&](const auto& right) {
-      along_grain<C>(c, [&](const auto& out) {
+void multiply_in_own_layouts(const Space& space, const char* label, T alpha, const Matrix<const T, ALeft>& a,
+                             const Matrix<const T, BLeft>& b, T beta, const Matrix<T, Left>& c,
+                             const Batches& batches = {}) {
+  with_own_layout<A>(a, [&](const auto& left) {
+    with_own_layout<B>(b, [&](const auto& right) {
+      with_own_layout<C>(c, [&](const auto& out) {
         multiply_matrices(space, label, alpha, left, right, beta, out, batches);
       });
     });
@@ -79,7 +80,7 @@ void multiply_along_grains(const Space& space, const char* label, T alpha, const
 // A quick test that the usual operands pass. Only the others need the exact checks, which cost as much as an
 // 8×8 product.
 template <class A, class B, class C>
-bool plainly_fit(const A& a, const B& b, const C& c) {
+bool passes_quick_check(const A& a, const B& b, const C& c) {
   return a.columns == b.rows && a.rows == c.rows && b.columns == c.columns && plainly_writable(c) &&
          plainly_apart(a, c) && plainly_apart(b, c);
 }
@@ -106,12 +107,12 @@ void gemm(const Space& space, detail::ScalarFor<C> alpha, const A& a, const B& b
   const auto left = detail::matrix_of<const T>(a);
   const auto right = detail::matrix_of<const T>(b);
   const auto out = detail::matrix_of<T>(c);
-  if (!detail::plainly_fit(left, right, out)) {
+  if (!detail::passes_quick_check(left, right, out)) {
     detail::check_gemm(detail::named("A", detail::view_of(a)), detail::named("B", detail::view_of(b)),
                        detail::named("C", c));
   }
   const detail::ProfiledLaunch profiled(space, "gemm");
-  detail::multiply_along_grains<A, B, C>(space, "gemm", T{alpha}, left, right, T{beta}, out);
+  detail::multiply_in_own_layouts<A, B, C>(space, "gemm", T{alpha}, left, right, T{beta}, out);
 }
 
 /// The same on the default instance of C's execution space.

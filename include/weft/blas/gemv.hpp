@@ -11,10 +11,10 @@ void run_gemv(const Space& space, const char* label, const Matrix<const T, Left>
               const Matrix<const T, true>& x, const Update<T>& update) {
   if (a.rows == 0) return;
   if (a.columns == 0 || update.alpha == T{0}) return scale_output(space, label, update);
-  const Index parts = row_depth_parts(space, a);
-  if (parts == 1) return launch_rows(space, label, a, x, 1, update);
+  const Index parts = gemv_split_k(space, a);
+  if (parts == 1) return launch_gemv(space, label, a, x, 1, update);
   update_from_parts(space, label, update, parts, [&](const Matrix<T, true>& partial) {
-    launch_rows(space, label, a, x, parts, Update<T>{T{1}, T{0}, partial});
+    launch_gemv(space, label, a, x, parts, Update<T>{T{1}, T{0}, partial});
   });
 }
 
@@ -38,7 +38,7 @@ void gemv(const Space& space, detail::ScalarFor<Y> alpha, const A& a, const X& x
   using T = typename Y::value_type;
   detail::check_gemv(detail::named("A", detail::view_of(a)), detail::named("x", x), detail::named("y", y));
   const detail::ProfiledLaunch profiled(space, "gemv");
-  detail::along_grain<A>(detail::matrix_of<const T>(a), [&](const auto& matrix) {
+  detail::with_own_layout<A>(detail::matrix_of<const T>(a), [&](const auto& matrix) {
     detail::run_gemv(space, "gemv", matrix, detail::matrix_of<const T>(x),
                      detail::Update<T>{alpha, beta, detail::matrix_of<T>(y)});
   });

@@ -34,7 +34,7 @@ struct AddSquares {
 
   WEFT_FORCE_INLINE void operator()(Index row, Index column, Index square) const {
     const Index first = square * squares.rows;
-    if (first + larger(row, column) >= c.matrix.rows || !c.holds(row, column)) return;
+    if (first + max(row, column) >= c.matrix.rows || !c.holds(row, column)) return;
     T term = squares.data != nullptr ? squares(row, first + column) : T{0};
     if (mirrored)
       term += c.hermitian ? weft::conj(squares(column, first + row)) : squares(column, first + row);
@@ -56,7 +56,7 @@ void add_squares(const Space& space, const char* label, const AddSquares<T>& ker
 template <bool TwoSided, class Space, class T, bool ALeft, bool BLeft, bool Left>
 void update_triangle(const Space& space, const char* label, T alpha, Matrix<const T, ALeft> a,
                      Matrix<const T, BLeft> b, T beta, const TriangleOf<T, Left>& result) {
-  TriangleOf<T, true> c{result.matrix.template walked<true>(), result.lower, result.hermitian};
+  TriangleOf<T, true> c{result.matrix.template with_layout<true>(), result.lower, result.hermitian};
   if constexpr (!Left) {  // the transpose of a Hermitian matrix is its conjugate
     c = {result.matrix.transposed(), !c.lower, c.hermitian};
     a.conjugated = a.conjugated != c.hermitian;
@@ -78,8 +78,7 @@ void update_triangle(const Space& space, const char* label, T alpha, Matrix<cons
   };
 
   const Index least = on_host<Space> ? 96 : 256;
-  const Index leaf =
-      smaller(n, TwoSided ? smaller(round_up(a.columns, least), panel_width<Space, T>(n)) : least);
+  const Index leaf = min(n, TwoSided ? min(round_up(a.columns, least), panel_width<Space, T>(n)) : least);
   const Index whole = n / leaf * leaf;
   const ScratchMatrix<Space, T> room(leaf, n);
   const Matrix<T, true> squares = room.matrix();
@@ -113,13 +112,13 @@ void rank_k_call(const Space& space, const char* name, blas::Triangle triangle, 
   const Named inputs[] = {named("A", view_of(a)), named("B", view_of(b))...};
   check_rank_update(name, inputs[0], inputs[sizeof...(B)], named("C", c));
   const ProfiledLaunch profiled(space, name);
-  along_grain<C>(matrix_of<T>(c), [&]<bool Left>(const Matrix<T, Left>& out) {
+  with_own_layout<C>(matrix_of<T>(c), [&]<bool Left>(const Matrix<T, Left>& out) {
     const TriangleOf<T, Left> result{out, triangle == blas::Triangle::Lower, Hermitian};
-    along_grain<A>(matrix_of<const T>(a), [&](const auto& first) {
+    with_own_layout<A>(matrix_of<const T>(a), [&](const auto& first) {
       if constexpr (sizeof...(B) == 0) {
         update_triangle<false>(space, name, alpha, first, first, beta, result);
       } else {
-        along_grain<B...>(matrix_of<const T>(b...), [&](const auto& second) {
+        with_own_layout<B...>(matrix_of<const T>(b...), [&](const auto& second) {
           update_triangle<true>(space, name, alpha, first, second, beta, result);
         });
       }

@@ -50,7 +50,7 @@ void add_outer_product(const Space& space, const char* label, const OuterProduct
                        const Matrix<T, true>& a) {
   const bool turns = !a.leans_left();
   const AddOuterProduct<T> kernel{turns ? term.transposed() : term,
-                                  turns ? a.transposed().template walked<true>() : a};
+                                  turns ? a.transposed().template with_layout<true>() : a};
   launch_matrix(space, label, kernel.a.rows, kernel.a.columns, kernel);
 }
 
@@ -69,7 +69,7 @@ void ger_call(const Space& space, const char* name, bool conjugates, T alpha, co
   if (alpha == T{0}) return;
   const ProfiledLaunch profiled(space, name);
   add_outer_product(space, name, outer_product(alpha, x, y, conjugates),
-                    matrix_of<T>(a).template walked<true>());
+                    matrix_of<T>(a).template with_layout<true>());
 }
 
 template <bool Both, class Space, class X, class Y, class A>
@@ -79,14 +79,14 @@ void syr_call(const Space& space, const char* name, bool hermitian, blas::Triang
   check_rank_update(name, named("x", x), named("y", y), named("A", a));
   if (alpha == T{0}) return;
   const ProfiledLaunch profiled(space, name);
-  const auto matrix = matrix_of<T>(a).template walked<true>();
+  const auto matrix = matrix_of<T>(a).template with_layout<true>();
   AddToTriangle<T, Both> kernel{outer_product(alpha, x, y, hermitian),
                                 outer_product(hermitian ? weft::conj(alpha) : alpha, y, x, hermitian),
                                 {matrix, triangle == blas::Triangle::Lower, hermitian}};
   if (!matrix.leans_left()) {
     kernel = {kernel.first.transposed(),
               kernel.second.transposed(),
-              {matrix.transposed().template walked<true>(), !kernel.a.lower, hermitian}};
+              {matrix.transposed().template with_layout<true>(), !kernel.a.lower, hermitian}};
   }
   launch_matrix(space, name, matrix.rows, matrix.rows, kernel);
 }

@@ -101,7 +101,7 @@ void add_run(const Space& space, const char* label, const DiagonalRun& run, T al
 template <class Space, class T>
 Index panel_width(Index length) {
   const Index bytes = on_host<Space> ? Index{16} << 20 : Index{128} << 20;
-  return larger(bytes / Index{sizeof(T)} / larger(length, 1) / 256, 1) * 256;
+  return max(bytes / Index{sizeof(T)} / max(length, 1) / 256, 1) * 256;
 }
 
 }  // namespace detail

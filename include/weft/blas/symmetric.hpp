@@ -19,7 +19,7 @@ struct SymmetricMatrix {
   }
 
   SymmetricMatrix transposed() const {
-    return {stored.transposed().template walked<true>(), !lower, hermitian};
+    return {stored.transposed().template with_layout<true>(), !lower, hermitian};
   }
 };
 
@@ -33,7 +33,7 @@ struct DiagonalSquares {
 
   WEFT_FUNCTION void operator()(Index i) const {
     const Index first = i / size * size;
-    const Index end = smaller(first + size, x.rows);
+    const Index end = min(first + size, x.rows);
     T sum{};
     WEFT_UNROLL_BY(8)
     for (Index p = first; p < end; ++p) sum += a(i, p) * x(p, 0);
@@ -74,16 +74,17 @@ template <class Space, class T, bool BLeft, bool Left>
 void run_symm(const Space& space, const char* label, T alpha, const SymmetricMatrix<T>& a,
               const Matrix<const T, BLeft>& b, T beta, const Matrix<T, Left>& c) {
   if (c.rows == 0 || c.columns == 0) return;
-  if (alpha == T{0}) return scale_output(space, label, Update<T>{alpha, beta, c.template walked<true>()});
-  const Index width = smaller(panel_width<Space, T>(c.rows), c.rows);
+  if (alpha == T{0})
+    return scale_output(space, label, Update<T>{alpha, beta, c.template with_layout<true>()});
+  const Index width = min(panel_width<Space, T>(c.rows), c.rows);
   const ScratchMatrix<Space, T, Left> room(c.rows, width);
   for (Index first = 0; first < c.rows; first += width) {
-    const Interval depth{first, smaller(first + width, c.rows)};
+    const Interval depth{first, min(first + width, c.rows)};
     const Matrix<T, Left> panel = room.matrix().columns_in({0, depth.size()});
     const ExpandPanel<T> expand =
-        Left ? ExpandPanel<T>{a, panel.template walked<true>(), {0, first}}
-             : ExpandPanel<T>{a.transposed(), panel.transposed().template walked<true>(), {first, 0}};
-    // In blocks, because half of the reads go across the grain.
+        Left ? ExpandPanel<T>{a, panel.template with_layout<true>(), {0, first}}
+             : ExpandPanel<T>{a.transposed(), panel.transposed().template with_layout<true>(), {first, 0}};
+    // In blocks, because half of the reads go across the contiguous dimension.
     const Point<2> block{on_host<Space> ? 64 : 16, 16};
     launch_box(space, label,
                Box<2, true>{{}, {expand.panel.rows, expand.panel.columns}, block, least_parallel_elements},
@@ -102,13 +103,13 @@ void symmetric_call(const Space& space, const char* name, blas::Side side, blas:
   for (int r = 0; r < output.place.shape.rank; ++r) check_extents(name, input, r, output, r);
   check_input(name, input, output);
   const ProfiledLaunch profiled(space, name);
-  const SymmetricMatrix<T> matrix{matrix_of<const T>(a).template walked<true>(),
+  const SymmetricMatrix<T> matrix{matrix_of<const T>(a).template with_layout<true>(),
                                   triangle == blas::Triangle::Lower, Hermitian};
   if constexpr (vector) {
     run_symv(space, name, matrix, matrix_of<const T>(b), Update<T>{alpha, beta, matrix_of<T>(c)});
   } else {
-    along_grain<B>(matrix_of<const T>(b), [&](const auto& in) {
-      along_grain<C>(matrix_of<T>(c), [&](const auto& out) {
+    with_own_layout<B>(matrix_of<const T>(b), [&](const auto& in) {
+      with_own_layout<C>(matrix_of<T>(c), [&](const auto& out) {
         if (side == blas::Side::Left) return run_symm(space, name, alpha, matrix, in, beta, out);
         run_symm(space, name, alpha, matrix.transposed(), in.transposed(), beta, out.transposed());
       });

@@ -23,7 +23,8 @@ struct ElementsOf {
   }
 };
 
-// Each of the team's threads takes blocks of Size × Size. On a GPU they interleave along C's grain.
+// Each of the team's threads takes blocks of Size × Size. On a GPU they interleave along C's contiguous
+// dimension.
 template <int Size, class Space, class A, class B, class C, class T>
 WEFT_FORCE_INLINE void team_blocks(const TeamMember<Space>& member, T alpha, const A& a, const B& b, T beta,
                                    const C& c) {

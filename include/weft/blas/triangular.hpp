@@ -34,7 +34,7 @@ struct TriangularMatrix {
   void multiply(T alpha, const Matrix<T, Left>& b) const {
     const Index width = panel_width<Space, T>(b.rows);
     for (Index first = 0; first < b.columns; first += width) {
-      const Matrix<T, Left> panel = b.columns_in({first, smaller(first + width, b.columns)});
+      const Matrix<T, Left> panel = b.columns_in({first, min(first + width, b.columns)});
       const Index leaf = triangle_size<T>(space, panel.columns);
       const ScratchMatrix<Space, T, Left> old(a.rows > leaf ? a.rows : 0, panel.columns);
       copy_matrix(space, old.matrix(), panel.readonly());
@@ -47,8 +47,8 @@ struct TriangularMatrix {
 
   template <bool Left>
   Triangles<T> triangles(T alpha, const Matrix<T, Left>& b, Interval rows) const {
-    return {a.block(rows, rows).template walked<true>(), b.rows_in(rows).template walked<true>(), alpha,
-            lower, unit};
+    return {a.block(rows, rows).template with_layout<true>(), b.rows_in(rows).template with_layout<true>(),
+            alpha, lower, unit};
   }
 };
 
@@ -56,7 +56,8 @@ template <bool Solves, bool Vector, class Space, class T, bool ALeft, bool Left>
 void run_triangular(const Space& space, const char* label, const Matrix<const T, ALeft>& a, bool lower,
                     bool unit, T alpha, const Matrix<T, Left>& b) {
   if (b.rows == 0 || b.columns == 0) return;
-  if (alpha == T{0}) return scale_output(space, label, Update<T>{alpha, T{0}, b.template walked<true>()});
+  if (alpha == T{0})
+    return scale_output(space, label, Update<T>{alpha, T{0}, b.template with_layout<true>()});
   const TriangularMatrix<Vector, Space, T, ALeft> matrix{space, label, a, lower, unit};
   if constexpr (Solves) {
     matrix.solve(alpha, b, {0, a.rows});
@@ -74,11 +75,11 @@ void triangular_call(const Space& space, const char* name, blas::Side side, blas
   const ProfiledLaunch profiled(space, name);
   const bool lower = triangle == blas::Triangle::Lower;
   const bool unit = diagonal == blas::Diagonal::Unit;
-  along_grain<A>(matrix_of<const T>(a), [&](const auto& matrix) {
+  with_own_layout<A>(matrix_of<const T>(a), [&](const auto& matrix) {
     if constexpr (vector) {
       run_triangular<Solves, true>(space, name, matrix, lower, unit, alpha, matrix_of<T>(b));
     } else {
-      along_grain<B>(matrix_of<T>(b), [&](const auto& out) {
+      with_own_layout<B>(matrix_of<T>(b), [&](const auto& out) {
         if (side == blas::Side::Left)
           return run_triangular<Solves, false>(space, name, matrix, lower, unit, alpha, out);
         run_triangular<Solves, false>(space, name, matrix.transposed(), !lower, unit, alpha,

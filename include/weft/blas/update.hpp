@@ -96,7 +96,7 @@ void update_from_parts(const Space& space, std::string_view label, const Update<
   const Workspace<typename Space::memory_space> workspace(static_cast<std::size_t>(size * parts) * sizeof(T));
   T* const partial = workspace.template as<T>();
   compute(Matrix<T, true>{partial, size, parts, 1, size});
-  launch_rows(space, label, Matrix<const T, true>{partial, size, parts, 1, size}, Matrix<const T, true>{}, 1,
+  launch_gemv(space, label, Matrix<const T, true>{partial, size, parts, 1, size}, Matrix<const T, true>{}, 1,
               FlatUpdate<T>{update});
 }
 

@@ -169,7 +169,7 @@ class HashMap {
   /// Moves the entries to a new table with room for at least this many, and for themselves. Other copies keep
   /// the old table.
   bool rehash(detail::Bound entries = 0) {
-    const HashMap larger(hash_, equal_, detail::larger(entries.value, size()));
+    const HashMap larger(hash_, equal_, detail::max(entries.value, size()));
     weft::parallel_for("HashMap::rehash", all_slots(), detail::MoveEntries<HashMap>{larger, *this});
     weft::fence();
     *this = larger;
@@ -207,7 +207,7 @@ class HashMap {
   HashMap(const Hash& hash, const Equal& equal, Index entries) : hash_(hash), equal_(equal) {
     if (entries < 0 || entries > Index{1} << 30)
       detail::throw_error(detail::Message() << "HashMap: cannot make room for " << entries << " entries");
-    const Index slots = detail::ceil_power_of_two(detail::larger(entries + entries / 2, 128));
+    const Index slots = detail::ceil_power_of_two(detail::max(entries + entries / 2, 128));
     states_ = View<unsigned*, memory_space>("HashMap states", slots + note_count);
     keys_ = View<Key*, memory_space>("HashMap keys", slots);
     values_ = View<Stored*, memory_space>("HashMap values", slots);

@@ -161,7 +161,7 @@ class ScatterView {
   /// Combines the updates with the values that `target` has. Throws Error if the extents differ.
   template <ViewOfRank<V::rank.value> Target>
   void contribute_into(const execution_space& space, const Target& target) const {
-    constexpr int rank = detail::larger(V::rank.value, 1);
+    constexpr int rank = detail::max(V::rank.value, 1);
     Array<Index, std::size_t{rank}> extents{};
     for (int r = 0; r < rank; ++r) {
       extents[r] = static_cast<Index>(target.extent(r));
@@ -211,7 +211,7 @@ class ScatterView {
   void allocate(std::string_view label, const Layout& layout) {
     first_ = Part(static_cast<value_type*>(nullptr), layout);
     copies_ = is_atomic ? 1 : DefaultHostExecutionSpace{}.concurrency();
-    pitch_ = detail::round_up(static_cast<Index>(first_.size()), detail::larger(64 / sizeof(value_type), 1));
+    pitch_ = detail::round_up(static_cast<Index>(first_.size()), detail::max(64 / sizeof(value_type), 1));
     storage_ = View<value_type*, memory_space>(view_alloc(label, WithoutInitializing), copies_ * pitch_);
     first_ = part(storage_.data());
     if constexpr (!is_atomic) threads_ = {storage_.data(), copies_, pitch_, identity()};

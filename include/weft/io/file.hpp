@@ -50,7 +50,7 @@ class InputFile {
   }
 
   std::string first_bytes(Index count) const {
-    std::string bytes(static_cast<std::size_t>(smaller(count, size_)), '\0');
+    std::string bytes(static_cast<std::size_t>(min(count, size_)), '\0');
     read(0, bytes.data(), std::ssize(bytes));
     return bytes;
   }

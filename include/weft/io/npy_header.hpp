@@ -47,8 +47,7 @@ struct NpyHeader {
   friend bool operator==(const NpyHeader&, const NpyHeader&) = default;
 
   std::string extents_text() const {
-    return (Message() << Joined{extents.data(), static_cast<int>(smaller(std::ssize(extents), 64)), "×"})
-        .text();
+    return (Message() << Joined{extents.data(), static_cast<int>(min(std::ssize(extents), 64)), "×"}).text();
   }
 
   // Where the elements lie in the file. The header must have passed check_npy_header.
@@ -60,7 +59,7 @@ struct NpyHeader {
       const int r = fortran_order ? k : result.rank - 1 - k;
       result.extent[r] = extents[static_cast<std::size_t>(r)];
       result.stride[r] = step;
-      step *= larger(result.extent[r], 1);
+      step *= max(result.extent[r], 1);
     }
     return result;
   }

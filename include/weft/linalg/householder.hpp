@@ -119,7 +119,7 @@ struct Householder {
 
   void factor() const {
     for (Index first = 0; first < v.columns; first += qr_tuning::block) {
-      const Interval block{first, smaller(first + qr_tuning::block, v.columns)};
+      const Interval block{first, min(first + qr_tuning::block, v.columns)};
       factor_part(block);
       reflect(block, {block.end, a.columns});
     }

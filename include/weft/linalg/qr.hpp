@@ -45,9 +45,9 @@ class QR {
     const detail::ProfiledLaunch profiled(space_, "qr");
     const Index m = detail::matrix_of<const T>(a).rows;
     const Index n = detail::matrix_of<const T>(a).columns;
-    const Index k = detail::smaller(m, n);
+    const Index k = detail::min(m, n);
     v_ = Stored(view_alloc("V", space), m, k);
-    t_ = Stored(view_alloc("T", space), detail::smaller(k, detail::qr_tuning::block), k);
+    t_ = Stored(view_alloc("T", space), detail::min(k, detail::qr_tuning::block), k);
     r_ = Stored(view_alloc("R", space, WithoutInitializing), k, n);
     scaled_r_ = Stored(view_alloc("R", space, WithoutInitializing), k, n);
     if (k == 0) return;
@@ -117,8 +117,8 @@ class QR {
     reflect(true, copy.matrix());
     detail::run_triangular<true, false>(space_, "least_squares", r, false, false, T{1}, top);
     detail::launch_matrix(space_, "least_squares", top.rows, top.columns,
-                          detail::Unscale<T>{detail::matrix_of<T>(x).template walked<true>(), top.readonly(),
-                                             scales_.data(), scales.matrix().data});
+                          detail::Unscale<T>{detail::matrix_of<T>(x).template with_layout<true>(),
+                                             top.readonly(), scales_.data(), scales.matrix().data});
     return x;
   }
 
@@ -134,7 +134,7 @@ class QR {
     detail::check_writable(name, detail::named("b", b));
     if (b.size() == 0) return;
     const detail::ProfiledLaunch profiled(space_, name);
-    const auto out = detail::matrix_of<T>(b).template walked<true>();
+    const auto out = detail::matrix_of<T>(b).template with_layout<true>();
     const bool in_place = out.row_stride == 1;
     const detail::ScratchMatrix<Space, T> copy(out.rows, in_place ? 0 : out.columns);
     const detail::ScratchMatrix<Space, Real> scales(out.columns, 1);
@@ -152,7 +152,7 @@ class QR {
     const Index blocks = detail::ceil_div(v.columns, detail::qr_tuning::block);
     for (Index turn = 0; turn < blocks; ++turn) {
       const Index first = (adjoint ? turn : blocks - 1 - turn) * detail::qr_tuning::block;
-      const detail::Interval block{first, detail::smaller(first + detail::qr_tuning::block, v.columns)};
+      const detail::Interval block{first, detail::min(first + detail::qr_tuning::block, v.columns)};
       detail::reflect_block(space_, "qr", v.block({first, v.rows}, block),
                             detail::matrix_of<const T>(t_).block({0, block.size()}, block), adjoint,
                             c.block({first, v.rows}, {is_identity ? first : 0, c.columns}));

@@ -147,10 +147,10 @@ void check_full_rank(const Space& space, const Columns<const T>& r, Index rows, 
   measure_columns(space, "least_squares", r, KeepSize<R>{sizes.data()});
   const ScratchMatrix<Space, T> normalised(n, n);
   launch_matrix(space, "least_squares", n, n, NormaliseR<T>{normalised.matrix(), r, sizes.data()});
-  const Index width = smaller(n, on_host<Space> ? 256 : 2048);
+  const Index width = min(n, on_host<Space> ? 256 : 2048);
   const ScratchMatrix<Space, T> room(n, width);
   for (Index first = 0; first < n; first += width) {
-    const Interval leading{0, smaller(first + width, n)};
+    const Interval leading{0, min(first + width, n)};
     const Columns<T> inverse = room.matrix().block(leading, {0, leading.end - first});
     launch_matrix(space, "least_squares", inverse.rows, inverse.columns, SetIdentity<T>{inverse, first});
     run_triangular<true, false>(space, "least_squares",

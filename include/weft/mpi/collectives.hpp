@@ -57,7 +57,7 @@ inline void reduce_in_place(const MpiCall& call, char* data, Index count, NpyTyp
   const Index most = (Index{1} << 27) / type.bytes;  // MPI's own buffers are as large as one call's
   for (Index done = 0; done < count; done += most) {
     call.check(MPI_Allreduce(MPI_IN_PLACE, data + done * type.bytes,
-                             static_cast<int>(smaller(most, count - done)), mpi_number_type(type),
+                             static_cast<int>(min(most, count - done)), mpi_number_type(type),
                              operations[static_cast<int>(operation)], call.group.collectives));
   }
 }
@@ -182,7 +182,7 @@ void broadcast(const Space& space, const Communicator& comm, const V& view, int 
   const detail::ImageOf<Space, V> image(comm.uses_device_buffers(), space, view, nesting);
   sends ? image.pack() : image.prepare();
   for (Index done = 0; done < image.bytes(); done += detail::mpi_largest_count) {
-    const auto count = static_cast<int>(detail::smaller(detail::mpi_largest_count, image.bytes() - done));
+    const auto count = static_cast<int>(detail::min(detail::mpi_largest_count, image.bytes() - done));
     call.check(MPI_Bcast(image.data() + done, count, MPI_BYTE, root, call.group.collectives));
   }
   if (!sends) image.unpack(nesting);

@@ -82,7 +82,7 @@ struct ExactSum {
     int top = 32 * digits - 1;
     while (top > 0 && !bit(top)) top -= size.word[top / 32] == 0 ? 32 : 1;
     const auto last =
-        static_cast<int>(larger(top - Format::digits + 1, Format::min_exponent - Format::digits + 1074));
+        static_cast<int>(max(top - Format::digits + 1, Format::min_exponent - Format::digits + 1074));
     Index kept = 0;
     for (int place = top; place >= last; --place) kept = 2 * kept + (bit(place) ? 1 : 0);
     bool beyond_half = last > 0 && (size.word[(last - 1) / 32] & ((Index{1} << (last - 1) % 32) - 1)) != 0;

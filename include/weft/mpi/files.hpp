@@ -82,8 +82,8 @@ inline void move_blocks(const MpiCall& call, const std::string& path, const std:
   note(set_file_view(file, offset, plan, runs ? 1 : 0, element_bytes, run));
   const bool ready = call.first_rank(!problem.empty()) == call.group.size;
   for (Index done = 0; ready && done < longest; done += mpi_largest_count) {
-    const Index at = smaller(done, bytes);
-    const auto count = static_cast<int>(smaller(mpi_largest_count, bytes - at));
+    const Index at = min(done, bytes);
+    const auto count = static_cast<int>(min(mpi_largest_count, bytes - at));
     MPI_Status status;
     note(writes ? MPI_File_write_at_all(file, at, data + at, count, MPI_BYTE, &status)
                 : MPI_File_read_at_all(file, at, data + at, count, MPI_BYTE, &status));

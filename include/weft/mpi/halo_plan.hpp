@@ -28,8 +28,8 @@ inline std::vector<HaloReach> reaches_along(const MpiAxis& axis, Index width) {
   const Interval own = axis.block(axis.own);
   const auto within = [&](Interval cells, Interval block, Index margin) {
     if (cells.size() == 0 || block.size() == 0) return Interval{};
-    const Index begin = larger(cells.begin, block.begin - margin);
-    const Index end = larger(begin, smaller(cells.end, block.end + margin));
+    const Index begin = max(cells.begin, block.begin - margin);
+    const Index end = max(begin, min(cells.end, block.end + margin));
     return Interval{begin - own.begin + width, end - own.begin + width};
   };
   std::vector<HaloReach> reaches{{0, within(own, own, 0), within(own, own, 0)}};
@@ -191,15 +191,15 @@ struct HaloPlan {
       whole.extent[depth] = loop.extent;
       whole.stride[depth] = loop.from;
     }
-    const auto outer = static_cast<int>(larger(depth - 1, 0));
+    const auto outer = static_cast<int>(max(depth - 1, 0));
     // Short rows bring in a cache line each, and a piece's lines should stay in the first cache.
     const Index most_bytes = whole.stride[0] != 1 || whole.extent[0] < 4 ? piece_bytes_ / 16 : piece_bytes_;
-    const Index layers = larger(most_bytes / (whole.size() / whole.extent[outer] * field.type.bytes), 1);
-    for (Index layer = 0; layer < whole.extent[outer]; layer += smaller(layers, whole.extent[outer])) {
+    const Index layers = max(most_bytes / (whole.size() / whole.extent[outer] * field.type.bytes), 1);
+    for (Index layer = 0; layer < whole.extent[outer]; layer += min(layers, whole.extent[outer])) {
       HaloPiece piece = whole;
       piece.in_field += layer * whole.stride[outer];
       piece.in_buffer = bytes;
-      piece.extent[outer] = smaller(layers, whole.extent[outer] - layer);
+      piece.extent[outer] = min(layers, whole.extent[outer] - layer);
       pieces.push_back(piece);
       bytes += piece.size() * field.type.bytes;
     }

@@ -58,7 +58,7 @@ inline Shape packed_as(Shape shape, Nesting nesting) {
   Index step = 1;
   for (int k = 0; k < shape.rank; ++k, nesting >>= 3) {
     shape.stride[nesting & 7] = step;
-    step *= larger(shape.extent[nesting & 7], 1);
+    step *= max(shape.extent[nesting & 7], 1);
   }
   return shape;
 }
@@ -90,8 +90,7 @@ struct MpiBuffer {
   }
 
   static MpiBuffer pinned(Index bytes) {
-    const std::shared_ptr<void> block =
-        PinnedPool::instance().take(static_cast<std::size_t>(larger(bytes, 1)));
+    const std::shared_ptr<void> block = PinnedPool::instance().take(static_cast<std::size_t>(max(bytes, 1)));
     return {block, static_cast<char*>(block.get())};
   }
 };

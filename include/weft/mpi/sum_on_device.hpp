@@ -93,7 +93,7 @@ void add_exactly(const Space& space, const SumTerms<R, Products>& terms, ExactSu
   auto* const words = room.template as<Index>();
   Index* const joined = words + Kernel::copies * ExactSum::words;
   const Index threads =
-      smaller(ceil_div(terms.count, 4 * Kernel::unrolled), larger(space.concurrency(), Kernel::copies));
+      min(ceil_div(terms.count, 4 * Kernel::unrolled), max(space.concurrency(), Kernel::copies));
   zero_bytes(space, words, bytes);
   launch_range(space, "weft::mpi::sum", {0, threads}, Kernel{terms, threads, words});
   launch_range(space, "weft::mpi::sum", {0, Join::groups * ExactSum::words}, Join{words, joined});

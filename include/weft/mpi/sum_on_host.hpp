@@ -27,23 +27,23 @@ class BlockSum {
  public:
   template <class R, bool Products>
   static void add_terms(const SumTerms<R, Products>* terms, Interval positions, ExactSum* sum) {
-    const CopyLoop grain = terms->plan.loop[0];
+    const CopyLoop innermost = terms->plan.loop[0];
     alignas(64) double block[length];
     Guess guess;
     for (Index position = positions.begin; position < positions.end;) {
-      const Index count = smaller(length, positions.end - position);
+      const Index count = min(length, positions.end - position);
       CopyLoop at = terms->locate(position);
       position += count;
       if constexpr (std::is_same_v<R, double>) {
-        const bool in_place =
-            guess.size > 0 && grain.to == 1 && grain.from == 1 && at.extent >= length && count == length;
+        const bool in_place = guess.size > 0 && innermost.to == 1 && innermost.from == 1 &&
+                              at.extent >= length && count == length;
         if (in_place && add_at_once<Products>(terms->x + at.to, terms->y + at.from, length, guess, *sum))
           continue;
       }
       Index filled = 0;
       for (; filled < count; at = terms->locate(position - count + filled)) {
-        const Index run = smaller(larger(at.extent, 1), count - filled);
-        load<Products>(block + filled, terms->x + at.to, terms->y + at.from, run, grain);
+        const Index run = min(max(at.extent, 1), count - filled);
+        load<Products>(block + filled, terms->x + at.to, terms->y + at.from, run, innermost);
         filled += run;
       }
       for (; filled % step != 0; ++filled) block[filled] = 0;
@@ -207,7 +207,7 @@ template <ExecutionSpace Space, class R, bool Products>
   requires on_host<Space>
 void add_exactly(const Space& space, const SumTerms<R, Products>& terms, ExactSum& total) {
   const Index parts =
-      larger(terms.count > 8192 ? space.concurrency() : 1, ceil_div(terms.count, Index{1} << 30));
+      max(terms.count > 8192 ? space.concurrency() : 1, ceil_div(terms.count, Index{1} << 30));
   launch_range(space, "weft::mpi::sum", {0, parts}, SumOnHost<R, Products>{terms, parts, &total});
 }
 

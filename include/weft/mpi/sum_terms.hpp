@@ -21,7 +21,7 @@ struct SumTerms {
   CopyPlan plan;
   Index count;
 
-  // The offsets of a position, along x's grain.
+  // The offsets of a position, along x's contiguous dimension.
   WEFT_FORCE_INLINE CopyLoop locate(Index position) const {
     CopyLoop at{0, 0, 0};
     for (int k = 0; k < plan.rank; ++k) {

@@ -13,7 +13,8 @@ struct CopyLoop {
   Index from = 0;  // the source's stride
 };
 
-// Loop 0 follows the target's grain. If the source's grain differs, loop 1 follows that.
+// Loop 0 follows the target's contiguous dimension. If the source's contiguous dimension differs, loop 1
+// follows that.
 struct CopyPlan {
   int rank = 0;
   CopyLoop loop[max_rank];

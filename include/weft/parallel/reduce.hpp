@@ -1,7 +1,7 @@
 // parallel_reduce.
 #pragma once
 
-#include "weft/parallel/joiners.hpp"
+#include "weft/parallel/combined_reducer.hpp"
 #include "weft/parallel/reduce_stages.hpp"
 #include "weft/parallel/value_parameters.hpp"
 
@@ -23,17 +23,17 @@ void parallel_reduce(std::string_view label, const Policy& policy, const Body& b
   const auto full = detail::as_policy<Body>(policy);
   using Space = typename decltype(full)::execution_space;
   using Tag = typename decltype(full)::work_tag;
-  const auto joiner = detail::make_joiner<Space, Tag>(label, body, results...);
-  using Joiner = std::remove_const_t<decltype(joiner)>;
+  const auto reducer = detail::make_reducer<Space, Tag>(label, body, results...);
+  using Reducer = std::remove_const_t<decltype(reducer)>;
   const auto iterations = detail::iterations_of(full);
   using Terms =
-      detail::BodyTerms<detail::BoundBody<Space, Tag, Body>, Joiner,
-                        detail::takes_int<Body, Tag, typename Joiner::Parameters, decltype(iterations)>>;
-  detail::check_body<Body, Tag, typename Joiner::Parameters>(label, iterations);
-  detail::check_values_after_indices<Body, typename Joiner::Parameters>(
+      detail::BodyTerms<detail::BoundBody<Space, Tag, Body>, Reducer,
+                        detail::takes_int<Body, Tag, typename Reducer::Parameters, decltype(iterations)>>;
+  detail::check_body<Body, Tag, typename Reducer::Parameters>(label, iterations);
+  detail::check_values_after_indices<Body, typename Reducer::Parameters>(
       detail::TagList<Tag>{}, std::make_index_sequence<decltype(iterations)::rank>{});
   const detail::ProfiledLaunch profiled(full.space(), label, Event::reduce);
-  detail::run_reduce(full.space(), label, iterations, Terms{detail::bind_body<Space, Tag>(body)}, joiner);
+  detail::run_reduce(full.space(), label, iterations, Terms{detail::bind_body<Space, Tag>(body)}, reducer);
 }
 
 /// The same without a label.

@@ -6,13 +6,13 @@
 namespace WEFT_NAMESPACE::detail {
 
 // Memory for `count` partial results, and for at least one.
-template <class Space, class Joiner>
+template <class Space, class Reducer>
 class Partials {
  public:
-  using Value = typename Joiner::Value;
+  using Value = typename Reducer::Value;
 
-  Partials(const Joiner& joiner, Index count)
-      : workspace_(static_cast<std::size_t>(larger(count, 1) * larger(joiner.width(), 1)) * sizeof(Value)) {}
+  Partials(const Reducer& reducer, Index count)
+      : workspace_(static_cast<std::size_t>(max(count, 1) * max(reducer.width(), 1)) * sizeof(Value)) {}
 
   Value* data() const { return workspace_.template as<Value>(); }
 
@@ -20,92 +20,93 @@ class Partials {
   Workspace<typename Space::memory_space> workspace_;
 };
 
-template <class Joiner>
-std::size_t value_bytes(const Joiner& joiner) {
-  return static_cast<std::size_t>(joiner.width()) * sizeof(typename Joiner::Value);
+template <class Reducer>
+std::size_t value_bytes(const Reducer& reducer) {
+  return static_cast<std::size_t>(reducer.width()) * sizeof(typename Reducer::Value);
 }
 
 // One round of a fold; or, with a half of 0, its end.
-template <class Joiner>
+template <class Reducer>
 struct FoldRound {
-  Joiner joiner;
-  typename Joiner::Value* values;
+  Reducer reducer;
+  typename Reducer::Value* values;
   Index half;
   bool empty;
 
   WEFT_FUNCTION void operator()(Index i) const {
-    if (half > 0) return joiner.join(values + i * joiner.width(), values + (i + half) * joiner.width());
-    if (empty) joiner.init(values);
-    joiner.finish(values);
+    if (half > 0) return reducer.join(values + i * reducer.width(), values + (i + half) * reducer.width());
+    if (empty) reducer.init(values);
+    reducer.finish(values);
   }
 };
 
-template <class Space, class Joiner>
-void fold_large_values(const Space& space, std::string_view label, const Joiner& joiner,
-                       typename Joiner::Value* values, Index count) {
-  const auto serial_limit = static_cast<Index>(serial_bytes_limit / (value_bytes(joiner) + 1));
+template <class Space, class Reducer>
+void fold_large_values(const Space& space, std::string_view label, const Reducer& reducer,
+                       typename Reducer::Value* values, Index count) {
+  const auto serial_limit = static_cast<Index>(serial_bytes_limit / (value_bytes(reducer) + 1));
   for_each_fold(count, [&](Index half, Index pairs) {
-    launch_range(space, label, Range{0, pairs, serial_limit}, FoldRound<Joiner>{joiner, values, half, false});
+    launch_range(space, label, Range{0, pairs, serial_limit},
+                 FoldRound<Reducer>{reducer, values, half, false});
   });
-  launch_range(space, label, Range{0, 1}, FoldRound<Joiner>{joiner, values, 0, count == 0});
+  launch_range(space, label, Range{0, 1}, FoldRound<Reducer>{reducer, values, 0, count == 0});
   if constexpr (on_host<Space>) {
-    joiner.deliver(values);
-  } else if (joiner.waits()) {
+    reducer.deliver(values);
+  } else if (reducer.waits()) {
     refuse_capture(space, "wait for the result of the reduction", label);
-    const Partials<HostSpace, Joiner> total(joiner, 1);
-    copy_bytes(space, total.data(), values, value_bytes(joiner));
+    const Partials<HostSpace, Reducer> total(reducer, 1);
+    copy_bytes(space, total.data(), values, value_bytes(reducer));
     space.fence(label);
-    joiner.deliver(total.data());
+    reducer.deliver(total.data());
   }
 }
 
-template <class Space, class Terms, class Joiner>
+template <class Space, class Terms, class Reducer>
 void run_reduce(const Space& space, std::string_view label, const Range& range, const Terms& terms,
-                const Joiner& joiner) {
-  if constexpr (Joiner::small) {
-    launch_reduce(space, label, range, terms, joiner);
+                const Reducer& reducer) {
+  if constexpr (Reducer::small) {
+    launch_reduce(space, label, range, terms, reducer);
   } else {
-    const RangeOrder order = large_value_order(range.count, value_bytes(joiner));
-    const Partials<Space, Joiner> leaves(joiner, order.groups());
+    const RangeOrder order = large_value_order(range.count, value_bytes(reducer));
+    const Partials<Space, Reducer> leaves(reducer, order.groups());
     launch_range(space, label, Range{0, order.groups()},
-                 AccumulateLeaf<Terms, Joiner>{range.begin, order, terms, joiner, leaves.data()});
-    fold_large_values(space, label, joiner, leaves.data(), order.groups());
+                 AccumulateLeaf<Terms, Reducer>{range.begin, order, terms, reducer, leaves.data()});
+    fold_large_values(space, label, reducer, leaves.data(), order.groups());
   }
 }
 
 // Stored partial results as the terms of a second stage.
-template <class Joiner>
+template <class Reducer>
 struct PartialTerms {
-  Joiner joiner;
-  const typename Joiner::Value* partials;
+  Reducer reducer;
+  const typename Reducer::Value* partials;
 
-  WEFT_FORCE_INLINE void operator()(typename Joiner::Value* value, Index i) const {
-    joiner.join(value, partials + i);
+  WEFT_FORCE_INLINE void operator()(typename Reducer::Value* value, Index i) const {
+    reducer.join(value, partials + i);
   }
 };
 
-template <class Space, class Joiner>
-void join_partials(const Space& space, std::string_view label, const Joiner& joiner,
-                   typename Joiner::Value* partials, Index count) {
-  if constexpr (Joiner::small) {
-    launch_reduce(space, label, Range{0, count, 8192}, PartialTerms<Joiner>{joiner, partials}, joiner);
+template <class Space, class Reducer>
+void join_partials(const Space& space, std::string_view label, const Reducer& reducer,
+                   typename Reducer::Value* partials, Index count) {
+  if constexpr (Reducer::small) {
+    launch_reduce(space, label, Range{0, count, 8192}, PartialTerms<Reducer>{reducer, partials}, reducer);
   } else {
-    fold_large_values(space, label, joiner, partials, count);
+    fold_large_values(space, label, reducer, partials, count);
   }
 }
 
-template <class Space, int Rank, bool Left, class Terms, class Joiner>
+template <class Space, int Rank, bool Left, class Terms, class Reducer>
 void run_reduce(const Space& space, std::string_view label, const Box<Rank, Left>& box, const Terms& terms,
-                const Joiner& joiner) {
+                const Reducer& reducer) {
   if (box.count() == 0)
-    return join_partials(space, label, joiner, Partials<Space, Joiner>(joiner, 0).data(), 0);
-  const BoxOrder<Rank> order = Joiner::small
+    return join_partials(space, label, reducer, Partials<Space, Reducer>(reducer, 0).data(), 0);
+  const BoxOrder<Rank> order = Reducer::small
                                    ? small_value_order<Rank>(box.extent, box.count())
-                                   : large_value_order<Rank>(box.extent, box.count(), value_bytes(joiner));
-  const Partials<Space, Joiner> cells(joiner, order.cell_count());
-  launch_box(space, label, Box<Rank, Left>{{}, order.cells},
-             AccumulateCell<Rank, Terms, Joiner>{box.begin, order, terms, joiner, cells.data()});
-  join_partials(space, label, joiner, cells.data(), order.cell_count());
+                                   : large_value_order<Rank>(box.extent, box.count(), value_bytes(reducer));
+  const Partials<Space, Reducer> partials(reducer, order.partial_count());
+  launch_box(space, label, Box<Rank, Left>{{}, order.partials},
+             AccumulatePartial<Rank, Terms, Reducer>{box.begin, order, terms, reducer, partials.data()});
+  join_partials(space, label, reducer, partials.data(), order.partial_count());
 }
 
 }  // namespace WEFT_NAMESPACE::detail

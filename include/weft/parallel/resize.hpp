@@ -36,7 +36,7 @@ void resize(V& view, const Extents&... extents) {
   auto to = detail::strided<typename V::value_type>(resized);
   auto from = detail::strided<const typename V::value_type>(view);
   for (int r = 0; r < to.shape.rank; ++r) {
-    to.shape.extent[r] = from.shape.extent[r] = detail::smaller(to.shape.extent[r], from.shape.extent[r]);
+    to.shape.extent[r] = from.shape.extent[r] = detail::min(to.shape.extent[r], from.shape.extent[r]);
   }
   if (view.is_allocated() && to.shape.size() > 0) {
     const typename V::execution_space space;

@@ -48,7 +48,7 @@ template <class Body, class Tag = void>
 using ScanValue = typename decltype(scan_value_of<Body, Tag>())::type;
 
 template <class Ops>
-struct ScanJoiner {
+struct ScanReducer {
   using Value = typename Ops::Value;
   static_assert(sizeof(Value) <= largest_scan_value_bytes && std::is_trivially_destructible_v<Value>,
                 "weft: a scan's value must be trivially destructible, and at most 128 bytes");
@@ -90,7 +90,7 @@ void run_scan(std::string_view label, const RangePolicy<P...>& policy, const Bod
   launch_scan(
       policy.space(), label, range,
       ScanTerms<BoundBody<Space, Tag, Body>, takes_int<Body, Tag, After, Range>>{bind_body<Space, Tag>(body)},
-      ScanJoiner<Ops>{operations, total}, total.pointer != nullptr);
+      ScanReducer<Ops>{operations, total}, total.pointer != nullptr);
 }
 
 template <class T>

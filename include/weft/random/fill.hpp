@@ -12,7 +12,7 @@ concept RandomFillable = WritableView<V> && RandomValue<typename V::value_type>;
 
 namespace detail {
 
-// Walks the view along its grain. `loop[k].from` is the step in row-major position.
+// Walks the view in memory order. `loop[k].from` is the step in row-major position.
 template <class T, int Rank, bool Normal>
 struct FillRandom {
   T* data;
@@ -41,7 +41,7 @@ void fill_random(const char* name, const Space& space, const V& view, std::uint6
   Shape positions = shape;
   for (Index r = shape.rank - 1, step = 1; r >= 0; step *= shape.extent[r--]) positions.stride[r] = step;
   const CopyPlan plan(shape, positions);
-  constexpr int rank = larger(V::rank.value, 1);
+  constexpr int rank = max(V::rank.value, 1);
   FillRandom<typename V::value_type, rank, Normal> kernel{view.data(), seed, ~stream, {}};
   Box<rank, true> box;
   for (int k = 0; k < rank; ++k) {

@@ -27,7 +27,7 @@ struct StartBins {
     copy[i] = keys(i);
     permutation[i] = i;
     const auto bin = static_cast<Index>(copy[i]);
-    if (bin < 0 || bin >= bins) first_bad = smaller(first_bad, i);
+    if (bin < 0 || bin >= bins) first_bad = min(first_bad, i);
   }
 };
 

@@ -32,7 +32,7 @@ struct SortChunks {
 
   WEFT_FUNCTION void operator()(Index chunk) const {
     const Index first = chunk * merge_chunk;
-    for (Index i = first; i < smaller(first + merge_chunk, count); ++i) {
+    for (Index i = first; i < min(first + merge_chunk, count); ++i) {
       Index place = i;
       for (; place > first && less(from.keys[i], to.keys[place - 1]); --place) to.copy(place, to, place - 1);
       to.copy(place, from, i);
@@ -54,13 +54,13 @@ struct MergePass {
   Less less;
 
   WEFT_FUNCTION void operator()(Index chunk) const {
-    const Interval own{chunk * merge_chunk, smaller((chunk + 1) * merge_chunk, count)};
+    const Interval own{chunk * merge_chunk, min((chunk + 1) * merge_chunk, count)};
     const Index first = own.begin & -(2 * width);
-    const Index middle = smaller(first + width, count);
-    const Index last = smaller(middle + width, count);
+    const Index middle = min(first + width, count);
+    const Index last = min(middle + width, count);
     if constexpr (Step == MergeStep::split) {
-      Index low = larger(own.begin - (last - middle), first);
-      for (Index high = smaller(own.begin, middle); low < high;) {
+      Index low = max(own.begin - (last - middle), first);
+      for (Index high = min(own.begin, middle); low < high;) {
         const Index left = low + (high - low) / 2;
         if (less(from.keys[middle + own.begin - left - 1], from.keys[left])) {
           high = left;

@@ -70,7 +70,7 @@ struct RowPlan {
   void split(Index row, Interval entries) {
     const Index first_partial = partials;
     for (Index first = entries.begin; first < entries.end; first += sparse_tuning::piece_entries) {
-      const Index length = smaller(sparse_tuning::piece_entries, entries.end - first);
+      const Index length = min(sparse_tuning::piece_entries, entries.end - first);
       shares.push_back({first, row, partials++, static_cast<int>(length), 1});
     }
     split_rows.push_back({row, {first_partial, partials}});

@@ -155,7 +155,7 @@ void run_spmv(const Space& space, const A& a, const SparseProduct<A, X>& product
   using T = typename A::value_type;
   if constexpr (on_host<Space>) {
     const Index work = a.entries() + a.rows();
-    const Index each = smaller(ceil_div(work / space.concurrency() + 1, sparse_tuning::run_work), 32);
+    const Index each = min(ceil_div(work / space.concurrency() + 1, sparse_tuning::run_work), 32);
     const Index runs = work < sparse_tuning::least_parallel_work ? 1 : each * space.concurrency();
     weft::parallel_for("spmv", TeamPolicy<Space>(space, runs, 1),
                        RowRuns<Space, SparseProduct<A, X>>{product});

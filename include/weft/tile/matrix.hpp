@@ -58,7 +58,7 @@ struct Matrix {
   }
 
   template <bool OtherLeft>
-  WEFT_FORCE_INLINE Matrix<T, OtherLeft> walked() const {
+  WEFT_FORCE_INLINE Matrix<T, OtherLeft> with_layout() const {
     return {data, rows, columns, row_stride, column_stride, conjugated};
   }
 
@@ -94,7 +94,7 @@ struct Tiles {
 };
 
 // A long sum is cut into parts at multiples of this, which keeps each part's first element aligned.
-inline constexpr Index depth_part_unit = 32;
+inline constexpr Index split_k_unit = 32;
 
 // How many real numbers make up a T.
 template <class T>

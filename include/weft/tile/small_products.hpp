@@ -68,8 +68,8 @@ struct SmallProducts {
   // The same products, transposed if that makes the results lean left.
   WEFT_FORCE_INLINE SmallProducts along_result() const {
     if (out.leans_left()) return *this;
-    return {alpha, b.transposed().template walked<true>(),   a.transposed().template walked<true>(),
-            beta,  out.transposed().template walked<true>(), batches.transposed()};
+    return {alpha, b.transposed().template with_layout<true>(),   a.transposed().template with_layout<true>(),
+            beta,  out.transposed().template with_layout<true>(), batches.transposed()};
   }
 
   double work() const {
@@ -80,8 +80,8 @@ struct SmallProducts {
 template <class T, class A, class B, class Out>
 WEFT_FORCE_INLINE SmallProducts<T> small_products(T alpha, const A& a, const B& b, T beta, const Out& out,
                                                   const Batches& batches = {}) {
-  return SmallProducts<T>{alpha, a.template walked<true>(),   b.template walked<true>(),
-                          beta,  out.template walked<true>(), batches}
+  return SmallProducts<T>{alpha, a.template with_layout<true>(),   b.template with_layout<true>(),
+                          beta,  out.template with_layout<true>(), batches}
       .along_result();
 }
 

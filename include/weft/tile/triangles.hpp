@@ -17,7 +17,7 @@ struct Triangles {
 
   // One block, as a lower triangle. An upper one is walked backwards, with negative strides.
   WEFT_FORCE_INLINE Triangles block(Index rank, Index size) const {
-    const Interval rows{rank * size, smaller((rank + 1) * size, a.rows)};
+    const Interval rows{rank * size, min((rank + 1) * size, a.rows)};
     Triangles part{a.block(rows, rows), b.rows_in(rows), alpha, true, unit};
     if (lower) return part;
     part.a.data = &a(rows.end - 1, rows.end - 1);

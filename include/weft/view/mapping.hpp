@@ -39,11 +39,11 @@ class Mapping {
   // The nearest mapping to any geometry. A dimension of extent 1 has no say in the leading dimension.
   WEFT_FUNCTION static constexpr Mapping nearest(Geometry<rank> geometry) {
     if constexpr (can_pad) {
-      Index leading = larger(geometry.stride[dimension(1)], geometry.extent[dimension(0)]);
+      Index leading = max(geometry.stride[dimension(1)], geometry.extent[dimension(0)]);
       for (int k = rank - 1; k > 0; --k) {
         if (geometry.extent[dimension(k)] > 1) leading = geometry.stride[dimension(k)];
       }
-      geometry.stride[dimension(1)] = larger(leading, geometry.extent[dimension(0)]);
+      geometry.stride[dimension(1)] = max(leading, geometry.extent[dimension(0)]);
     }
     return Mapping(geometry);
   }

@@ -57,8 +57,7 @@ class BoundedSum {
     Index reach_of_rest = 0;
     for (int t = first + 1; t < count_; ++t) reach_of_rest += terms_[t].step * terms_[t].most;
     const auto [step, most] = terms_[first];
-    for (Index n = ceil_div(larger(target - reach_of_rest, 0), step); n <= smaller(most, target / step);
-         ++n) {
+    for (Index n = ceil_div(max(target - reach_of_rest, 0), step); n <= min(most, target / step); ++n) {
       if (can_equal(target - n * step, first + 1)) return true;
     }
     return false;

@@ -32,10 +32,9 @@ class ScratchSpace {
   WEFT_FORCE_INLINE void* get_shmem(IndexLike auto bytes, Index alignment = detail::scratch_alignment) const {
     const auto address = static_cast<Index>(reinterpret_cast<std::uintptr_t>(memory_));
     const Index first =
-        used_ + (-(address + used_) & (detail::larger(alignment, detail::scratch_alignment) - 1));
+        used_ + (-(address + used_) & (detail::max(alignment, detail::scratch_alignment) - 1));
     const auto wanted = static_cast<Index>(bytes);
-    if (wanted < 0 || wanted > bytes_ - first)
-      detail::fail_scratch(wanted, detail::larger(bytes_ - first, 0));
+    if (wanted < 0 || wanted > bytes_ - first) detail::fail_scratch(wanted, detail::max(bytes_ - first, 0));
     used_ = first + wanted;
     return memory_ + first;
   }

@@ -87,8 +87,7 @@ inline const char* extents_problem(const Shape& shape, Index element_bytes) {
     if (shape.extent[r] < 0) return "an extent is negative";
   }
   for (int r = 0; r < shape.rank; ++r) {
-    if (__builtin_mul_overflow(bytes, larger(shape.extent[r], 1), &bytes))
-      return "its size overflows 63 bits";
+    if (__builtin_mul_overflow(bytes, max(shape.extent[r], 1), &bytes)) return "its size overflows 63 bits";
   }
   return nullptr;
 }
@@ -98,7 +97,7 @@ inline const char* strides_problem(const Shape& shape, Index element_bytes) {
   for (int r = 0; r < shape.rank; ++r) {
     Index reach = 0;
     if (shape.stride[r] < 0) return "a stride is negative or overflows 63 bits";
-    if (__builtin_mul_overflow(larger(shape.extent[r] - 1, 0), shape.stride[r], &reach) ||
+    if (__builtin_mul_overflow(max(shape.extent[r] - 1, 0), shape.stride[r], &reach) ||
         __builtin_add_overflow(span, reach, &span) || span > largest_index / element_bytes) {
       return "its span overflows 63 bits";
     }

@@ -185,7 +185,7 @@ class View {
   template <IndexLike... I>
     requires are_extents<I...>
   WEFT_FUNCTION static constexpr std::size_t shmem_size(I... extents) {
-    const Index padding = detail::larger(Index{alignof(value_type)} - detail::scratch_alignment, 0);
+    const Index padding = detail::max(Index{alignof(value_type)} - detail::scratch_alignment, 0);
     return static_cast<std::size_t>(detail::round_up(bytes_for(extents...), detail::scratch_alignment) +
                                     padding);
   }

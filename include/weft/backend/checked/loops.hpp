@@ -3,7 +3,7 @@
 
 #include "weft/backend/checked/captures.hpp"
 #include "weft/backend/checked/watcher.hpp"
-#include "weft/backend/host/cells.hpp"
+#include "weft/backend/host/partials.hpp"
 #include "weft/backend/host/reduce.hpp"
 #include "weft/backend/host/scan.hpp"
 
@@ -67,40 +67,40 @@ void launch_box(const Checked& /*space*/, std::string_view label, const Box<Rank
               [&] { launch_box(Serial{}, label, box, WatchedBody<Body>{body}); });
 }
 
-template <class Terms, class Joiner>
+template <class Terms, class Reducer>
 void launch_reduce(const Checked& /*space*/, std::string_view label, const Range& range, const Terms& terms,
-                   const Joiner& joiner) {
+                   const Reducer& reducer) {
   watch<1>(label, terms, {range.begin}, {range.count}, true,
-           [&] { launch_reduce(Serial{}, label, range, WatchedTerms<Terms>{terms}, joiner); });
+           [&] { launch_reduce(Serial{}, label, range, WatchedTerms<Terms>{terms}, reducer); });
 }
 
-// In the first stage of these two reductions, the user's iteration is a term, not a leaf or a cell.
-template <class Terms, class Joiner>
+// In the first stage of these two reductions, the user's iteration is a term, not a leaf or a partial result.
+template <class Terms, class Reducer>
 void launch_range(const Checked& /*space*/, std::string_view label, const Range& leaves,
-                  const AccumulateLeaf<Terms, Joiner>& job) {
+                  const AccumulateLeaf<Terms, Reducer>& job) {
   watch<1>(label, job, {job.begin}, {job.order.count}, true, [&] {
     launch_range(Serial{}, label, leaves,
-                 AccumulateLeaf<WatchedTerms<Terms>, Joiner>{
-                     job.begin, job.order, {job.terms}, job.joiner, job.leaves});
+                 AccumulateLeaf<WatchedTerms<Terms>, Reducer>{
+                     job.begin, job.order, {job.terms}, job.reducer, job.leaves});
   });
 }
 
-template <int Rank, bool Left, class Terms, class Joiner>
-void launch_box(const Checked& /*space*/, std::string_view label, const Box<Rank, Left>& cells,
-                const AccumulateCell<Rank, Terms, Joiner>& job) {
+template <int Rank, bool Left, class Terms, class Reducer>
+void launch_box(const Checked& /*space*/, std::string_view label, const Box<Rank, Left>& partials,
+                const AccumulatePartial<Rank, Terms, Reducer>& job) {
   watch<Rank>(label, job, job.begin, job.order.extent, Left, [&] {
-    launch_box(Serial{}, label, cells,
-               AccumulateCell<Rank, WatchedTerms<Terms>, Joiner>{
-                   job.begin, job.order, {job.terms}, job.joiner, job.cells});
+    launch_box(Serial{}, label, partials,
+               AccumulatePartial<Rank, WatchedTerms<Terms>, Reducer>{
+                   job.begin, job.order, {job.terms}, job.reducer, job.partials});
   });
 }
 
-template <class Terms, class Joiner>
+template <class Terms, class Reducer>
 void launch_scan(const Checked& /*space*/, std::string_view label, const Range& range, const Terms& terms,
-                 const Joiner& joiner, bool wants_total) {
+                 const Reducer& reducer, bool wants_total) {
   watch<1>(label, terms, {range.begin}, {range.count}, true, [&] {
     watcher->revisits_iterations = true;
-    launch_scan(Serial{}, label, range, WatchedTerms<Terms>{terms}, joiner, wants_total);
+    launch_scan(Serial{}, label, range, WatchedTerms<Terms>{terms}, reducer, wants_total);
   });
 }
 

@@ -63,7 +63,7 @@ class DeviceScope {
 
 // This gives the device the CPU's copies, sorts and tile kernels. They have no iterations to tell apart.
 template <class Work>
-void fork_threads(const Checked& /*space*/, bool /*worthwhile*/, const Work& work) {
+void fork_threads(const Checked& /*space*/, bool /*run_in_parallel*/, const Work& work) {
   const DeviceScope device;
   work(0, 1);
 }

@@ -67,10 +67,10 @@ class CheckedTeam : public HostTeam {
   }
   WEFT_DETAIL_CONVERTS_INDICES_END
 
-  template <TeamLevel Level, class Joiner, class Value>
-  Scanned<Value> scan(const Joiner& joiner, const Value& value) const {
+  template <TeamLevel Level, class Reducer, class Value>
+  Scanned<Value> scan(const Reducer& reducer, const Value& value) const {
     if (count<Level>() > 1) arrive(Meeting::join);
-    const Scanned<Value> result = HostTeam::scan<Level>(joiner, value);
+    const Scanned<Value> result = HostTeam::scan<Level>(reducer, value);
     if (count<Level>() > 1) resume();
     return result;
   }

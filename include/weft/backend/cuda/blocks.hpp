@@ -48,7 +48,7 @@ void launch_blocks(const Cuda& space, std::string_view label, Index count, dim3 
   const CudaDeviceGuard device;
   allow_shared_memory<kernel>(label, shared_bytes);
   for (Index done = 0; done < count; done += most_blocks_x) {
-    const auto blocks = static_cast<unsigned>(smaller(count - done, most_blocks_x));
+    const auto blocks = static_cast<unsigned>(min(count - done, most_blocks_x));
     launch_kernel<kernel>(space, label, {blocks, threads, shared_bytes}, done, body);
   }
 }

@@ -12,7 +12,7 @@ namespace WEFT_NAMESPACE {
 namespace detail {
 
 // Where the thread blocks of one reduction meet. Stream order keeps two reductions apart.
-struct CudaReductionBoard {
+struct CudaReductionScratch {
   alignas(small_value_bytes) unsigned char of_group[most_groups * small_value_bytes];
   unsigned arrived;
 };
@@ -29,9 +29,10 @@ class CudaStream {
     const bool idle = !is_capturing(stream_) &&
                       check_cuda_quietly(cudaStreamSynchronize(stream_), "finish a stream's work");
     CudaPool::instance().remove_stream(stream_, idle);
-    if (board_ != nullptr) CudaPool::instance().release(board_);
-    if (mailbox_ != nullptr) CudaPool::instance().free_shared(mailbox_, true);
-    if (board_is_free_ != nullptr) check_cuda_quietly(cudaEventDestroy(board_is_free_), "destroy an event");
+    if (scratch_ != nullptr) CudaPool::instance().release(scratch_);
+    if (pinned_result_ != nullptr) CudaPool::instance().free_shared(pinned_result_, true);
+    if (scratch_is_free_ != nullptr)
+      check_cuda_quietly(cudaEventDestroy(scratch_is_free_), "destroy an event");
     if (owned_) check_cuda_quietly(cudaStreamDestroy(stream_), "destroy a stream");
   }
 
@@ -46,52 +47,52 @@ class CudaStream {
 
   cudaStream_t handle() const { return stream_; }
 
-  // Held while the board is set up and while the mailbox holds a result.
+  // Held while the scratch is set up and while the pinned result is in use.
   std::mutex& mutex() { return mutex_; }
 
-  // Calls launch(board). A graph may replay at any time and on any stream, so each captured reduction has a
-  // board of its own. cudaStreamPerThread is another stream in each host thread, so there an event keeps two
-  // reductions apart.
+  // Calls launch(scratch). A graph may replay at any time and on any stream, so each captured reduction has a
+  // scratch of its own. cudaStreamPerThread is another stream in each host thread, so there an event keeps
+  // two reductions apart.
   template <class Launch>
-  void with_board(const Launch& launch) {
+  void with_scratch(const Launch& launch) {
     if (is_capturing(stream_)) {
       const struct Own {
-        CudaReductionBoard* board;
-        ~Own() { CudaPool::instance().release(board); }
-      } own{new_board()};
-      return launch(own.board);
+        CudaReductionScratch* scratch;
+        ~Own() { CudaPool::instance().release(scratch); }
+      } own{new_scratch()};
+      return launch(own.scratch);
     }
-    if (board_ == nullptr) board_ = new_board();
-    if (stream_ != cudaStreamPerThread) return launch(board_);
-    if (board_is_free_ == nullptr)
-      check_cuda(cudaEventCreateWithFlags(&board_is_free_, cudaEventDisableTiming), "create an event");
-    check_cuda(cudaStreamWaitEvent(stream_, board_is_free_, 0), "order two streams");
-    launch(board_);
-    check_cuda(cudaEventRecord(board_is_free_, stream_), "record an event");
+    if (scratch_ == nullptr) scratch_ = new_scratch();
+    if (stream_ != cudaStreamPerThread) return launch(scratch_);
+    if (scratch_is_free_ == nullptr)
+      check_cuda(cudaEventCreateWithFlags(&scratch_is_free_, cudaEventDisableTiming), "create an event");
+    check_cuda(cudaStreamWaitEvent(stream_, scratch_is_free_, 0), "order two streams");
+    launch(scratch_);
+    check_cuda(cudaEventRecord(scratch_is_free_, stream_), "record an event");
   }
 
   // Pinned host memory that a kernel writes its result to, which saves a copy.
-  void* mailbox() {
-    if (mailbox_ == nullptr)
-      check_cuda(cudaMallocHost(&mailbox_, small_value_bytes), "allocate pinned memory");
-    return mailbox_;
+  void* pinned_result() {
+    if (pinned_result_ == nullptr)
+      check_cuda(cudaMallocHost(&pinned_result_, small_value_bytes), "allocate pinned memory");
+    return pinned_result_;
   }
 
  private:
-  CudaReductionBoard* new_board() {
-    auto* const board = static_cast<CudaReductionBoard*>(
-        CudaPool::instance().allocate(sizeof(CudaReductionBoard), UsedOn::instances));
-    if (board == nullptr) throw Error("CudaSpace has no room for a reduction's workspace");
-    check_cuda(cudaMemsetAsync(&board->arrived, 0, sizeof board->arrived, stream_), "zero memory");
-    return board;
+  CudaReductionScratch* new_scratch() {
+    auto* const scratch = static_cast<CudaReductionScratch*>(
+        CudaPool::instance().allocate(sizeof(CudaReductionScratch), UsedOn::instances));
+    if (scratch == nullptr) throw Error("CudaSpace has no room for a reduction's workspace");
+    check_cuda(cudaMemsetAsync(&scratch->arrived, 0, sizeof scratch->arrived, stream_), "zero memory");
+    return scratch;
   }
 
   cudaStream_t stream_;
   bool owned_;
   std::mutex mutex_;
-  CudaReductionBoard* board_ = nullptr;
-  cudaEvent_t board_is_free_ = nullptr;
-  void* mailbox_ = nullptr;
+  CudaReductionScratch* scratch_ = nullptr;
+  cudaEvent_t scratch_is_free_ = nullptr;
+  void* pinned_result_ = nullptr;
 };
 
 // A counted pointer to a stream. std::shared_ptr would bring <ostream> into every program.

@@ -26,7 +26,7 @@ __global__ void __launch_bounds__(cuda_block_threads)
 template <class Body>
 void launch_range(const Cuda& space, std::string_view label, const Range& range, const Body& body) {
   for (Index done = 0; done < range.count;) {
-    const Index count = smaller(range.count - done, most_blocks_x * cuda_block_threads);
+    const Index count = min(range.count - done, most_blocks_x * cuda_block_threads);
     const auto blocks = static_cast<unsigned>(ceil_div(count, cuda_block_threads));
     launch_kernel<range_kernel<Body>>(space, label, {blocks, cuda_block_threads}, range.begin + done, count,
                                       body);
@@ -63,20 +63,19 @@ __global__ void __launch_bounds__(cuda_block_threads)
 }
 
 // Follows the tile hint as far as a block allows, and keeps a large one square, which suits either layout.
-// Without one, fills the grain first, in whole warps where
+// Without one, fills the contiguous dimension first, in whole warps where
 // that leaves fewer threads idle.
 inline Point<3> choose_block(const Point<3>& extent, const Point<3>& hint) {
   Point<3> block{};
   Index room = cuda_block_threads;
   for (int axis = 0; axis < 3; ++axis) {
-    Index size = smaller(extent[axis], hint[axis] > 0 ? hint[axis] : largest_index);
-    if (axis == 0 && hint[0] > 0 && hint[1] > 0)
-      size = smaller(size, larger(16, room / smaller(extent[1], hint[1])));
+    Index size = min(extent[axis], hint[axis] > 0 ? hint[axis] : largest_index);
+    if (axis == 0 && hint[0] > 0 && hint[1] > 0) size = min(size, max(16, room / min(extent[1], hint[1])));
     if (axis == 0 && hint[0] == 0 && size > warp_lanes) {
       size = room;
       while (size > warp_lanes && round_up(extent[0], size) - extent[0] > extent[0] / 16) size /= 2;
     }
-    block[axis] = smaller(size, axis == 2 ? smaller(room, 64) : room);
+    block[axis] = min(size, axis == 2 ? min(room, 64) : room);
     room /= block[axis];
   }
   return block;
@@ -88,7 +87,7 @@ void launch_box(const Cuda& space, std::string_view label, const Box<Rank, Left>
   Point<3> extent{1, 1, 1};
   Point<3> hint{};
   for (int k = 0; k < Rank; ++k) {
-    extent[smaller(k, 2)] *= box.extent[box.dimension(k)];
+    extent[min(k, 2)] *= box.extent[box.dimension(k)];
     if (k < 3) hint[k] = box.tile[box.dimension(k)];
   }
   const Point<3> block = choose_block(extent, hint);
@@ -100,7 +99,7 @@ void launch_box(const Cuda& space, std::string_view label, const Box<Rank, Left>
         GridPart part{{x, y, z}, {}};
         Point<3> blocks{};
         for (int axis = 0; axis < 3; ++axis) {
-          const Index size = smaller(reach[axis], extent[axis] - part.begin[axis]);
+          const Index size = min(reach[axis], extent[axis] - part.begin[axis]);
           part.end[axis] = part.begin[axis] + size;
           blocks[axis] = ceil_div(size, block[axis]);
         }

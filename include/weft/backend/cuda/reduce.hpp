@@ -8,8 +8,8 @@
 namespace WEFT_NAMESPACE::detail {
 
 // Folds the values that threads 0 to count - 1 hold. Thread 0 ends with the result.
-template <class Joiner, class Value>
-WEFT_DEVICE void fold_block(const Joiner& joiner, Value& value, int count) {
+template <class Reducer, class Value>
+WEFT_DEVICE void fold_block(const Reducer& reducer, Value& value, int count) {
   __shared__ Uninitialized<Value, small_value_lanes> storage;
   Value* const of_thread = storage.data();
   const int thread = static_cast<int>(threadIdx.x);
@@ -22,76 +22,77 @@ WEFT_DEVICE void fold_block(const Joiner& joiner, Value& value, int count) {
     WEFT_UNROLL
     for (int base = 0; base < half; base += warp_lanes) {
       const int lane = base + thread;
-      if (lane + half < count) joiner.join(of_thread + lane, of_thread + lane + half);
+      if (lane + half < count) reducer.join(of_thread + lane, of_thread + lane + half);
     }
   }
   if (thread < count) value = of_thread[thread];
   WEFT_UNROLL
   for (int half = warp_lanes / 2; half > 0; half /= 2) {
     const Value other = shuffle_down(value, half);
-    if (thread < half && thread + half < count) joiner.join(&value, &other);
+    if (thread < half && thread + half < count) reducer.join(&value, &other);
   }
 }
 
 // A block is a group and a thread is a leaf. The last block to finish folds the groups.
-template <class Terms, class Joiner, class Value = typename Joiner::Value>
+template <class Terms, class Reducer, class Value = typename Reducer::Value>
 __global__ void __launch_bounds__(small_value_lanes)
     reduce_kernel(Index begin, RangeOrder order, const WEFT_DETAIL_GRID_CONSTANT Terms terms,
-                  const WEFT_DETAIL_GRID_CONSTANT Joiner joiner, CudaReductionBoard* board, Value* mailbox) {
+                  const WEFT_DETAIL_GRID_CONSTANT Reducer reducer, CudaReductionScratch* scratch,
+                  Value* pinned_result) {
   constexpr int lanes = small_value_lanes;
   const int thread = static_cast<int>(threadIdx.x);
   const Interval span = order.terms_of(blockIdx.x);
   Value value;
-  joiner.init(&value);
+  reducer.init(&value);
   WEFT_UNROLL_BY(4)
   for (Index i = span.begin + thread; i < span.end; i += lanes) terms(&value, begin + i);
-  fold_block(joiner, value, static_cast<int>(smaller(span.size(), lanes)));
+  fold_block(reducer, value, static_cast<int>(min(span.size(), lanes)));
 
   const int groups = static_cast<int>(gridDim.x);
   if (groups > 1) {
     __shared__ bool is_last;
-    Value* const of_group = reinterpret_cast<Value*>(board->of_group);
+    Value* const of_group = reinterpret_cast<Value*>(scratch->of_group);
     if (thread == 0) {
       of_group[blockIdx.x] = value;
       __threadfence();
-      is_last = atomicInc(&board->arrived, groups - 1) == groups - 1;  // wraps to 0 for the next reduction
+      is_last = atomicInc(&scratch->arrived, groups - 1) == groups - 1;  // wraps to 0 for the next reduction
       __threadfence();
     }
     __syncthreads();
     if (!is_last) return;
     static_assert(most_groups == 4 * lanes);
     if (thread < groups) value = of_group[thread];
-    if (thread + 2 * lanes < groups) joiner.join(&value, of_group + thread + 2 * lanes);
+    if (thread + 2 * lanes < groups) reducer.join(&value, of_group + thread + 2 * lanes);
     if (thread + lanes < groups) {
       Value odd = of_group[thread + lanes];
-      if (thread + 3 * lanes < groups) joiner.join(&odd, of_group + thread + 3 * lanes);
-      joiner.join(&value, &odd);
+      if (thread + 3 * lanes < groups) reducer.join(&odd, of_group + thread + 3 * lanes);
+      reducer.join(&value, &odd);
     }
-    fold_block(joiner, value, ::min(groups, lanes));
+    fold_block(reducer, value, ::min(groups, lanes));
   }
   if (thread != 0) return;
-  joiner.finish(&value);
-  if (mailbox != nullptr) *mailbox = value;
+  reducer.finish(&value);
+  if (pinned_result != nullptr) *pinned_result = value;
 }
 
-template <class Terms, class Joiner>
+template <class Terms, class Reducer>
 void launch_reduce(const Cuda& space, std::string_view label, const Range& range, const Terms& terms,
-                   const Joiner& joiner) {
-  using Value = typename Joiner::Value;
+                   const Reducer& reducer) {
+  using Value = typename Reducer::Value;
   const RangeOrder order = small_value_order(range.count);
   const CudaDeviceGuard device;
-  if (joiner.waits()) refuse_capture(space, "wait for the result of the reduction", label);
+  if (reducer.waits()) refuse_capture(space, "wait for the result of the reduction", label);
   CudaStream& stream = stream_of(space);
   const std::lock_guard lock(stream.mutex());
-  Value* const mailbox = joiner.waits() ? static_cast<Value*>(stream.mailbox()) : nullptr;
-  stream.with_board([&](CudaReductionBoard* board) {
-    launch_kernel<reduce_kernel<Terms, Joiner>>(
-        space, label, {static_cast<unsigned>(larger(order.groups(), 1)), small_value_lanes}, range.begin,
-        order, terms, joiner, board, mailbox);
+  Value* const pinned_result = reducer.waits() ? static_cast<Value*>(stream.pinned_result()) : nullptr;
+  stream.with_scratch([&](CudaReductionScratch* scratch) {
+    launch_kernel<reduce_kernel<Terms, Reducer>>(
+        space, label, {static_cast<unsigned>(max(order.groups(), 1)), small_value_lanes}, range.begin, order,
+        terms, reducer, scratch, pinned_result);
   });
-  if (mailbox == nullptr) return;
+  if (pinned_result == nullptr) return;
   check_cuda(cudaStreamSynchronize(stream.handle()), "finish the work up to the reduction", label);
-  joiner.deliver(mailbox);
+  reducer.deliver(pinned_result);
 }
 
 }  // namespace WEFT_NAMESPACE::detail

@@ -54,7 +54,7 @@ struct alignas(128) PublishedValue {
 
 // Zeroed before each scan.
 template <class Value>
-struct ScanBoard {
+struct ScanScratch {
   unsigned* claimed;
   PublishedValue<Value>* nodes;  // level after level
   Value* total;                  // or null
@@ -67,40 +67,40 @@ struct ScanBoard {
 };
 
 // Each lane ends with the total of the largest aligned block of lanes that ends with it.
-template <class Joiner, class Value>
-WEFT_DEVICE Value sweep_warp(const Joiner& joiner, Value value) {
+template <class Reducer, class Value>
+WEFT_DEVICE Value sweep_warp(const Reducer& reducer, Value value) {
   WEFT_UNROLL
   for (int size = 1; size < warp_lanes; size *= 2) {
     const Value earlier = shuffle_up(value, size);
-    if ((threadIdx.x + 1) % (2 * size) == 0) value = joined(joiner, earlier, value);
+    if ((threadIdx.x + 1) % (2 * size) == 0) value = joined(reducer, earlier, value);
   }
   return value;
 }
 
 // Joins to `prefix` the blocks that make up the first `count` lanes.
-template <class Joiner, class Value>
-WEFT_DEVICE void extend_prefix(const Joiner& joiner, Value& prefix, const Value& swept, int count) {
+template <class Reducer, class Value>
+WEFT_DEVICE void extend_prefix(const Reducer& reducer, Value& prefix, const Value& swept, int count) {
   WEFT_UNROLL
   for (int size = warp_lanes / 2; size > 0; size /= 2) {
     const Value node = shuffle(swept, (count & -size) - 1);
-    if ((count & size) != 0) joiner.join(&prefix, &node);
+    if ((count & size) != 0) reducer.join(&prefix, &node);
   }
 }
 
 // The swept totals of the group's members before `position`, and then `own`.
-template <class Joiner, class Value>
-WEFT_DEVICE Value sweep_group(const Joiner& joiner, const ScanBoard<Value>& board, int level,
+template <class Reducer, class Value>
+WEFT_DEVICE Value sweep_group(const Reducer& reducer, const ScanScratch<Value>& scratch, int level,
                               unsigned position, Value own) {
   const unsigned lane = threadIdx.x % warp_lanes;
   if (lane < position % warp_lanes)
-    board.node(level, position / warp_lanes * warp_lanes + lane).wait_for(own);
-  return sweep_warp(joiner, own);
+    scratch.node(level, position / warp_lanes * warp_lanes + lane).wait_for(own);
+  return sweep_warp(reducer, own);
 }
 
 // Publishes the tile's total and returns its prefix. The last warp publishes, while each other looks back on
 // one level.
-template <class Joiner, class Value>
-WEFT_DEVICE Value exchange_tiles(const Joiner& joiner, const ScanBoard<Value>& board, unsigned tile,
+template <class Reducer, class Value>
+WEFT_DEVICE Value exchange_tiles(const Reducer& reducer, const ScanScratch<Value>& scratch, unsigned tile,
                                  Value total) {
   __shared__ Uninitialized<Value, scan_levels * scan_level_bits> storage;
   Value* const of_bit = storage.data();
@@ -109,29 +109,29 @@ WEFT_DEVICE Value exchange_tiles(const Joiner& joiner, const ScanBoard<Value>& b
   if (warp == scan_levels) {
     unsigned position = tile;
     for (int level = 0;; ++level, position /= warp_lanes) {
-      if (lane == 0) board.node(level, position).publish(total);
+      if (lane == 0) scratch.node(level, position).publish(total);
       if (position % warp_lanes != warp_lanes - 1) break;
-      total = shuffle(sweep_group(joiner, board, level, position, total), warp_lanes - 1);
+      total = shuffle(sweep_group(reducer, scratch, level, position, total), warp_lanes - 1);
     }
   } else if (const unsigned position = tile >> (warp * scan_level_bits); position > 0) {
-    const Value node = sweep_group(joiner, board, warp, position, total);
+    const Value node = sweep_group(reducer, scratch, warp, position, total);
     const int bit = __ffs(lane + 1) - 1;
     if (bit < scan_level_bits && (position % warp_lanes) >> bit << bit == lane + 1)
       of_bit[warp * scan_level_bits + bit] = node;
   }
   __syncthreads();
   Value prefix;
-  joiner.init(&prefix);
+  reducer.init(&prefix);
   for (unsigned rest = tile; rest != 0; rest ^= 1U << (31 - __clz(rest)))
-    joiner.join(&prefix, of_bit + 31 - __clz(rest));
+    reducer.join(&prefix, of_bit + 31 - __clz(rest));
   return prefix;
 }
 
 // A warp holds 32 leaves, term `32 turn + lane` in held[turn]. This replaces each term by the total of those
 // before it in its leaf, and gives lane l the total of leaf l. A few turns at a time pass through shared
 // memory, which leaves the level-1 cache its room.
-template <int Length, class Joiner, class Value>
-WEFT_DEVICE Value sweep_leaves(const Joiner& joiner, Value (&held)[Length]) {
+template <int Length, class Reducer, class Value>
+WEFT_DEVICE Value sweep_leaves(const Reducer& reducer, Value (&held)[Length]) {
   constexpr int turns = Length < 8 ? Length : 8;
   constexpr int leaves = turns * warp_lanes / Length;
   constexpr int pitch = Length > 2 ? Length + 1 : Length;  // odd, against bank conflicts, where that fits
@@ -143,7 +143,7 @@ WEFT_DEVICE Value sweep_leaves(const Joiner& joiner, Value (&held)[Length]) {
     return own[term / Length * pitch + term % Length];
   };
   Value total;
-  joiner.init(&total);
+  reducer.init(&total);
   WEFT_UNROLL
   for (int round = 0; round < Length / turns; ++round) {
     WEFT_UNROLL
@@ -155,7 +155,7 @@ WEFT_DEVICE Value sweep_leaves(const Joiner& joiner, Value (&held)[Length]) {
       for (int t = 0; t < Length; ++t) {
         const Value term = leaf[t];
         leaf[t] = total;
-        joiner.join(&total, &term);
+        reducer.join(&total, &term);
       }
     }
     __syncwarp();
@@ -166,10 +166,10 @@ WEFT_DEVICE Value sweep_leaves(const Joiner& joiner, Value (&held)[Length]) {
 }
 
 // Neighbouring threads call the body on neighbouring indices.
-template <class Terms, class Joiner, class Value = typename Joiner::Value>
+template <class Terms, class Reducer, class Value = typename Reducer::Value>
 __global__ void __launch_bounds__(scan_threads, sizeof(Value) <= 8 ? resident_scan_blocks : 1)
     scan_kernel(Index begin, Index count, const WEFT_DETAIL_GRID_CONSTANT Terms terms,
-                const WEFT_DETAIL_GRID_CONSTANT Joiner joiner, const ScanBoard<Value> board) {
+                const WEFT_DETAIL_GRID_CONSTANT Reducer reducer, const ScanScratch<Value> scratch) {
   constexpr int length = scan_leaf_terms<Value>;
   constexpr int warps = scan_threads / warp_lanes;
   static_assert(warps == scan_levels + 1);
@@ -179,15 +179,15 @@ __global__ void __launch_bounds__(scan_threads, sizeof(Value) <= 8 ? resident_sc
   const int lane = threadIdx.x % warp_lanes;
 
   // Blocks may start in any order, so each takes the next tile: then all that it waits for are running.
-  if (threadIdx.x == 0) claimed = atomicAdd(board.claimed, 1);
+  if (threadIdx.x == 0) claimed = atomicAdd(scratch.claimed, 1);
   __syncthreads();
   const unsigned tile = claimed;
   const Index first = (Index{tile} * scan_threads + warp * warp_lanes) * length + lane;
-  const int left = static_cast<int>(smaller(count - first, INT32_MAX));
+  const int left = static_cast<int>(min(count - first, INT32_MAX));
 
   Value held[length];
   WEFT_UNROLL
-  for (int turn = 0; turn < length; ++turn) joiner.init(held + turn);
+  for (int turn = 0; turn < length; ++turn) reducer.init(held + turn);
   if (left > (length - 1) * warp_lanes) {  // with no test between them, the loads overlap
     WEFT_UNROLL
     for (int turn = 0; turn < length; ++turn) terms(held + turn, begin + first + turn * warp_lanes, false);
@@ -195,39 +195,39 @@ __global__ void __launch_bounds__(scan_threads, sizeof(Value) <= 8 ? resident_sc
 #pragma unroll 1
     for (int turn = 0; turn * warp_lanes < left; ++turn) {
       Value value;
-      joiner.init(&value);
+      reducer.init(&value);
       terms(&value, begin + first + turn * warp_lanes, false);
       WEFT_UNROLL
       for (int t = 0; t < length; ++t)
         held[t] = t == turn ? value : held[t];  // an index would leave the registers
     }
   }
-  const Value leaves = sweep_warp(joiner, sweep_leaves(joiner, held));
+  const Value leaves = sweep_warp(reducer, sweep_leaves(reducer, held));
   if (lane == warp_lanes - 1) of_warp.data()[warp] = leaves;
   __syncthreads();
-  const Value all_warps = sweep_warp(joiner, of_warp.data()[lane % warps]);
+  const Value all_warps = sweep_warp(reducer, of_warp.data()[lane % warps]);
 
-  Value prefix = exchange_tiles(joiner, board, tile, shuffle(all_warps, warps - 1));
-  extend_prefix(joiner, prefix, all_warps, warp);
-  extend_prefix(joiner, prefix, leaves, lane);
+  Value prefix = exchange_tiles(reducer, scratch, tile, shuffle(all_warps, warps - 1));
+  extend_prefix(reducer, prefix, all_warps, warp);
+  extend_prefix(reducer, prefix, leaves, lane);
   WEFT_UNROLL
   for (int turn = 0; turn < length; ++turn) {
-    Value value = joined(joiner, shuffle(prefix, (turn * warp_lanes + lane) / length), held[turn]);
+    Value value = joined(reducer, shuffle(prefix, (turn * warp_lanes + lane) / length), held[turn]);
     if (turn * warp_lanes < left) terms(&value, begin + first + turn * warp_lanes, true);
-    if (board.total != nullptr && turn * warp_lanes == left - (count > 0 ? 1 : 0)) *board.total = value;
+    if (scratch.total != nullptr && turn * warp_lanes == left - (count > 0 ? 1 : 0)) *scratch.total = value;
   }
 }
 
-template <class Terms, class Joiner>
+template <class Terms, class Reducer>
 void launch_scan(const Cuda& space, std::string_view label, const Range& range, const Terms& terms,
-                 const Joiner& joiner, bool wants_total) {
-  using Value = typename Joiner::Value;
-  const Index tiles = larger(ceil_div(range.count, scan_threads * scan_leaf_terms<Value>), 1);
+                 const Reducer& reducer, bool wants_total) {
+  using Value = typename Reducer::Value;
+  const Index tiles = max(ceil_div(range.count, scan_threads * scan_leaf_terms<Value>), 1);
   if (tiles > most_blocks_x) {
     throw_error(Message() << "kernel " << in_quotes(label) << ": a scan of " << range.count
                           << " terms is too long for one launch");
   }
-  if (wants_total && joiner.waits()) refuse_capture(space, "wait for the total of the scan", label);
+  if (wants_total && reducer.waits()) refuse_capture(space, "wait for the total of the scan", label);
   struct alignas(PublishedValue<Value>) Head {
     Value total;
     alignas(8) unsigned claimed;
@@ -237,12 +237,12 @@ void launch_scan(const Cuda& space, std::string_view label, const Range& range, 
   const Workspace<CudaSpace> workspace(bytes);
   auto* const head = workspace.as<Head>();
   zero_bytes(space, head, bytes);
-  Value* const total = !wants_total ? nullptr : joiner.waits() ? &head->total : joiner.place();
-  launch_kernel<scan_kernel<Terms, Joiner>>(
-      space, label, {static_cast<unsigned>(tiles), scan_threads}, range.begin, range.count, terms, joiner,
-      ScanBoard<Value>{&head->claimed, reinterpret_cast<PublishedValue<Value>*>(head + 1), total});
-  if (!wants_total || !joiner.waits()) return;
-  copy_bytes(space, joiner.place(), total, sizeof(Value));
+  Value* const total = !wants_total ? nullptr : reducer.waits() ? &head->total : reducer.place();
+  launch_kernel<scan_kernel<Terms, Reducer>>(
+      space, label, {static_cast<unsigned>(tiles), scan_threads}, range.begin, range.count, terms, reducer,
+      ScanScratch<Value>{&head->claimed, reinterpret_cast<PublishedValue<Value>*>(head + 1), total});
+  if (!wants_total || !reducer.waits()) return;
+  copy_bytes(space, reducer.place(), total, sizeof(Value));
   space.fence(label);
 }
 

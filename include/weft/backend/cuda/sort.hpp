@@ -18,7 +18,7 @@ struct PoolAllocator {
   using value_type = char;
 
   char* allocate(std::size_t bytes) const {
-    void* const data = detail::allocate(CudaSpace{}, larger(bytes, 1));
+    void* const data = detail::allocate(CudaSpace{}, max(bytes, 1));
     if (data == nullptr)
       throw_error(Message() << "CudaSpace has no room for a sort's workspace of " << bytes << " bytes");
     return static_cast<char*>(data);

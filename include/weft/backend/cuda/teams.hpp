@@ -54,10 +54,10 @@ class CudaTeam {
     return (Level == TeamLevel::members ? 1 : lanes()) * (Level == TeamLevel::lanes ? 1 : size());
   }
 
-  template <TeamLevel Level, class Joiner, class Value>
-  WEFT_FORCE_INLINE static Scanned<Value> scan([[maybe_unused]] const Joiner& joiner,
+  template <TeamLevel Level, class Reducer, class Value>
+  WEFT_FORCE_INLINE static Scanned<Value> scan([[maybe_unused]] const Reducer& reducer,
                                                [[maybe_unused]] const Value& value) {
-    WEFT_DETAIL_ON_DEVICE(return scan_block<Level>(joiner, value);)
+    WEFT_DETAIL_ON_DEVICE(return scan_block<Level>(reducer, value);)
   }
 
   template <TeamLevel Level, class Value>
@@ -81,8 +81,8 @@ class CudaTeam {
   }
 
   // First within each run of threads that share a warp, and then across the warps. The last may be partial.
-  template <TeamLevel Level, class Joiner, class Value>
-  static WEFT_DEVICE Scanned<Value> scan_block(const Joiner& joiner, Value value) {
+  template <TeamLevel Level, class Reducer, class Value>
+  static WEFT_DEVICE Scanned<Value> scan_block(const Reducer& reducer, Value value) {
     constexpr bool in_member = Level == TeamLevel::lanes;
     const int step = Level == TeamLevel::members ? lanes() : 1;
     const int position = in_member ? lane() : thread() % warp_lanes;
@@ -90,19 +90,19 @@ class CudaTeam {
     const unsigned mask = in_member ? own_lanes() : lane_mask(0, length);
     for (int distance = step; distance < length; distance *= 2) {
       const Value earlier = shuffle_up(value, distance, mask);
-      if (position >= distance) value = joined(joiner, earlier, value);
+      if (position >= distance) value = joined(reducer, earlier, value);
     }
     Scanned<Value> result{shuffle_up(value, step, mask),
                           shuffle(value, thread() - position + length - step, mask)};
-    if (position < step) joiner.init(&result.before);
+    if (position < step) reducer.init(&result.before);
     if constexpr (!in_member) {
       Value* const of_warp = shared_values<Value, warp_lanes>();
       if (position == 0) of_warp[thread() / warp_lanes] = result.total;
       __syncthreads();
       result.total = of_warp[0];
       for (int warp = 1; warp * warp_lanes < lanes() * size(); ++warp) {
-        if (warp == thread() / warp_lanes) result.before = joined(joiner, result.total, result.before);
-        joiner.join(&result.total, of_warp + warp);
+        if (warp == thread() / warp_lanes) result.before = joined(reducer, result.total, result.before);
+        reducer.join(&result.total, of_warp + warp);
       }
       __syncthreads();
     }

@@ -1,4 +1,4 @@
-// Copies between two grains on the GPU, through shared memory, so that both sides move whole lines.
+// Copies between two layouts on the GPU, through shared memory, so that both sides move whole lines.
 #pragma once
 
 #include "weft/backend/cuda/loops.hpp"
@@ -16,8 +16,8 @@ __global__ void __launch_bounds__(cuda_block_threads)
   const auto held = [&](int i, int j) -> T& { return storage.data()[i * (transpose_edge + 1) + j]; };
   const Index top = Index{blockIdx.x % tiles_down} * transpose_edge;
   const Index left = Index{blockIdx.x / tiles_down} * transpose_edge;
-  const int rows = static_cast<int>(smaller(plane.rows - top, transpose_edge));
-  const int columns = static_cast<int>(smaller(plane.columns - left, transpose_edge));
+  const int rows = static_cast<int>(min(plane.rows - top, transpose_edge));
+  const int columns = static_cast<int>(min(plane.columns - left, transpose_edge));
   const int lane = threadIdx.x;
   WEFT_UNROLL
   for (int turn = 0; turn < transpose_edge; turn += lines) {
@@ -39,7 +39,7 @@ bool launch_transposition(const Cuda& space, std::string_view label, T* to, cons
                           const Transposition& plane) {
   const Index down = ceil_div(plane.rows, transpose_edge);
   const Index tiles = down * ceil_div(plane.columns, transpose_edge);
-  if (smaller(plane.rows, plane.columns) < transpose_edge / 2 || tiles > most_blocks_x) return false;
+  if (min(plane.rows, plane.columns) < transpose_edge / 2 || tiles > most_blocks_x) return false;
   launch_kernel<transpose_kernel<T>>(
       space, label, {static_cast<unsigned>(tiles), dim3(transpose_edge, cuda_block_threads / transpose_edge)},
       to, from, plane, static_cast<unsigned>(down));

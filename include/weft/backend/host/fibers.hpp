@@ -57,7 +57,7 @@ class Fibers {
     if (failure_) cancel();
   }
 
-  void* board = nullptr;  // where members meet to exchange a value
+  void* shared_value = nullptr;  // where members meet to exchange a value
 
  private:
   struct Cancelled {};

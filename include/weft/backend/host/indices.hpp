@@ -33,7 +33,7 @@ template <class Counter, class Visit>
     for (const Index end = first + count; first < end; ++first) visit(Index{first});
   } else {
     for (constexpr Index most = Index{1} << 30; count > 0; first += most, count -= most) {
-      const auto length = static_cast<Counter>(smaller(count, most));
+      const auto length = static_cast<Counter>(min(count, most));
       for (Counter i = 0; i < length; ++i) visit(Index{static_cast<Counter>(first) + i});
     }
   }
@@ -57,7 +57,7 @@ inline constexpr std::size_t reduction_vector_bytes = 32;
 // vectorise with no remainder, and the compiler cannot merge them with an outer loop's next turn.
 template <class Value, class Counter, std::size_t PieceBytes = reduction_vector_bytes, class Visit>
 [[gnu::always_inline]] inline void for_each_in_pieces(Interval places, Index origin, const Visit& visit) {
-  constexpr Index piece = larger(4, PieceBytes / sizeof(Value));
+  constexpr Index piece = max(4, PieceBytes / sizeof(Value));
   Index first = places.begin;
   for (; first + piece <= places.end; first += piece) {
     WEFT_DETAIL_KEEP_LOOP

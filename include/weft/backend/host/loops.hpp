@@ -17,7 +17,7 @@ void launch_range(const Space& space, std::string_view label, const Range& range
               });
 }
 
-// The point at `position` when a box of these extents is numbered along its grain.
+// The point at `position` when a box of these extents is numbered in memory order.
 template <bool Left, std::size_t Rank>
 [[gnu::always_inline]] inline Array<Index, Rank> point_at(const Array<Index, Rank>& extent, Index position) {
   Array<Index, Rank> point{};
@@ -29,15 +29,16 @@ template <bool Left, std::size_t Rank>
   return point;
 }
 
-// Calls run(point, length) for each run along the grain among the `count` points from `point` on.
-// With Skipped = 1 the grain is left out, so that a step is a whole row and a run is a sheet of them.
+// Calls run(point, length) for each run along the contiguous dimension among the `count` points from `point`
+// on. With Skipped = 1 the contiguous dimension is left out, so that a step is a whole row and a run is a
+// sheet of them.
 template <bool Left, int Skipped = 0, std::size_t Rank, class Run>
 [[gnu::always_inline]] inline void for_each_run(const Array<Index, Rank>& extent, Array<Index, Rank> point,
                                                 Index count, const Run& run) {
   using Shape = Box<Rank, Left>;
   constexpr int along = Shape::dimension(Skipped);
   while (count > 0) {
-    const Index length = smaller(count, extent[along] - point[along]);
+    const Index length = min(count, extent[along] - point[along]);
     run(point, length);
     count -= length;
     point[along] = 0;
@@ -54,7 +55,7 @@ void launch_box(const Space& space, std::string_view label, const Box<Rank, Left
   if (box.count() == 0) return;
   run_workers(
       space, label, box.count() > box.serial_limit, body, [box](const Body& own, int rank, int count) {
-        constexpr int grain = Box<Rank, Left>::grain;
+        constexpr int contiguous = Box<Rank, Left>::contiguous;
         const bool tiled = box.tile[0] > 0;
         Box<Rank, Left> tiles;
         for (int d = 0; d < Rank; ++d) tiles.extent[d] = tiled ? ceil_div(box.extent[d], box.tile[d]) : 1;
@@ -65,15 +66,15 @@ void launch_box(const Space& space, std::string_view label, const Box<Rank, Left
           const Point<Rank> tile = point_at<Left>(tiles.extent, t);
           for (int d = 0; tiled && d < Rank; ++d) {
             part.begin[d] += tile[d] * box.tile[d];
-            part.extent[d] = smaller(box.tile[d], box.extent[d] - tile[d] * box.tile[d]);
+            part.extent[d] = min(box.tile[d], box.extent[d] - tile[d] * box.tile[d]);
           }
           const Interval points = tiled ? Interval{0, part.count()} : share_of(part.count(), rank, count);
           for_each_run<Left>(part.extent, point_at<Left>(part.extent, points.begin), points.size(),
                              [&](Point<Rank> point, Index length) {
                                for (int d = 0; d < Rank; ++d) point[d] += part.begin[d];
                                for_each_index<Counter>(
-                                   point[grain], length, [&](Index i) WEFT_DETAIL_INLINED {
-                                     point[grain] = i;
+                                   point[contiguous], length, [&](Index i) WEFT_DETAIL_INLINED {
+                                     point[contiguous] = i;
                                      call_at(own, point, std::make_index_sequence<std::size_t{Rank}>{});
                                    });
                              });

@@ -8,45 +8,45 @@
 WEFT_DETAIL_FIXED_LOOPS_BEGIN
 namespace WEFT_NAMESPACE::detail {
 
-template <class Joiner, class Value>
-[[gnu::noinline]] void fold_values(const Joiner& joiner, Value* values, Index count) {
+template <class Reducer, class Value>
+[[gnu::noinline]] void fold_values(const Reducer& reducer, Value* values, Index count) {
   for_each_fold(count, [&](Index half, Index pairs) {
-    for (Index i = 0; i < pairs; ++i) joiner.join(values + i, values + i + half);
+    for (Index i = 0; i < pairs; ++i) reducer.join(values + i, values + i + half);
   });
 }
 
 // The same for a power of two known to the compiler. Three rounds at a time stay in registers.
-template <int Count, class Joiner, class Value>
-[[gnu::always_inline]] inline void fold_values(const Joiner& joiner, Value* values) {
+template <int Count, class Reducer, class Value>
+[[gnu::always_inline]] inline void fold_values(const Reducer& reducer, Value* values) {
   if constexpr (Count > 1) {
     constexpr int ways = Count >= 8 ? 8 : Count;
     constexpr int left = Count / ways;
     for (int i = 0; i < left; ++i) {
       const auto two = [&](int w) {
-        return joined(joiner, values[i + w * left], values[i + (w + ways / 2) * left]);
+        return joined(reducer, values[i + w * left], values[i + (w + ways / 2) * left]);
       };
-      const auto four = [&](int w) { return joined(joiner, two(w), two(w + ways / 4)); };
-      values[i] = ways == 8 ? joined(joiner, four(0), four(1)) : ways == 4 ? four(0) : two(0);
+      const auto four = [&](int w) { return joined(reducer, two(w), two(w + ways / 4)); };
+      values[i] = ways == 8 ? joined(reducer, four(0), four(1)) : ways == 4 ? four(0) : two(0);
     }
-    fold_values<left>(joiner, values);
+    fold_values<left>(reducer, values);
   }
 }
 
 // Takes the first `count` terms of a group into some of its leaves. The lanes are independent, so these loops
 // vectorise.
-template <class Terms, class Joiner, class Value>
-[[gnu::always_inline]] inline void accumulate_leaves(const Terms& terms, const Joiner& joiner, Index first,
+template <class Terms, class Reducer, class Value>
+[[gnu::always_inline]] inline void accumulate_leaves(const Terms& terms, const Reducer& reducer, Index first,
                                                      Index count, Interval lanes, Value* leaves) {
   using Counter = CounterOf<Terms>;
   for_each_in_pieces<Value, Counter>(lanes, first, [&](Index lane, Index i) WEFT_DETAIL_INLINED {
     Value value;
-    joiner.init(&value);
+    reducer.init(&value);
     terms(&value, i);
     leaves[lane] = value;
   });
   // One row at a time: several would save loads of the leaves, but they upset the prefetcher.
   for (Index row = small_value_lanes; row < count; row += small_value_lanes) {
-    const Interval present{lanes.begin, smaller(lanes.end, count - row)};
+    const Interval present{lanes.begin, min(lanes.end, count - row)};
     for_each_in_pieces<Value, Counter>(present, first + row, [&](Index lane, Index i) WEFT_DETAIL_INLINED {
       Value value = leaves[lane];
       terms(&value, i);
@@ -57,8 +57,8 @@ template <class Terms, class Joiner, class Value>
 
 // A whole group's total, from its leaves as they stand before its last row. That row is read in order, a
 // quarter at a time, straight into the first two rounds of the fold, which wide vectors do in registers.
-template <class Terms, class Joiner, class Value>
-[[gnu::always_inline]] inline Value fold_last_row(const Terms& terms, const Joiner& joiner, Index first,
+template <class Terms, class Reducer, class Value>
+[[gnu::always_inline]] inline Value fold_last_row(const Terms& terms, const Reducer& reducer, Index first,
                                                   const Value* leaves) {
   constexpr int quarter = small_value_lanes / 4;
   const auto leaf = [&](Index lane) WEFT_DETAIL_INLINED {
@@ -70,16 +70,16 @@ template <class Terms, class Joiner, class Value>
   Value odd[quarter];
   for (Index i = 0; i < quarter; ++i) even[i] = leaf(i);
   for (Index i = 0; i < quarter; ++i) odd[i] = leaf(i + quarter);
-  for (Index i = 0; i < quarter; ++i) even[i] = joined(joiner, even[i], leaf(i + Index{2} * quarter));
+  for (Index i = 0; i < quarter; ++i) even[i] = joined(reducer, even[i], leaf(i + Index{2} * quarter));
   for (Index i = 0; i < quarter; ++i)
-    even[i] = joined(joiner, even[i], joined(joiner, odd[i], leaf(i + Index{3} * quarter)));
-  fold_values<quarter>(joiner, even);
+    even[i] = joined(reducer, even[i], joined(reducer, odd[i], leaf(i + Index{3} * quarter)));
+  fold_values<quarter>(reducer, even);
   return even[0];
 }
 
 // One thread's leaves. It folds each group that is all its own, and hands on its leaves of the others.
-template <class Terms, class Joiner, class Value>
-[[gnu::always_inline]] inline void reduce_share(const Terms& terms, const Joiner& joiner, Index begin,
+template <class Terms, class Reducer, class Value>
+[[gnu::always_inline]] inline void reduce_share(const Terms& terms, const Reducer& reducer, Index begin,
                                                 const RangeOrder& order, Interval mine, Value* of_group,
                                                 Value* shared_leaves) {
   constexpr Index lanes = small_value_lanes;
@@ -87,29 +87,29 @@ template <class Terms, class Joiner, class Value>
   Value* const leaves = storage.data();
   // The caller last read these lines. Claiming all but the shared ends in one burst lets the misses overlap.
   for (Index group = mine.begin / lanes + 8; group < mine.end / lanes - 8; ++group)
-    joiner.init(of_group + group);
-  const Index whole_groups = smaller(mine.end / lanes, order.count / order.group_size());
+    reducer.init(of_group + group);
+  const Index whole_groups = min(mine.end / lanes, order.count / order.group_size());
   for (Index group = mine.begin / lanes; group * lanes < mine.end;) {
     const Index first = begin + group * order.group_size();
-    const Interval part{larger(mine.begin - group * lanes, 0), smaller(mine.end - group * lanes, lanes)};
+    const Interval part{max(mine.begin - group * lanes, 0), min(mine.end - group * lanes, lanes)};
     const bool whole = part.begin == 0 && group < whole_groups;
     const Index before_fold = whole ? order.group_size() - lanes : order.terms_of(group).size();
     if (before_fold > 0) {
-      accumulate_leaves(terms, joiner, first, before_fold, part, leaves);
+      accumulate_leaves(terms, reducer, first, before_fold, part, leaves);
     } else {
-      for (Index lane = 0; lane < lanes; ++lane) joiner.init(leaves + lane);
+      for (Index lane = 0; lane < lanes; ++lane) reducer.init(leaves + lane);
     }
     if (whole) {
       // Groups of one row all start from these leaves.
       const Index end = before_fold == 0 ? whole_groups : group + 1;
       for (Index row = first + before_fold; group < end; ++group, row += lanes)
-        of_group[group] = fold_last_row(terms, joiner, row, leaves);
+        of_group[group] = fold_last_row(terms, reducer, row, leaves);
     } else if (part.size() < order.leaves_of(group)) {
       for (Index lane = part.begin; lane < part.end; ++lane)
         shared_leaves[group * lanes + lane] = leaves[lane];
       ++group;
     } else {
-      fold_values(joiner, leaves, part.size());
+      fold_values(reducer, leaves, part.size());
       of_group[group++] = leaves[0];
     }
   }
@@ -117,10 +117,10 @@ template <class Terms, class Joiner, class Value>
 
 // Threads take whole groups when there are plenty. Otherwise they take equal shares of the leaves, so that a
 // few costly iterations still use every thread, and the caller folds the groups that were shared.
-template <HostExecutionSpace Space, class Terms, class Joiner>
+template <HostExecutionSpace Space, class Terms, class Reducer>
 void launch_reduce(const Space& space, std::string_view label, const Range& range, const Terms& terms,
-                   const Joiner& joiner) {
-  using Value = typename Joiner::Value;
+                   const Reducer& reducer) {
+  using Value = typename Reducer::Value;
   constexpr Index lanes = small_value_lanes;
   const RangeOrder order = small_value_order(range.count);
   const Index groups = order.groups();
@@ -134,27 +134,26 @@ void launch_reduce(const Space& space, std::string_view label, const Range& rang
   Value* const shared_leaves = of_group + groups;
   int threads = 1;
 
-  run_workers<ReductionErrand>(space, label, parallel, terms,
-                               [=, &threads](const Terms& own, int rank, int count) WEFT_DETAIL_INLINED {
-                                 if (rank == 0) threads = count;
-                                 reduce_share(own, joiner, range.begin, order,
-                                              piece_of(leaf_count, unit, rank, count), of_group,
-                                              shared_leaves);
-                               });
+  run_workers<ReductionTask>(space, label, parallel, terms,
+                             [=, &threads](const Terms& own, int rank, int count) WEFT_DETAIL_INLINED {
+                               if (rank == 0) threads = count;
+                               reduce_share(own, reducer, range.begin, order,
+                                            piece_of(leaf_count, unit, rank, count), of_group, shared_leaves);
+                             });
 
   Index folded = -1;
   for (int rank = 1; unit == 1 && rank < threads; ++rank) {
     const Index cut = piece_of(leaf_count, unit, rank, threads).begin;
     const Index group = cut / lanes;
     if (cut % lanes == 0 || cut == leaf_count || group == folded) continue;
-    fold_values(joiner, shared_leaves + group * lanes, order.leaves_of(group));
+    fold_values(reducer, shared_leaves + group * lanes, order.leaves_of(group));
     of_group[group] = shared_leaves[group * lanes];
     folded = group;
   }
-  if (groups == 0) joiner.init(of_group);
-  fold_values(joiner, of_group, groups);
-  joiner.finish(of_group);
-  joiner.deliver(of_group);
+  if (groups == 0) reducer.init(of_group);
+  fold_values(reducer, of_group, groups);
+  reducer.finish(of_group);
+  reducer.deliver(of_group);
 }
 
 }  // namespace WEFT_NAMESPACE::detail

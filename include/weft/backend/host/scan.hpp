@@ -28,11 +28,11 @@ struct ScanNode {
 };
 
 // The stretches of one scan. Threads claim them in order, and one waits only for earlier ones.
-template <class Joiner>
+template <class Reducer>
 struct ScanTree {
-  using Value = typename Joiner::Value;
+  using Value = typename Reducer::Value;
 
-  const Joiner& joiner;
+  const Reducer& reducer;
   ScanNode<Value>* nodes;
   SharedCount claimed{};
   SharedCount failed{};
@@ -41,16 +41,16 @@ struct ScanTree {
   bool exchange(Index stretch, Value total, Value& prefix) const {
     for (Index size = 1; (stretch & size) != 0; size *= 2) {
       if (!wait_for(stretch - size)) return false;
-      total = joined(joiner, nodes[stretch - size].total, total);
+      total = joined(reducer, nodes[stretch - size].total, total);
     }
     nodes[stretch].total = total;
     nodes[stretch].ready.add_one();
-    joiner.init(&prefix);
+    reducer.init(&prefix);
     for (Index size = ceil_power_of_two(stretch); size > 0; size /= 2) {
       if ((stretch & size) == 0) continue;
       const Index last = (stretch & -size) - 1;
       if (!wait_for(last)) return false;
-      joiner.join(&prefix, &nodes[last].total);
+      reducer.join(&prefix, &nodes[last].total);
     }
     return true;
   }
@@ -74,42 +74,42 @@ struct Stretch {
   Value prefix{};
 
   // Keeps, for each of a leaf's first `size` terms, the total of those before it.
-  template <class Terms, class Joiner>
-  [[gnu::always_inline]] void sweep_up(const Terms& terms, const Joiner& joiner, Index leaf,
+  template <class Terms, class Reducer>
+  [[gnu::always_inline]] void sweep_up(const Terms& terms, const Reducer& reducer, Index leaf,
                                        Index size) const {
     Value total;
-    joiner.init(&total);
+    reducer.init(&total);
     for (Index t = 0; t < size; ++t) {
       Value value;
-      joiner.init(&value);
+      reducer.init(&value);
       terms(&value, index_after<CounterOf<Terms>>(first + leaf * length, t), false);
       values[leaf * length + t] = total;
-      joiner.join(&total, &value);
+      reducer.join(&total, &value);
     }
     nodes[leaf] = total;
   }
 
-  template <class Joiner>
-  void join_leaves(const Joiner& joiner) const {
+  template <class Reducer>
+  void join_leaves(const Reducer& reducer) const {
     for (Index size = 1; size < count / length; size *= 2) {
       for (Index leaf = 2 * size - 1; leaf < count / length; leaf += 2 * size)
-        nodes[leaf] = joined(joiner, nodes[leaf - size], nodes[leaf]);
+        nodes[leaf] = joined(reducer, nodes[leaf - size], nodes[leaf]);
     }
   }
 
   // Makes their final calls, and returns what the last one left.
-  template <class Terms, class Joiner>
-  [[gnu::always_inline]] Value sweep_down(const Terms& terms, const Joiner& joiner, Index leaf,
+  template <class Terms, class Reducer>
+  [[gnu::always_inline]] Value sweep_down(const Terms& terms, const Reducer& reducer, Index leaf,
                                           Index size) const {
     Value start = prefix;
     if (leaf > 0) {
       const Index before = leaf & (leaf - 1);
-      start = nodes[leaf - 1] = joined(joiner, before == 0 ? prefix : nodes[before - 1], nodes[leaf - 1]);
+      start = nodes[leaf - 1] = joined(reducer, before == 0 ? prefix : nodes[before - 1], nodes[leaf - 1]);
     }
     Value value = start;
     WEFT_DETAIL_KEEP_LOOP
     for (Index t = 0; t < size; ++t) {
-      value = joined(joiner, start, values[leaf * length + t]);
+      value = joined(reducer, start, values[leaf * length + t]);
       terms(&value, index_after<CounterOf<Terms>>(first + leaf * length, t), true);
     }
     return value;
@@ -118,19 +118,19 @@ struct Stretch {
 
 // A thread reads its next stretch while it writes this one, leaf by leaf, so that memory is busy both ways.
 // Each new leaf takes the place of the one just written.
-template <HostExecutionSpace Space, class Terms, class Joiner>
+template <HostExecutionSpace Space, class Terms, class Reducer>
 void launch_scan(const Space& space, std::string_view label, const Range& range, const Terms& terms,
-                 const Joiner& joiner, bool wants_total) {
-  using Value = typename Joiner::Value;
+                 const Reducer& reducer, bool wants_total) {
+  using Value = typename Reducer::Value;
   constexpr Index length = scan_leaf_terms<Value>;
-  const Index leaves = smaller(ceil_power_of_two(ceil_div(range.count, length * space.concurrency())),
-                               most_leaves_in_stretch());
+  const Index leaves =
+      min(ceil_power_of_two(ceil_div(range.count, length * space.concurrency())), most_leaves_in_stretch());
   const Index stretches = ceil_div(range.count, leaves * length);
   const Workspace<HostSpace> shared(static_cast<std::size_t>(stretches) * sizeof(ScanNode<Value>));
-  ScanTree<Joiner> tree{joiner, shared.as<ScanNode<Value>>()};
+  ScanTree<Reducer> tree{reducer, shared.as<ScanNode<Value>>()};
   for (Index s = 0; s < stretches; ++s) tree.nodes[s].ready.value = 0;
   Value total;
-  joiner.init(&total);
+  reducer.init(&total);
 
   run_workers(
       space, label, stretches > 1, terms,
@@ -142,21 +142,21 @@ void launch_scan(const Space& space, std::string_view label, const Range& range,
           do {
             const Index stretch = tree.claimed.add_one();
             next.first = range.begin + stretch * leaves * length;
-            next.count = larger(smaller(leaves * length, range.count - stretch * leaves * length), 0);
+            next.count = max(min(leaves * length, range.count - stretch * leaves * length), 0);
             Index leaf = 0;
-            for (; leaf < smaller(next.count, ready.count - 1) / length; ++leaf) {
-              ready.sweep_down(own, joiner, leaf, length);
-              next.sweep_up(own, joiner, leaf, length);
+            for (; leaf < min(next.count, ready.count - 1) / length; ++leaf) {
+              ready.sweep_down(own, reducer, leaf, length);
+              next.sweep_up(own, reducer, leaf, length);
             }
-            for (Index at = leaf * length; at < larger(next.count, ready.count); at += length, ++leaf) {
+            for (Index at = leaf * length; at < max(next.count, ready.count); at += length, ++leaf) {
               if (at < ready.count) {
-                const Value last = ready.sweep_down(own, joiner, leaf, smaller(length, ready.count - at));
+                const Value last = ready.sweep_down(own, reducer, leaf, min(length, ready.count - at));
                 if (ready.first + at + length >= range.begin + range.count) total = last;
               }
-              if (at < next.count) next.sweep_up(own, joiner, leaf, smaller(length, next.count - at));
+              if (at < next.count) next.sweep_up(own, reducer, leaf, min(length, next.count - at));
             }
             if (next.count == 0) return;
-            next.join_leaves(joiner);
+            next.join_leaves(reducer);
             // Nothing reads the total of a short stretch, which is the last.
             if (!tree.exchange(stretch, next.nodes[(next.count - 1) / length], next.prefix)) return;
             std::swap(next, ready);
@@ -166,7 +166,7 @@ void launch_scan(const Space& space, std::string_view label, const Range& range,
           throw;
         }
       });
-  if (wants_total) joiner.deliver(&total);
+  if (wants_total) reducer.deliver(&total);
 }
 
 }  // namespace WEFT_NAMESPACE::detail

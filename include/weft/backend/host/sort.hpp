@@ -15,8 +15,8 @@ namespace WEFT_NAMESPACE::detail {
 template <class T, class Less>
 Index taken_from_left(const T* left, Index left_count, const T* right, Index right_count, Index taken,
                       const Less& less) {
-  Index low = larger(taken - right_count, 0);
-  for (Index high = smaller(taken, left_count); low < high;) {
+  Index low = max(taken - right_count, 0);
+  for (Index high = min(taken, left_count); low < high;) {
     const Index middle = low + (high - low) / 2;
     if (less(right[taken - middle - 1], left[middle])) {
       high = middle;
@@ -72,7 +72,7 @@ template <HostExecutionSpace Space, class T, class Less>
 void sort_stably(const Space& space, std::string_view label, T* data, Index count, const Less& less) {
   if (count < 2) return;
   constexpr Index shortest_run = 2048;
-  const Index length = larger(ceil_div(count, space.concurrency()), shortest_run);
+  const Index length = max(ceil_div(count, space.concurrency()), shortest_run);
   const Range runs{0, ceil_div(count, length)};
   const auto spare = sort_workspace<T>(label, count);
   const auto split_storage = sort_workspace<Interval>(label, runs.count);
@@ -80,17 +80,17 @@ void sort_stably(const Space& space, std::string_view label, T* data, Index coun
   T* from = data;
   T* to = spare.get();
   launch_range(space, label, runs, [=](Index run) {
-    sort_run(from + run * length, to + run * length, smaller(length, count - run * length), less);
+    sort_run(from + run * length, to + run * length, min(length, count - run * length), less);
   });
   for (Index width = length; width < count; width *= 2, std::swap(from, to)) {
     // A comparison that is no strict weak order can make the searches disagree. So each share starts where
     // the one before it ends, and is held to its length.
     launch_range(space, label, Range{0, ceil_div(count, 2 * width), runs.count}, [=](Index merge) {
       const Index first = merge * 2 * width;
-      const Index left_count = smaller(width, count - first);
-      const Index total = smaller(2 * width, count - first);
+      const Index left_count = min(width, count - first);
+      const Index total = min(2 * width, count - first);
       for (Index done = 0, taken = 0; done < total; done += length) {
-        const Index end = smaller(done + length, total);
+        const Index end = min(done + length, total);
         const Index found = taken_from_left(from + first, left_count, from + first + left_count,
                                             total - left_count, end, less);
         const Index next = std::clamp(found, taken, taken + end - done);
@@ -100,8 +100,8 @@ void sort_stably(const Space& space, std::string_view label, T* data, Index coun
     launch_range(space, label, runs, [=](Index run) {
       const Index first = run * length / (2 * width) * (2 * width);
       const T* const left = from + first;
-      const T* const right = left + smaller(width, count - first);
-      const Interval own{run * length - first, smaller((run + 1) * length, count) - first};
+      const T* const right = left + min(width, count - first);
+      const Interval own{run * length - first, min((run + 1) * length, count) - first};
       merge_runs(left + lefts[run].begin, left + lefts[run].end, right + (own.begin - lefts[run].begin),
                  right + (own.end - lefts[run].end), to + first + own.begin, less);
     });

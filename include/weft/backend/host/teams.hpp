@@ -56,17 +56,17 @@ class HostTeam {
   }
 
   // Members arrive in order of rank, so one running total serves them all.
-  template <TeamLevel Level, class Joiner, class Value>
-  WEFT_FORCE_INLINE Scanned<Value> scan(const Joiner& joiner, const Value& value) const {
+  template <TeamLevel Level, class Reducer, class Value>
+  WEFT_FORCE_INLINE Scanned<Value> scan(const Reducer& reducer, const Value& value) const {
     Scanned<Value> result;
-    joiner.init(&result.before);
+    reducer.init(&result.before);
     result.total = value;
     if (count<Level>() == 1) return result;
-    if (rank_ == 0) fibers_->board = &result.total;
-    auto* const running = static_cast<Value*>(fibers_->board);
+    if (rank_ == 0) fibers_->shared_value = &result.total;
+    auto* const running = static_cast<Value*>(fibers_->shared_value);
     if (rank_ > 0) {
       result.before = *running;
-      joiner.join(running, &value);
+      reducer.join(running, &value);
     }
     barrier();
     if (rank_ > 0) result.total = *running;
@@ -77,9 +77,9 @@ class HostTeam {
   template <TeamLevel Level, class Value>
   WEFT_FORCE_INLINE void broadcast(Value& value, int source) const {
     if (count<Level>() == 1) return;
-    if (rank_ == source) fibers_->board = &value;
+    if (rank_ == source) fibers_->shared_value = &value;
     barrier();
-    if (rank_ != source) value = *static_cast<const Value*>(fibers_->board);
+    if (rank_ != source) value = *static_cast<const Value*>(fibers_->shared_value);
     barrier();
   }
 

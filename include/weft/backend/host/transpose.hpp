@@ -1,4 +1,4 @@
-// Copies a large plane between two grains on a CPU: a few rows stream in, and whole cache lines stream out.
+// Copies a large plane between two layouts on a CPU: a few rows stream in, and whole cache lines stream out.
 #pragma once
 
 #include "weft/backend/host/memory.hpp"
@@ -61,7 +61,7 @@ bool launch_transposition(const Space& space, std::string_view label, T* to, con
           stream_line(column + top, from + top * own.from_pitch + j, own.from_pitch);
           continue;
         }
-        for (Index i = larger(top, 0); i < smaller(top + line, own.rows); ++i)
+        for (Index i = max(top, 0); i < min(top + line, own.rows); ++i)
           column[i] = from[i * own.from_pitch + j];
       }
     }

@@ -27,7 +27,7 @@ struct Failure {
 
 // All that a thread needs for its part of a launch.
 template <class Body, class Work>
-struct Errand {
+struct Task {
   Body body;
   Work work;
   std::string_view label;
@@ -59,24 +59,24 @@ struct Errand {
 // The same, compiled for vectors of reduction_vector_bytes.
 #ifdef WEFT_DETAIL_WIDE_REDUCTIONS
 template <class Body, class Work>
-struct ReductionErrand : Errand<Body, Work> {
+struct ReductionTask : Task<Body, Work> {
   [[gnu::noinline, gnu::target("prefer-vector-width=512")]] void operator()(int rank,
                                                                             int count) const noexcept {
-    Errand<Body, Work>::operator()(rank, count);
+    Task<Body, Work>::operator()(rank, count);
   }
 };
 #else
 template <class Body, class Work>
-using ReductionErrand = Errand<Body, Work>;
+using ReductionTask = Task<Body, Work>;
 #endif
 
 // Calls work(body, rank, count) on each thread, and rethrows the first exception. `work` should capture by
 // value: each pointer that a thread follows into the caller's stack costs a miss in another core's cache.
-template <template <class, class> class Kind = Errand, HostExecutionSpace Space, class Body, class Work>
-void run_workers(const Space& space, std::string_view label, bool worthwhile, const Body& body,
+template <template <class, class> class Kind = Task, HostExecutionSpace Space, class Body, class Work>
+void run_workers(const Space& space, std::string_view label, bool run_in_parallel, const Body& body,
                  const Work& work) {
   Failure failure;
-  fork_threads(space, worthwhile, Kind<Body, Work>{borrow(body), work, label, &failure});
+  fork_threads(space, run_in_parallel, Kind<Body, Work>{borrow(body), work, label, &failure});
   if (failure.happened) std::rethrow_exception(failure.first);
 }
 

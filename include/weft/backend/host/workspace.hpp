@@ -41,19 +41,19 @@ class Workspace<HostSpace> {
  public:
   explicit Workspace(std::size_t bytes) {
     if (bytes == 0) return;
-    Shelf& shelf = this_threads_shelf();
-    block_ = shelf.top;
-    if (block_ != nullptr) shelf.top = block_->next;
+    FreeList& free_list = this_threads_free_list();
+    block_ = free_list.top;
+    if (block_ != nullptr) free_list.top = block_->next;
     if (block_ == nullptr || block_->bytes < bytes) replace_block(bytes);
   }
 
   ~Workspace() {
     if (block_ == nullptr) return;
-    Shelf& shelf = this_threads_shelf();
-    if (shelf.closed || block_->bytes > largest_kept) {
+    FreeList& free_list = this_threads_free_list();
+    if (free_list.closed || block_->bytes > largest_kept) {
       release(HostSpace{}, block_);
     } else {
-      block_->next = std::exchange(shelf.top, block_);
+      block_->next = std::exchange(free_list.top, block_);
     }
   }
 
@@ -74,26 +74,27 @@ class Workspace<HostSpace> {
   };
 
   // Trivially destructible, so that a launch from a static object's destructor can still read it.
-  struct Shelf {
+  struct FreeList {
     Block* top;
     bool closed;
   };
 
-  struct ShelfCloser {
-    ~ShelfCloser() {
-      Shelf& shelf = this_threads_shelf();
-      shelf.closed = true;
-      while (shelf.top != nullptr) release(HostSpace{}, std::exchange(shelf.top, shelf.top->next));
+  struct FreeListCloser {
+    ~FreeListCloser() {
+      FreeList& free_list = this_threads_free_list();
+      free_list.closed = true;
+      while (free_list.top != nullptr)
+        release(HostSpace{}, std::exchange(free_list.top, free_list.top->next));
     }
   };
 
-  static Shelf& this_threads_shelf() {
-    static thread_local Shelf shelf{};
-    return shelf;
+  static FreeList& this_threads_free_list() {
+    static thread_local FreeList free_list{};
+    return free_list;
   }
 
   [[gnu::noinline]] void replace_block(std::size_t bytes) {
-    static thread_local const ShelfCloser closer;
+    static thread_local const FreeListCloser closer;
     release(HostSpace{}, block_);
     void* const memory = allocate(HostSpace{}, sizeof(Block) + bytes, alignof(Block));
     if (memory == nullptr)

@@ -81,9 +81,9 @@ template <class Work>
 // Calls work(rank, count), which must not throw, on each of the `count` threads that OpenMP grants. It asks
 // for all threads or for none, because libgomp ends the threads that a smaller team leaves idle.
 template <class Work>
-void fork_threads(const OpenMP& space, bool worthwhile, const Work& work) {
+void fork_threads(const OpenMP& space, bool run_in_parallel, const Work& work) {
   const Work* const original = __builtin_addressof(work);
-  const int threads = worthwhile ? space.concurrency() : 1;
+  const int threads = run_in_parallel ? space.concurrency() : 1;
   if (threads == 1 || !can_use_threads()) return run_share(original, 0, 1);
 #pragma omp parallel num_threads(threads) firstprivate(original)
   run_share(original, omp_get_thread_num(), omp_get_num_threads());

@@ -44,7 +44,7 @@ inline Index thread_outside_kernels() { return 0; }
 #endif
 
 template <class Work>
-void fork_threads(const Serial& /*space*/, bool /*worthwhile*/, const Work& work) {
+void fork_threads(const Serial& /*space*/, bool /*run_in_parallel*/, const Work& work) {
   work(0, 1);
 }
 

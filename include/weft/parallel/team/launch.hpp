@@ -35,25 +35,25 @@ struct TeamFor {
 };
 
 // A member's lanes all run its code, so only the first one's value counts.
-template <class Space, class Terms, class Joiner>
+template <class Space, class Terms, class Reducer>
 struct TeamReduce {
-  using Value = typename Joiner::Value;
+  using Value = typename Reducer::Value;
 
   League<Space> league;
   Terms terms;
-  Joiner joiner;
+  Reducer reducer;
   Value* partials;
 
   template <class Team>
   WEFT_FORCE_INLINE void operator()(const Team& team) const {
     Value* const home =
-        partials + ((team.slot() * team.size() + team.rank()) * team.lanes() + team.lane()) * joiner.width();
+        partials + ((team.slot() * team.size() + team.rank()) * team.lanes() + team.lane()) * reducer.width();
     Value kept;
-    Value* const value = Joiner::small ? &kept : home;
-    joiner.init(value);
+    Value* const value = Reducer::small ? &kept : home;
+    reducer.init(value);
     league.for_each_team(team, [&](const TeamMember<Space>& member) { terms(value, member); });
-    if (team.lane() > 0) joiner.init(value);
-    if constexpr (Joiner::small) *home = kept;
+    if (team.lane() > 0) reducer.init(value);
+    if constexpr (Reducer::small) *home = kept;
   }
 };
 
@@ -62,7 +62,7 @@ template <class... P>
 Teams teams_of(std::string_view label, const TeamPolicy<P...>& policy, std::size_t value_bytes) {
   const TeamLimits limits = team_limits(policy.space());
   Teams teams{policy.league_size(), policy.team_size(),
-              static_cast<int>(smaller(policy.vector_length(), limits.most_lanes))};
+              static_cast<int>(min(policy.vector_length(), limits.most_lanes))};
   teams.asked_lanes = policy.vector_length();
   for (int level = 0; level < 2; ++level) {
     teams.scratch_bytes[level] = policy.scratch_size(level);
@@ -76,10 +76,10 @@ Teams teams_of(std::string_view label, const TeamPolicy<P...>& policy, std::size
   const bool on_gpu = limits.resident_threads > 0;
   const auto bytes =
       static_cast<Index>(value_bytes) * threads + static_cast<Index>(on_gpu ? teams.scratch_bytes[1] : 0);
-  teams.slots = smaller(teams.slots, !on_gpu     ? 1024
-                                     : bytes > 0 ? 2 * limits.resident_threads / larger(threads, 64)
-                                                 : INT32_MAX);
-  if (bytes > 0) teams.slots = smaller(teams.slots, larger((Index{1} << 30) / bytes, 1));
+  teams.slots = min(teams.slots, !on_gpu     ? 1024
+                                 : bytes > 0 ? 2 * limits.resident_threads / max(threads, 64)
+                                             : INT32_MAX);
+  if (bytes > 0) teams.slots = min(teams.slots, max((Index{1} << 30) / bytes, 1));
   return teams;
 }
 
@@ -122,19 +122,19 @@ void parallel_reduce(std::string_view label, const TeamPolicy<P...>& policy, con
                      Results&&... results) {
   using Space = typename TeamPolicy<P...>::execution_space;
   using Tag = typename TeamPolicy<P...>::work_tag;
-  const auto joiner = detail::make_joiner<Space, Tag>(label, body, results...);
-  using Joiner = std::remove_const_t<decltype(joiner)>;
-  using Terms = detail::BodyTerms<detail::BoundBody<Space, Tag, Body>, Joiner>;
-  detail::check_team_body<Body, TeamMember<Space>>(detail::TagList<Tag>{}, typename Joiner::Parameters{});
-  const detail::Teams teams = detail::teams_of(label, policy, detail::value_bytes(joiner));
+  const auto reducer = detail::make_reducer<Space, Tag>(label, body, results...);
+  using Reducer = std::remove_const_t<decltype(reducer)>;
+  using Terms = detail::BodyTerms<detail::BoundBody<Space, Tag, Body>, Reducer>;
+  detail::check_team_body<Body, TeamMember<Space>>(detail::TagList<Tag>{}, typename Reducer::Parameters{});
+  const detail::Teams teams = detail::teams_of(label, policy, detail::value_bytes(reducer));
   const detail::ProfiledLaunch profiled(policy.space(), label, Event::reduce);
   const Index count = teams.slots * teams.team_size * teams.lanes;
-  const detail::Partials<Space, Joiner> partials(joiner, count);
+  const detail::Partials<Space, Reducer> partials(reducer, count);
   detail::launch_teams(
       policy.space(), label, teams,
-      detail::TeamReduce<Space, Terms, Joiner>{
-          detail::league_of(policy), {detail::bind_body<Space, Tag>(body)}, joiner, partials.data()});
-  detail::join_partials(policy.space(), label, joiner, partials.data(), count);
+      detail::TeamReduce<Space, Terms, Reducer>{
+          detail::league_of(policy), {detail::bind_body<Space, Tag>(body)}, reducer, partials.data()});
+  detail::join_partials(policy.space(), label, reducer, partials.data(), count);
 }
 
 /// The same without a label.

@@ -1,7 +1,7 @@
 // The handle through which a kernel knows its place in a team, and works with the other members.
 #pragma once
 
-#include "weft/parallel/joiners.hpp"
+#include "weft/parallel/combined_reducer.hpp"
 
 namespace WEFT_NAMESPACE {
 namespace detail {
@@ -14,7 +14,7 @@ struct ScratchSizes {
   WEFT_FUNCTION Index total(int team_size) const { return per_team + team_size * per_thread; }
 };
 
-// A joiner for results that a kernel holds: variables to sum into, or reducers.
+// A reducer for results that a kernel holds: variables to sum into, or reducers.
 template <class Result>
 WEFT_FORCE_INLINE auto operations_in_kernel([[maybe_unused]] const Result& result) {
   if constexpr (Reducer<Result>) {
@@ -34,8 +34,8 @@ WEFT_FORCE_INLINE auto& variable_of(Result& result) {
 }
 
 template <class... Results>
-WEFT_FORCE_INLINE auto joiner_in_kernel(Results&... results) {
-  return ValuesJoiner<std::index_sequence_for<Results...>, decltype(operations_in_kernel(results))...>{
+WEFT_FORCE_INLINE auto reducer_in_kernel(Results&... results) {
+  return CombinedReducer<std::index_sequence_for<Results...>, decltype(operations_in_kernel(results))...>{
       {{operations_in_kernel(results)}...}, {{{&variable_of(results), false}}...}};
 }
 
@@ -92,19 +92,19 @@ class TeamMember {
 
   /// Joins the values that the members' reducers refer to, and gives each the result.
   template <Reducer R>
-  WEFT_FORCE_INLINE void team_reduce(const R& reducer) const {
-    const auto joiner = detail::joiner_in_kernel(reducer);
-    const typename decltype(joiner)::Value own{{reducer.reference()}};
-    const auto total = team_.template scan<detail::TeamLevel::members>(joiner, own).total;
-    joiner.store(false, &total);
+  WEFT_FORCE_INLINE void team_reduce(const R& own_reducer) const {
+    const auto reducer = detail::reducer_in_kernel(own_reducer);
+    const typename decltype(reducer)::Value own{{own_reducer.reference()}};
+    const auto total = team_.template scan<detail::TeamLevel::members>(reducer, own).total;
+    reducer.store(false, &total);
   }
 
   /// The sum of the values of the members before this one.
   template <std::copyable T>
   WEFT_FORCE_INLINE T team_scan(T value) const {
-    const auto joiner = detail::joiner_in_kernel(value);
-    const typename decltype(joiner)::Value own{{value}};
-    return detail::slot<0>(team_.template scan<detail::TeamLevel::members>(joiner, own).before);
+    const auto reducer = detail::reducer_in_kernel(value);
+    const typename decltype(reducer)::Value own{{value}};
+    return detail::slot<0>(team_.template scan<detail::TeamLevel::members>(reducer, own).before);
   }
 
   WEFT_FORCE_INLINE friend const Team& backend_of(const TeamMember& member) { return member.team_; }

@@ -21,7 +21,7 @@ struct Single {
 template <TeamLevel Level, class Space>
 WEFT_FORCE_INLINE NestedRange<Level, typename TeamOf<Space>::type> nested_range(
     const TeamMember<Space>& member, Index begin, Index end) {
-  return {backend_of(member), {begin, larger(begin, end)}};
+  return {backend_of(member), {begin, max(begin, end)}};
 }
 
 }  // namespace detail
@@ -60,15 +60,15 @@ template <detail::TeamLevel Level, class Team, class Body, ReductionResult... Re
   requires(sizeof...(Results) > 0)
 WEFT_FORCE_INLINE void parallel_reduce(const detail::NestedRange<Level, Team>& range, const Body& body,
                                        Results&&... results) {
-  const auto joiner = detail::joiner_in_kernel(results...);
-  detail::check_value_parameters<Body, detail::TypeList<Index>, typename decltype(joiner)::Parameters,
+  const auto reducer = detail::reducer_in_kernel(results...);
+  detail::check_value_parameters<Body, detail::TypeList<Index>, typename decltype(reducer)::Parameters,
                                  detail::TypeList<int>>();
-  typename decltype(joiner)::Value value;
-  joiner.init(&value);
-  weft::parallel_for(range, [&](Index i) { joiner.call(body, &value, i); });
-  value = range.team.template scan<Level>(joiner, value).total;
-  joiner.finish(&value);
-  joiner.store(false, &value);
+  typename decltype(reducer)::Value value;
+  reducer.init(&value);
+  weft::parallel_for(range, [&](Index i) { reducer.call(body, &value, i); });
+  value = range.team.template scan<Level>(reducer, value).total;
+  reducer.finish(&value);
+  reducer.store(false, &value);
 }
 
 WEFT_DETAIL_CONVERTS_INDICES_BEGIN
@@ -76,12 +76,12 @@ WEFT_DETAIL_CONVERTS_INDICES_BEGIN
 template <detail::TeamLevel Level, class Team, class Body, ReductionResult Total>
 WEFT_FORCE_INLINE void parallel_scan(const detail::NestedRange<Level, Team>& range, const Body& body,
                                      Total&& total) {
-  const auto joiner = detail::joiner_in_kernel(total);
-  typename decltype(joiner)::Value carried;
+  const auto reducer = detail::reducer_in_kernel(total);
+  typename decltype(reducer)::Value carried;
   detail::check_value_parameters<Body, detail::TypeList<Index>,
                                  detail::TypeList<decltype(detail::slot<0>(carried)), bool>,
                                  detail::TypeList<int>>();
-  joiner.init(&carried);
+  reducer.init(&carried);
   const int count = range.team.template count<Level>();
   range.team.join_lanes();
   for (Index first = range.indices.begin; first < range.indices.end; first += count) {
@@ -91,15 +91,15 @@ WEFT_FORCE_INLINE void parallel_scan(const detail::NestedRange<Level, Team>& ran
     }
     const Index i = first + range.team.template place<Level>();
     auto value = carried;
-    joiner.init(&value);
+    reducer.init(&value);
     if (i < range.indices.end) body(i, detail::slot<0>(value), false);
-    const auto scanned = range.team.template scan<Level>(joiner, value);
-    value = detail::joined(joiner, carried, scanned.before);
+    const auto scanned = range.team.template scan<Level>(reducer, value);
+    value = detail::joined(reducer, carried, scanned.before);
     if (i < range.indices.end) body(i, detail::slot<0>(value), true);
-    joiner.join(&carried, &scanned.total);
+    reducer.join(&carried, &scanned.total);
   }
   range.team.join_lanes();
-  joiner.store(false, &carried);
+  reducer.store(false, &carried);
 }
 WEFT_DETAIL_CONVERTS_INDICES_END
 

@@ -62,7 +62,7 @@ class TeamPolicy {
   TeamPolicy(const execution_space& space, detail::Bound league_size, detail::SizeOrAuto team_size,
              detail::SizeOrAuto vector_length = 1)
       : space_(space),
-        league_size_(detail::larger(league_size.value, 0)),
+        league_size_(detail::max(league_size.value, 0)),
         team_size_(team_size),
         lanes_(vector_length.value) {
     if (lanes_ < 1 || lanes_ > vector_length_max() || lanes_ != detail::ceil_power_of_two(lanes_)) {
@@ -141,14 +141,14 @@ class TeamPolicy {
     Index size = detail::most_team_threads / lanes_;
     for (int level = 0; level < 2; ++level) {
       const Index room = team_limits_here().scratch_bytes[level] - scratch_[level].per_team;
-      if (scratch_[level].per_thread > 0) size = detail::smaller(size, room / scratch_[level].per_thread);
+      if (scratch_[level].per_thread > 0) size = detail::min(size, room / scratch_[level].per_thread);
     }
-    return static_cast<int>(detail::larger(size, 1));
+    return static_cast<int>(detail::max(size, 1));
   }
 
   int automatic_size() const {
     return static_cast<int>(
-        detail::smaller(detail::larger(team_limits_here().automatic_threads / lanes_, 1), largest_size()));
+        detail::min(detail::max(team_limits_here().automatic_threads / lanes_, 1), largest_size()));
   }
 
   execution_space space_;

@@ -3,13 +3,13 @@
 #pragma once
 
 #include "weft/backend/cuda/blocks.hpp"
-#include "weft/tile/cuda/feed.hpp"
+#include "weft/tile/cuda/loader.hpp"
 #include "weft/tile/cuda/tuning.hpp"
 #include "weft/tile/small_products.hpp"
 
 namespace WEFT_NAMESPACE::detail {
 
-// A block takes one piece after another: a square of the results of a run of products. Its ring in shared
+// A block takes one piece after another: a square of the results of a run of products. Its pipeline in shared
 // memory goes on from piece to piece, so that loads are in flight while sums are stored.
 template <class T, InterleavedShape Shape>
 struct StagedProducts {
@@ -21,7 +21,7 @@ struct StagedProducts {
   static constexpr int stages = Shape.stages;
   static constexpr int threads = run * (edge / rows) * (edge / columns);
   static constexpr int operand_size = depth * edge * run;
-  static constexpr std::size_t ring_bytes = std::size_t{2} * stages * operand_size * sizeof(T);
+  static constexpr std::size_t pipeline_bytes = std::size_t{2} * stages * operand_size * sizeof(T);
 
   SmallProducts<T> all;
   unsigned down;  // squares along each side of a result
@@ -43,14 +43,14 @@ struct StagedProducts {
   }
 
   WEFT_DEVICE void operator()(const CudaBlock& block) const {
-    T* const ring = static_cast<T*>(block.scratch);
+    T* const pipeline = static_cast<T*>(block.scratch);
     const auto after = [](int slot) { return slot == stages - 1 ? 0 : slot + 1; };
     unsigned staged_piece = blockIdx.x;
     int staged_depth = 0;
     int write_slot = 0;
     const auto stage_next = [&] {
       if (staged_piece < pieces)
-        stage(ring + write_slot * 2 * operand_size, piece(staged_piece), staged_depth);
+        stage(pipeline + write_slot * 2 * operand_size, piece(staged_piece), staged_depth);
       commit_copies();
       write_slot = after(write_slot);
       staged_depth += depth;
@@ -75,7 +75,7 @@ struct StagedProducts {
       for (int done = 0; done < all.a.columns; done += depth, read_slot = after(read_slot)) {
         wait_for_copies<stages - 2>();
         stage_next();
-        const T* const slot = ring + read_slot * 2 * operand_size + lane;
+        const T* const slot = pipeline + read_slot * 2 * operand_size + lane;
         if (inside) multiply(sums, slot + row * run, slot + operand_size + column * run);
       }
       if (inside) store(sums, own.batch + lane, own.top + row, own.left + column);
@@ -87,7 +87,7 @@ struct StagedProducts {
       const std::remove_cvref_t<decltype(operand)> part{&operand(outer, first) + at.batch * step,
                                                         operand.rows - outer, operand.columns - first,
                                                         operand.row_stride, operand.column_stride};
-      const int batches = static_cast<int>(smaller(all.batches.count - at.batch, run));
+      const int batches = static_cast<int>(min(all.batches.count - at.batch, run));
       if (packet_width<T> == 1 || in_packets) {
         copy_runs<packet_width<T>>(to, part, step, batches);
       } else {
@@ -171,8 +171,8 @@ bool launch_staged_products(const Cuda& space, std::string_view label, const Sma
   const Index down = ceil_div(job.a.rows, Shape.edge);
   const Index across = ceil_div(job.b.columns, Shape.edge);
   const Index pieces = ceil_div(job.batches.count, Shape.run) * down * across;
-  if (Kernel::ring_bytes > cuda_device().shared_bytes_per_block ||
-      larger(larger(pieces, job.a.columns), larger(job.a.rows, job.b.columns)) > INT32_MAX / 2) {
+  if (Kernel::pipeline_bytes > cuda_device().shared_bytes_per_block ||
+      max(max(pieces, job.a.columns), max(job.a.rows, job.b.columns)) > INT32_MAX / 2) {
     return false;
   }
   const Kernel kernel{job,
@@ -181,15 +181,15 @@ bool launch_staged_products(const Cuda& space, std::string_view label, const Sma
                       static_cast<unsigned>(pieces),
                       runs_are_packets(job.a, job.batches.a_step, job.batches.count),
                       runs_are_packets(job.b, job.batches.b_step, job.batches.count)};
-  const Index blocks = smaller(pieces, Index{Shape.blocks} * cuda_device().processors);
-  launch_blocks<Kernel::threads, Shape.blocks>(space, label, blocks, Kernel::threads, Kernel::ring_bytes,
+  const Index blocks = min(pieces, Index{Shape.blocks} * cuda_device().processors);
+  launch_blocks<Kernel::threads, Shape.blocks>(space, label, blocks, Kernel::threads, Kernel::pipeline_bytes,
                                                kernel);
   return true;
 }
 
 template <class T>
 void launch_interleaved_products(const Cuda& space, std::string_view label, const SmallProducts<T>& job) {
-  const bool staged = smaller(job.a.rows, job.b.columns) >= cuda_tuning::least_staged_edge &&
+  const bool staged = min(job.a.rows, job.b.columns) >= cuda_tuning::least_staged_edge &&
                       launch_staged_products<interleaved_shape<T>>(space, label, job);
   if (!staged) launch_register_products(space, label, job);
 }

@@ -31,26 +31,26 @@ struct CudaTileKernel {
     const unsigned band_height = ::min(band_tiles, down - band_top);
     const Index i = (band_top + in_band % band_height) * height;
     const Index j = in_band / band_height * width;
-    CudaTile<T, Choice> tile({{i, smaller(i + height, rows)}, {j, smaller(j + width, columns)}, batch},
+    CudaTile<T, Choice> tile({{i, min(i + height, rows)}, {j, min(j + width, columns)}, batch},
                              block.scratch);
     body(tile);
   }
 };
 
 template <class T, class Choice>
-inline constexpr std::size_t ring_bytes = Choice::shape.stages * stage_size<T, Choice::shape> * sizeof(T);
+inline constexpr std::size_t pipeline_bytes = Choice::shape.stages * stage_size<T, Choice::shape> * sizeof(T);
 
 template <class T, class Choice, class Body>
 void launch_tiles_of(const Cuda& space, std::string_view label, const Tiles& tiles, const Body& body) {
   constexpr CudaShape shape = Choice::shape;
   const Index down = ceil_div(tiles.rows, shape.rows);
   const Index across = ceil_div(tiles.columns, shape.columns);
-  if (larger(down, cuda_tuning::band_tiles) * across > INT32_MAX) {
+  if (max(down, cuda_tuning::band_tiles) * across > INT32_MAX) {
     throw_error(Message() << "kernel " << in_quotes(label) << ": a result of " << tiles.rows << "×"
                           << tiles.columns << " has more than 2^31 tiles");
   }
   launch_blocks<shape.threads(), shape.blocks>(
-      space, label, down * across * tiles.batches, shape.threads(), ring_bytes<T, Choice>,
+      space, label, down * across * tiles.batches, shape.threads(), pipeline_bytes<T, Choice>,
       CudaTileKernel<T, Choice, Body>{body, tiles.rows, tiles.columns, static_cast<unsigned>(down),
                                       static_cast<unsigned>(across)});
 }
@@ -71,7 +71,7 @@ template <class T, bool Tensor, int Rank = 0, class Body>
 void launch_best_tiles(const Cuda& space, std::string_view label, const Tiles& tiles, const Body& body) {
   using Choice = CudaChoice<T, Rank, Tensor>;
   if constexpr (Rank + 1 < cuda_shape_count) {
-    bool best = ring_bytes<T, Choice> <= cuda_device().shared_bytes_per_block;
+    bool best = pipeline_bytes<T, Choice> <= cuda_device().shared_bytes_per_block;
     for (int other = Rank + 1; other < cuda_shape_count; ++other) {
       best =
           best && estimated_time(cuda_shape<T>(Rank), tiles) <= estimated_time(cuda_shape<T>(other), tiles);
@@ -91,10 +91,10 @@ void launch_tiles(const Cuda& space, std::string_view label, const Tiles& tiles,
 }
 
 // Into how many parts to cut the depth of a product whose result alone would leave most of the GPU idle.
-inline Index tile_depth_parts(const Cuda& /*space*/, const Tiles& tiles) {
+inline Index gemm_split_k(const Cuda& /*space*/, const Tiles& tiles) {
   const Index room =
       Index{2} * cuda_device().processors / (ceil_div(tiles.rows, 64) * ceil_div(tiles.columns, 64));
-  const Index parts = smaller(room, tiles.depth / cuda_tuning::least_part_depth);
+  const Index parts = min(room, tiles.depth / cuda_tuning::least_part_depth);
   return parts >= 4 ? parts : 1;
 }
 

@@ -11,7 +11,7 @@ void launch_tiles(const Cuda& /*space*/, const Arguments&... /*arguments*/) {
 }
 
 template <class... Arguments>
-void launch_rows(const Cuda& /*space*/, const Arguments&... /*arguments*/) {
+void launch_gemv(const Cuda& /*space*/, const Arguments&... /*arguments*/) {
   refuse_launch<Arguments...>();
 }
 

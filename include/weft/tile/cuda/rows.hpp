@@ -1,5 +1,6 @@
 // The product of each row of a matrix with one vector, on the GPU. Such a product reads each element once, so
-// nothing is staged: a block's threads lie along the matrix's grain, and join their sums at the end.
+// nothing is staged: a block's threads lie along the matrix's contiguous dimension, and join their sums at
+// the end.
 #pragma once
 
 #include "weft/backend/cuda/warp.hpp"
@@ -15,7 +16,7 @@ struct RowProduct {
   Index part_depth;
 
   WEFT_DEVICE Interval depth() const {
-    return {smaller(blockIdx.y * part_depth, a.columns), smaller((blockIdx.y + 1) * part_depth, a.columns)};
+    return {min(blockIdx.y * part_depth, a.columns), min((blockIdx.y + 1) * part_depth, a.columns)};
   }
 
   WEFT_DEVICE T oriented(const T& element) const { return a.conjugated ? weft::conj(element) : element; }
@@ -126,8 +127,8 @@ __global__ void __launch_bounds__(cuda_tuning::row_threads, cuda_tuning::row_blo
 
 // How many threads, a power of two, share a row: enough to fill the GPU, if each still has a few loads.
 inline Index threads_per_row(const Cuda& space, Index rows, Index loads, Index least, Index most) {
-  const Index wanted = larger(ceil_power_of_two(space.concurrency() / (2 * rows)), least);
-  return smaller(smaller(wanted, most), ceil_power_of_two(ceil_div(loads, cuda_tuning::row_loads)));
+  const Index wanted = max(ceil_power_of_two(space.concurrency() / (2 * rows)), least);
+  return min(min(wanted, most), ceil_power_of_two(ceil_div(loads, cuda_tuning::row_loads)));
 }
 
 template <int Width, class T, bool Left, class Visit>
@@ -141,10 +142,10 @@ void launch_row_product(const Cuda& space, std::string_view label, const RowProd
   constexpr Index threads = cuda_tuning::row_threads;
   if constexpr (Left) {
     const Index runs = job.a.rows / Width;
-    const Index least_along = smaller(ceil_power_of_two(runs), 128 / sizeof(Packet<T, Width>));
+    const Index least_along = min(ceil_power_of_two(runs), 128 / sizeof(Packet<T, Width>));
     const Index most = ceil_div(runs, least_along) * parts > cuda_device().processors ? 512 : 1024;
     const Index across = threads_per_row(space, runs * parts, job.part_depth, 1, most / least_along);
-    const Index along = larger(least_along, threads / across);
+    const Index along = max(least_along, threads / across);
     launch_kernel<column_walk_kernel<Width, T, Visit>, KernelStart::early>(
         space, label, grid(ceil_div(runs, along), along, across), job, visit);
   } else {
@@ -156,9 +157,9 @@ void launch_row_product(const Cuda& space, std::string_view label, const RowProd
 
 // Calls visit(i, part, sum) with the product of row i and x over each of `parts` parts of the depth.
 template <class T, bool Left, class Visit>
-void launch_rows(const Cuda& space, std::string_view label, const Matrix<const T, Left>& a,
+void launch_gemv(const Cuda& space, std::string_view label, const Matrix<const T, Left>& a,
                  const Matrix<const T, true>& x, Index parts, const Visit& visit) {
-  const Index part_depth = parts == 1 ? a.columns : round_up(ceil_div(a.columns, parts), depth_part_unit);
+  const Index part_depth = parts == 1 ? a.columns : round_up(ceil_div(a.columns, parts), split_k_unit);
   const RowProduct<T, Left> job{a, x, part_depth};
   constexpr int width = packet_width<T>;
   if (Left ? columns_are_packets(a) : columns_are_packets(a.transposed()) && columns_are_packets(x)) {
@@ -170,10 +171,10 @@ void launch_rows(const Cuda& space, std::string_view label, const Matrix<const T
 
 // Into how many parts to cut the depth where the rows alone would leave multiprocessors idle.
 template <class T, bool Left>
-Index row_depth_parts(const Cuda& /*space*/, const Matrix<const T, Left>& a) {
+Index gemv_split_k(const Cuda& /*space*/, const Matrix<const T, Left>& a) {
   const Index blocks = Left ? ceil_div(a.rows, 128 / sizeof(T)) : a.rows;
   if (2 * blocks > cuda_device().processors) return 1;
-  const Index parts = smaller(Index{4} * cuda_device().processors / blocks, a.columns / (Left ? 512 : 4096));
+  const Index parts = min(Index{4} * cuda_device().processors / blocks, a.columns / (Left ? 512 : 4096));
   return parts >= 4 ? parts : 1;
 }
 

@@ -1,18 +1,18 @@
-// A tile on the GPU: a ring of blocks in shared memory feeds an atom, and the sums stay in registers.
+// A tile on the GPU: a pipeline of blocks in shared memory feeds an atom, and the sums stay in registers.
 #pragma once
 
 #include "weft/tile/cuda/atoms.hpp"
-#include "weft/tile/cuda/feed.hpp"
+#include "weft/tile/cuda/loader.hpp"
 #include "weft/tile/cuda/tuning.hpp"
 
 namespace WEFT_NAMESPACE::detail {
 
 // The room for one stage, in elements, whichever way the operands run.
 template <class T, CudaShape Shape>
-inline constexpr int stage_size = larger(SharedBlock<T, Shape.rows, Shape.depth, true>::size,
-                                         SharedBlock<T, Shape.rows, Shape.depth, false>::size) +
-                                  larger(SharedBlock<T, Shape.columns, Shape.depth, true>::size,
-                                         SharedBlock<T, Shape.columns, Shape.depth, false>::size);
+inline constexpr int stage_size = max(SharedBlock<T, Shape.rows, Shape.depth, true>::size,
+                                      SharedBlock<T, Shape.rows, Shape.depth, false>::size) +
+                                  max(SharedBlock<T, Shape.columns, Shape.depth, true>::size,
+                                      SharedBlock<T, Shape.columns, Shape.depth, false>::size);
 
 // Choice has the members `shape` and `tensor`.
 template <class T, class Choice>
@@ -34,7 +34,7 @@ class CudaTile {
   static constexpr bool on_host = false;
 
   WEFT_DEVICE CudaTile(const TilePlace& place, void* scratch)
-      : place_(place), ring_(static_cast<T*>(scratch)) {
+      : place_(place), pipeline_(static_cast<T*>(scratch)) {
     clear();
   }
 
@@ -43,9 +43,9 @@ class CudaTile {
   template <bool ALeft, bool BLeft>
   WEFT_DEVICE void add_product(const Matrix<const T, ALeft>& a, const Matrix<const T, BLeft>& b) {
     if (packet_width<T> == 1 || (feeds_packets(a) && feeds_packets(b))) {
-      run_ring<packet_width<T>>(a, b);
+      run_pipeline<packet_width<T>>(a, b);
     } else {
-      run_ring<1>(a, b);
+      run_pipeline<1>(a, b);
     }
   }
 
@@ -70,7 +70,7 @@ class CudaTile {
       for_each([&](Index i, Index j, T total) { result(i, j) = value(i, j, total); });
       return;
     }
-    constexpr int batch = smaller(sum_count, 16 / reals);
+    constexpr int batch = min(sum_count, 16 / reals);
     WEFT_UNROLL
     for (int first = 0; first < sum_count; first += batch) {
       T values[batch];
@@ -118,20 +118,20 @@ class CudaTile {
   // While the atoms work on one set of fragments, the next is loaded. So the barrier that opens a stage comes
   // before the last atoms of the stage before, which hides it.
   template <int Width, bool ALeft, bool BLeft>
-  WEFT_DEVICE void run_ring(const Matrix<const T, ALeft>& a, const Matrix<const T, BLeft>& b) {
-    Feed<T, tile_rows, depth, threads, ALeft, Width> a_feed(a);
-    Feed<T, tile_columns, depth, threads, BLeft, Width> b_feed(b);
-    using ABlock = typename decltype(a_feed)::Block;
-    using BBlock = typename decltype(b_feed)::Block;
+  WEFT_DEVICE void run_pipeline(const Matrix<const T, ALeft>& a, const Matrix<const T, BLeft>& b) {
+    Loader<T, tile_rows, depth, threads, ALeft, Width> a_loader(a);
+    Loader<T, tile_columns, depth, threads, BLeft, Width> b_loader(b);
+    using ABlock = typename decltype(a_loader)::Block;
+    using BBlock = typename decltype(b_loader)::Block;
     constexpr int slot_size = ABlock::size + BBlock::size;
     const auto after = [](int slot) { return slot == (stages - 1) * slot_size ? 0 : slot + slot_size; };
 
     Index unstaged = a.columns;
     int write_slot = 0;
     const auto stage = [&](int part, int parts) {
-      const int inside = static_cast<int>(smaller(unstaged, depth));
-      a_feed.stage(ring_ + write_slot, inside, part, parts);
-      b_feed.stage(ring_ + write_slot + ABlock::size, inside, part, parts);
+      const int inside = static_cast<int>(min(unstaged, depth));
+      a_loader.stage(pipeline_ + write_slot, inside, part, parts);
+      b_loader.stage(pipeline_ + write_slot + ABlock::size, inside, part, parts);
       if (part < parts - 1) return;
       commit_copies();
       unstaged -= depth;
@@ -140,8 +140,9 @@ class CudaTile {
 
     const AtomOffset a_lane = Atom::a_lane_offset(lane());
     const AtomOffset b_lane = Atom::b_lane_offset(lane());
-    const T* const a_first = ring_ + ABlock::at(warp_row() + a_lane.outer, a_lane.depth);
-    const T* const b_first = ring_ + ABlock::size + BBlock::at(warp_column() + b_lane.outer, b_lane.depth);
+    const T* const a_first = pipeline_ + ABlock::at(warp_row() + a_lane.outer, a_lane.depth);
+    const T* const b_first =
+        pipeline_ + ABlock::size + BBlock::at(warp_column() + b_lane.outer, b_lane.depth);
     int read_slot = 0;
     Fragments fragments[2];
     const auto load = [&](Fragments& to, int k) {
@@ -176,7 +177,7 @@ class CudaTile {
         multiply(fragments[turn % 2], a.conjugated, b.conjugated);
       }
     }
-    wait_for_copies<0>();  // a next product may overwrite the ring
+    wait_for_copies<0>();  // a next product may overwrite the pipeline
   }
 
   WEFT_DEVICE void multiply(const Fragments& fragments, bool conjugate_a, bool conjugate_b) {
@@ -192,7 +193,7 @@ class CudaTile {
   }
 
   TilePlace place_;
-  T* ring_;
+  T* pipeline_;
   Value sums_[atoms_down][atoms_across][reals][4];
 };
 

@@ -53,7 +53,8 @@ struct InterleavedShape {
   int blocks;  // how many should fit on a multiprocessor
 };
 
-// Runs of 64 bytes reach two thirds of the speed of runs of 128. Longer runs and deeper rings gain nothing.
+// Runs of 64 bytes reach two thirds of the speed of runs of 128. Longer runs and deeper pipelines gain
+// nothing.
 template <class T>
 inline constexpr InterleavedShape interleaved_shape =
     sizeof(T) == 16 ? InterleavedShape{8, 32, 4, 4, 4, 3, 1} : InterleavedShape{16, 32, 8, 4, 4, 3, 1};
@@ -66,7 +67,8 @@ inline constexpr Index least_staged_edge = 13;
 // In percent. A block that is alone on its multiprocessor has nothing to hide its stalls behind.
 inline constexpr Index lone_block_speed = 85;
 
-// Filling the ring and storing the sums take as long as this much depth, shared among the resident blocks.
+// Filling the pipeline and storing the sums take as long as this much depth, shared among the resident
+// blocks.
 inline constexpr Index tile_overhead_depth = 128;
 
 // Blocks walk the result in bands of this many tile rows, so that neighbours share operands in the L2 cache.

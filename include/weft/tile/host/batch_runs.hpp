@@ -18,7 +18,7 @@ struct alignas(cache_line_bytes) BatchRun {
 
   // The lanes that have a product, if the first lane has this one.
   static Interval lanes_from(Index batch, Index count) {
-    return {larger(-batch, 0), smaller(count - batch, length)};
+    return {max(-batch, 0), min(count - batch, length)};
   }
 
   // A run that is not aligned shares its first line with the run before, so this asks for the others.
@@ -73,7 +73,7 @@ template <class T, class Visit>
 [[gnu::always_inline]] inline void in_packed_order(const HostOperand<T>& operand, const Visit& visit) {
   for (Index top = 0; top < operand.rows; top += run_sliver) {
     for (Index e = 0; e < operand.columns * run_sliver; ++e)
-      visit(&operand(smaller(top + e % run_sliver, operand.rows - 1), e / run_sliver));
+      visit(&operand(min(top + e % run_sliver, operand.rows - 1), e / run_sliver));
   }
 }
 
@@ -106,7 +106,7 @@ template <class T>
 
 // Packs whole runs of the operands whose batches are neighbours, a few elements at a time.
 template <class T>
-struct RunFeed {
+struct RunLoader {
   const Address* next;  // the elements of batch 0. After `end` come those of later runs, to be prefetched
   const Address* first_of_b;
   const Address* end;

@@ -24,7 +24,7 @@ class CheckedTile : public HostTile<T, Serial> {
 
   template <bool Left, class Value>
   void store(const Matrix<T, Left>& result, const Value& value) {
-    for_each(Store<T, Value>{result.template walked<true>(), value});
+    for_each(Store<T, Value>{result.template with_layout<true>(), value});
   }
 
  private:

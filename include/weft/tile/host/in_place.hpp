@@ -23,7 +23,7 @@ template <class Isa, int Vectors, int Columns, class T, class Meanwhile>
   Vector sums[std::size_t{Columns}][std::size_t{Vectors}];
   const T* b[std::size_t{Columns}];
   unrolled<Columns>([&](int c) WEFT_DETAIL_INLINED {
-    b[c] = &job.b(0, smaller(j + c, job.b.columns - 1));
+    b[c] = &job.b(0, min(j + c, job.b.columns - 1));
     unrolled<Vectors>([&](int v) WEFT_DETAIL_INLINED { sums[c][v] = Vector{}; });
   });
   for (Index p = 0; p < job.a.columns; ++p) {
@@ -76,7 +76,7 @@ template <class Isa, bool Lone, class T, class Meanwhile>
   constexpr int most = Isa::vectors > 2 ? 4 : 3;  // with 32 registers, or 16
   for (Index top = 0; top < job.a.rows;) {        // the short block comes first, so that the last can overlap
     const Index vectors = (ceil_div(job.a.rows - top, lanes) - 1) % most + 1;
-    const Interval rows{top, smaller(top + vectors * lanes, job.a.rows)};
+    const Interval rows{top, min(top + vectors * lanes, job.a.rows)};
     if (vectors == 1) multiply_rows_in_place<Isa, Lone, 1>(job, rows, meanwhile);
     if (vectors == 2) multiply_rows_in_place<Isa, Lone, 2>(job, rows, meanwhile);
     if (vectors == 3) multiply_rows_in_place<Isa, Lone, 3>(job, rows, meanwhile);
@@ -97,7 +97,7 @@ template <class Isa, bool Lone, class T>
   } else {
     const Index distance = 1 + 256 / (all.a.rows * all.b.columns);
     for (Index batch = batches.begin; batch < batches.end; ++batch) {
-      const SmallProducts<T> next = all.one(smaller(batch + distance, batches.end - 1));
+      const SmallProducts<T> next = all.one(min(batch + distance, batches.end - 1));
       Address ahead = 0;
       multiply_blocks_in_place<Isa, Lone>(all.one(batch), [&](Index bytes) WEFT_DETAIL_INLINED {
         prefetch<2>(address_of(next.a.data) + ahead);
@@ -139,7 +139,7 @@ bool multiply_in_place(const SmallProducts<T>& job, Interval batches = {}) {
 template <HostExecutionSpace Space, class T>
   requires(on_host<Space> && std::is_floating_point_v<T>)
 bool multiply_directly(const Space& space, const SmallProducts<T>& job) {
-  const Index edge = larger(larger(job.a.rows, job.b.columns), job.a.columns);
+  const Index edge = max(max(job.a.rows, job.b.columns), job.a.columns);
   if (job.batches.count != 1 || edge > host_tuning::direct_product_edge) return false;
   if (job.a.rows * job.b.columns * job.a.columns < host_tuning::least_parallel_product)
     return multiply_in_place<true>(job);

@@ -106,7 +106,7 @@ struct RunBlock {
   }
 };
 
-// A ring of packed operands, with a place for each turn: half is multiplied while half is filled.
+// A pipeline of packed operands, with a place for each turn: half is multiplied while half is filled.
 template <class T>
 class PackedRuns {
   using Run = BatchRun<T>;
@@ -114,7 +114,7 @@ class PackedRuns {
  public:
   explicit PackedRuns(const SmallProducts<T>& job)
       : job_(job),
-        b_(job.b.transposed().template walked<true>()),
+        b_(job.b.transposed().template with_layout<true>()),
         runs_of_a_(packed_elements(job.a) * reals_in<T>),
         runs_(runs_of_a_ + packed_elements(b_) * reals_in<T>),
         buffers_(static_cast<std::size_t>(2 * runs_fed_together * runs_) * sizeof(Run)),
@@ -133,9 +133,9 @@ class PackedRuns {
   Run* a(Index turn) const { return buffers_.as<Run>() + turn % (2 * runs_fed_together) * runs_; }
   Run* b(Index turn) const { return a(turn) + runs_of_a_; }
 
-  // Packs the runs of some turns from this one on, but for what it leaves to the feed. A shared matrix stays
-  // packed.
-  [[gnu::noinline]] RunFeed<T> start(Index turn, Index batch) const {
+  // Packs the runs of some turns from this one on, but for what it leaves to the loader. A shared matrix
+  // stays packed.
+  [[gnu::noinline]] RunLoader<T> start(Index turn, Index batch) const {
     const bool whole = batch >= 0 && batch + runs_fed_together * Run::length <= job_.batches.count;
     const auto pack = [&](const HostOperand<T>& operand, bool is_a, Index step) {
       if (step == 0 ? turn >= 2 * runs_fed_together : step == 1 && whole) return;
@@ -180,21 +180,21 @@ template <class Isa, class T>
   RunBlock<T>* block = &blocks[0];
   RunBlock<T>* before = &blocks[1];
   packed.start(0, batches.begin).pack(packed.listed(), job);
-  RunFeed<T> feed{};
+  RunLoader<T> loader{};
 
   for (Index turn = 0, first = batches.begin; first < batches.end; ++turn, first += Run::length) {
     const Index later = first + runs_fed_together * Run::length;
     if (turn % runs_fed_together == 0 && later < batches.end)
-      feed = packed.start(turn + runs_fed_together, later);
+      loader = packed.start(turn + runs_fed_together, later);
     const Interval lanes = Run::lanes_from(first, job.batches.count);
-    if (lanes.size() <= 0) {  // the run lies outside the job, but the feed must keep its pace
-      feed.pack(portion * calls, job);
+    if (lanes.size() <= 0) {  // the run lies outside the job, but the loader must keep its pace
+      loader.pack(portion * calls, job);
       continue;
     }
     const bool streams = lanes.size() == Run::length && streams_runs(job);
     const Matrix<T, true> out = job.out.moved_by((first + lanes.begin) * job.batches.out_step);
     const auto meanwhile = [&](int column) WEFT_DETAIL_INLINED {
-      feed.pack(portion, job);
+      loader.pack(portion, job);
       for (int e = column * run_sliver; e < (column + 1) * run_sliver; ++e) {
         before->template stream<Isa>(e);
         if (!streams && block->out[e] != nullptr) Run::prefetch(address_of(block->out[e]));
@@ -218,7 +218,8 @@ template <HostExecutionSpace Space, class T>
 void launch_interleaved_products(const Space& space, std::string_view label, const SmallProducts<T>& job) {
   using Run = BatchRun<T>;
   if (job.batches.count < Run::length / 2 ||
-      (packed_elements(job.a) + packed_elements(job.b.transposed().template walked<true>())) * reals_in<T> >
+      (packed_elements(job.a) + packed_elements(job.b.transposed().template with_layout<true>())) *
+              reals_in<T> >
           host_tuning::most_packed_runs) {
     return launch_register_products(space, label, job);
   }

@@ -30,7 +30,7 @@ template <class Isa, class Real, int Vectors>
   Vector sums[std::size_t{columns}][std::size_t{Vectors}];
   const Real* b[std::size_t{columns}];
   unrolled<columns>([&](int j) WEFT_DETAIL_INLINED {
-    b[j] = job.b + smaller(j, job.columns - 1) * job.b_stride;  // a missing column repeats the last
+    b[j] = job.b + min(j, job.columns - 1) * job.b_stride;  // a missing column repeats the last
     unrolled<Vectors>([&](int v) WEFT_DETAIL_INLINED { sums[j][v] = Vector{}; });
   });
 

@@ -21,7 +21,7 @@ template <class Isa, class T>
   constexpr Index height = block_height<Isa, T>;
   for (Index i = first_row; i < a.rows; i += lanes) {
     Real<T>* const sliver = to + (i / height * height * a.columns * reals + i % height) * reals;
-    const Index rows = smaller(lanes, a.rows - i);
+    const Index rows = min(lanes, a.rows - i);
     for (Index p = first_depth; p < a.columns; ++p) {
       Real<T>* const out = sliver + p * height * reals * reals;
       for (Index r = 0; r < lanes; ++r) {
@@ -53,12 +53,12 @@ template <class Isa, class T>
   const Index rows = a.rows / lanes * lanes;
   // Several columns at once: each is too short a run for the prefetcher to get ahead of.
   for (Index first = 0; first < a.columns; first += 8) {
-    const Index last = smaller(first + 8, a.columns);
+    const Index last = min(first + 8, a.columns);
     for (Index i = 0; i < rows; i += lanes) {
       Real<T>* out = to + ((i / height * a.columns + first) * height * reals + i % height) * reals;
       for (Index p = first; p < last; ++p, out += height * reals * reals) {
         typename S::Vector part;
-        __builtin_prefetch(&a(i, smaller(p + 8, a.columns - 1)), 0, 2);
+        __builtin_prefetch(&a(i, min(p + 8, a.columns - 1)), 0, 2);
         S::load(part, reinterpret_cast<const Real<T>*>(&a(i, p)));
         if constexpr (is_complex<T>) {
           if (a.conjugated) part *= flip;
@@ -126,7 +126,7 @@ template <class Isa, class T>
   const Index pitch = packed_pitch<Real<T>>(b.columns * reals_in<T>);
   if constexpr (is_complex<T>) {
     for (Index first = 0; first < b.rows; first += Isa::columns) {
-      const Index last = smaller(first + Isa::columns, b.rows);
+      const Index last = min(first + Isa::columns, b.rows);
       for (Index p = 0; p < b.columns; ++p) {
         for (Index j = first; j < last; ++j) {
           to[j * pitch + 2 * p] = b(j, p).real();
@@ -137,10 +137,10 @@ template <class Isa, class T>
   } else if (packs_interleaved(b)) {
     const Index whole = b.rows / Isa::columns * Isa::columns;
     for (Index first = 0; first < b.columns; first += 8) {
-      const Index last = smaller(first + 8, b.columns);
+      const Index last = min(first + 8, b.columns);
       for (Index j = 0; j < whole; j += Isa::columns) {
         for (Index p = first; p < last; ++p) {
-          __builtin_prefetch(&b(j, smaller(p + 8, b.columns - 1)), 0, 2);
+          __builtin_prefetch(&b(j, min(p + 8, b.columns - 1)), 0, 2);
           __builtin_memcpy(to + j * pitch + p * Isa::columns, &b(j, p), Isa::columns * sizeof(T));
         }
       }
@@ -152,7 +152,7 @@ template <class Isa, class T>
     using S = Simd<Isa, T>;
     const Index whole = b.column_stride == 1 ? b.columns / S::lanes * S::lanes : 0;
     for (Index j = 0; j < b.rows; ++j) {
-      const T* const ahead = &b(smaller(j + 2, b.rows - 1), 0);
+      const T* const ahead = &b(min(j + 2, b.rows - 1), 0);
       for (Index p = 0; p < whole; p += S::lanes) {
         typename S::Vector part;
         __builtin_prefetch(ahead + p, 0, 2);

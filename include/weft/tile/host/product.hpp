@@ -80,7 +80,7 @@ class HostProduct {
         a_(a),
         b_(b),
         visit_(visit),
-        steps_(larger(ceil_div(a.columns * reals, kernels_.blocks.depth), 1)),
+        steps_(max(ceil_div(a.columns * reals, kernels_.blocks.depth), 1)),
         deepest_(depth_of(0).size() * reals),
         a_in_place_(!is_complex<T> && a.row_stride == 1 && is_compact(a)),
         b_in_place_(!is_complex<T> && (is_compact(b) || (b.column_stride == 1 && has_few_blocks(tile)))) {}
@@ -93,7 +93,7 @@ class HostProduct {
   }
 
   std::size_t block_bytes() const {
-    return bytes_of(round_up(tile_.rows_of(0).size(), kernels_.rows) * reals * larger(deepest_, 1));
+    return bytes_of(round_up(tile_.rows_of(0).size(), kernels_.rows) * reals * max(deepest_, 1));
   }
 
   // Packs one of `pieces` parts of this step's panel of B.
@@ -131,7 +131,7 @@ class HostProduct {
     Index place = rows.begin == 0 ? 0 : rows.begin * round_up(b_.rows, width);
     for (Index j = 0; j < b_.rows; j += width) {
       job.b = job.depth > 0 ? panel + j * b_pitch : panel;
-      job.columns = smaller(width, b_.rows - j);
+      job.columns = min(width, b_.rows - j);
       job.next_b = address_of(job.b, width * b_pitch);
       for (Index i = 0; i < a.rows; i += height, place += height * width) {
         R* const sums = adds || !visits ? reinterpret_cast<R*>(tile_.sums + place) : nullptr;
@@ -140,12 +140,12 @@ class HostProduct {
         job.a_step = i < unpacked ? a.column_stride : height * reals;
         job.earlier = adds ? sums : nullptr;
         job.sums = visits ? reinterpret_cast<R*>(finished) : sums;
-        kernels_.multiply[(smaller(height, a.rows - i) - 1) >> lane_bits](job);
+        kernels_.multiply[(min(height, a.rows - i) - 1) >> lane_bits](job);
         job.next_b += address_step<char>(job.depth * 16);
         if (!visits) continue;
         const Index row = tile_.place.rows.begin + rows.begin + i;
         const Index column = tile_.place.columns.begin + j;
-        visit_.call(visit_.visitor, {row, row + smaller(height, a.rows - i)}, {column, column + job.columns},
+        visit_.call(visit_.visitor, {row, row + min(height, a.rows - i)}, {column, column + job.columns},
                     reinterpret_cast<T*>(finished));
       }
     }

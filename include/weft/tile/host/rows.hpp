@@ -1,5 +1,5 @@
 // The product of each row of a matrix with one vector, on a CPU. Such a product reads each element once, so
-// nothing is packed: the kernels stream the matrix along its grain.
+// nothing is packed: the kernels stream the matrix in memory order.
 #pragma once
 
 #include "weft/backend/host/workers.hpp"
@@ -104,9 +104,9 @@ template <class Isa, int Count, class T>
 // Several short rows or columns at once are read out of order within a page, which hides the stream from the
 // processor's prefetchers. This asks for the memory that follows, in order.
 template <class T>
-class ShortLineFeed {
+class ShortLinePrefetcher {
  public:
-  ShortLineFeed(const T* first, Index length, Index stride, Index count)
+  ShortLinePrefetcher(const T* first, Index length, Index stride, Index count)
       : first_(reinterpret_cast<const char*>(first)), step_(stride * Index{sizeof(T)}) {
     const bool dense = length <= stride && stride < 2 * length;
     if (dense && step_ <= host_tuning::short_line_bytes && count * step_ >= host_tuning::least_fed_bytes)
@@ -115,7 +115,7 @@ class ShortLineFeed {
 
   // Call it before reading the lines up to this one.
   [[gnu::always_inline]] void reach(Index line) {
-    const Index end = smaller(line * step_ + host_tuning::fed_bytes_ahead, end_);
+    const Index end = min(line * step_ + host_tuning::fed_bytes_ahead, end_);
     for (; next_ < end; next_ += Index{cache_line_bytes}) __builtin_prefetch(first_ + next_);
   }
 
@@ -137,9 +137,9 @@ template <class Isa, class T>
   if (a.row_stride == 1) {
     for (Index i = 0; i < a.rows * reals_in<T>; ++i) results[i] = T{};
     auto* const sums = reinterpret_cast<Real<T>*>(results);
-    ShortLineFeed<T> feed(a.data, a.rows, a.column_stride, a.columns);
+    ShortLinePrefetcher<T> prefetcher(a.data, a.rows, a.column_stride, a.columns);
     for (; done + at_once <= a.columns; done += at_once) {
-      feed.reach(done + at_once);
+      prefetcher.reach(done + at_once);
       add_columns<Isa, at_once>(a, x, done, sums);
     }
     for (; done < a.columns; ++done) add_columns<Isa, 1>(a, x, done, sums);
@@ -156,9 +156,9 @@ template <class Isa, class T>
   constexpr Index lanes = Isa::vector_bytes / sizeof(T);
   const Index whole = a.column_stride == 1 ? a.columns / lanes * lanes : 0;
   if (whole > 0) {
-    ShortLineFeed<T> feed(a.data, a.columns, a.row_stride, a.rows);
+    ShortLinePrefetcher<T> prefetcher(a.data, a.columns, a.row_stride, a.rows);
     for (; done + at_once <= a.rows; done += at_once) {
-      feed.reach(done + at_once);
+      prefetcher.reach(done + at_once);
       finish_rows<Isa, at_once>(a, x, done, results);
     }
     for (; done < a.rows; ++done) finish_rows<Isa, 1>(a, x, done, results);
@@ -170,9 +170,9 @@ template <class Isa, class T>
 
 // Calls visit(i, part, sum) with the product of row i and x over each of `parts` parts of the depth.
 template <HostExecutionSpace Space, class T, bool Left, class Visit>
-void launch_rows(const Space& space, std::string_view label, const Matrix<const T, Left>& matrix,
+void launch_gemv(const Space& space, std::string_view label, const Matrix<const T, Left>& matrix,
                  HostOperand<T> x, Index parts, const Visit& visit) {
-  HostOperand<T> a = matrix.template walked<true>();
+  HostOperand<T> a = matrix.template with_layout<true>();
   if (a.rows == 1) a.row_stride = 0;  // so that a lone contiguous row is read as a row
   const auto multiply = for_instruction_set<Real<T>, void(const HostOperand<T>&, const HostOperand<T>&, T*)>(
       []<class Isa>(Isa) {
@@ -190,7 +190,7 @@ void launch_rows(const Space& space, std::string_view label, const Matrix<const 
   const bool parallel = a.rows * a.columns * reals_in<T> >= host_tuning::least_parallel_rows;
   constexpr Index longest = host_tuning::strip_bytes / sizeof(T) / reals_in<T>;
   const Index wanted = parallel ? ceil_div(space.concurrency(), parts) : 1;
-  const Index strips = smaller(round_up(ceil_div(a.rows, longest), wanted), ceil_div(a.rows, unit));
+  const Index strips = min(round_up(ceil_div(a.rows, longest), wanted), ceil_div(a.rows, unit));
   run_workers(space, label, parallel && strips * parts > 1, visit,
               [&](const Visit& own, int rank, int count) {
                 const Workspace<HostSpace> sums(host_tuning::strip_bytes);
@@ -198,7 +198,7 @@ void launch_rows(const Space& space, std::string_view label, const Matrix<const 
                 for (Index job = jobs.begin; job < jobs.end; ++job) {
                   const Index part = job / strips;
                   const Interval rows = piece_of(a.rows, unit, job % strips, strips);
-                  const Interval depth = piece_of(a.columns, depth_part_unit, part, parts);
+                  const Interval depth = piece_of(a.columns, split_k_unit, part, parts);
                   T* const results = sums.as<T>();
                   multiply(a.rows_in(rows).columns_in(depth), x.rows_in(depth), results);
                   for (Index i = 0; i < rows.size(); ++i) own(rows.begin + i, part, results[i]);
@@ -209,10 +209,10 @@ void launch_rows(const Space& space, std::string_view label, const Matrix<const 
 // Into how many parts to cut the depth, so that many threads can each read long runs. It ignores the thread
 // count, so that the bits do too.
 template <HostExecutionSpace Space, class T, bool Left>
-Index row_depth_parts(const Space& /*space*/, const Matrix<const T, Left>& a) {
+Index gemv_split_k(const Space& /*space*/, const Matrix<const T, Left>& a) {
   const Index strips = ceil_div(a.rows, Left ? host_tuning::strip_bytes / Index{sizeof(T)} : 8);
-  const Index most = a.columns / larger(512, host_tuning::least_parallel_rows / a.rows);
-  return ceil_power_of_two(smaller(ceil_div(host_tuning::most_parts, strips), (most + 1) / 2));
+  const Index most = a.columns / max(512, host_tuning::least_parallel_rows / a.rows);
+  return ceil_power_of_two(min(ceil_div(host_tuning::most_parts, strips), (most + 1) / 2));
 }
 
 }  // namespace WEFT_NAMESPACE::detail

@@ -27,13 +27,13 @@ template <class Isa, class T>
   for (Index batch = batches.begin; batch < batches.end; ++batch) {
     const SmallProducts<T> job = all.one(batch);
     kernels.pack_a(job.a, packed_a);
-    if constexpr (is_complex<T>) kernels.pack_b(job.b.transposed().template walked<true>(), packed_b);
+    if constexpr (is_complex<T>) kernels.pack_b(job.b.transposed().template with_layout<true>(), packed_b);
     for (Index j = 0; j < job.b.columns; j += Isa::columns) {
       step.b = (is_complex<T> ? packed_b : reinterpret_cast<const R*>(job.b.data)) + j * step.b_stride;
-      step.columns = smaller(Isa::columns, job.b.columns - j);
+      step.columns = min(Isa::columns, job.b.columns - j);
       step.next_b = address_of(step.b);
       for (Index i = 0; i < job.a.rows; i += height) {
-        const Index rows = smaller(height, job.a.rows - i);
+        const Index rows = min(height, job.a.rows - i);
         step.a = packed_a + i * reals * step.depth;
         kernels.multiply[(rows - 1) / lanes](step);
         for (Index c = 0; c < step.columns; ++c) {

@@ -43,8 +43,8 @@ class HostTile {
   template <bool ALeft, bool BLeft>
   void add_product(const Matrix<const T, ALeft>& a, const Matrix<const T, BLeft>& b) {
     if (a_.columns > 0) run({});
-    a_ = a.template walked<true>();
-    b_ = b.template walked<true>();
+    a_ = a.template with_layout<true>();
+    b_ = b.template with_layout<true>();
   }
 
   template <class Visit>
@@ -57,7 +57,7 @@ class HostTile {
 
   template <bool Left, class Value>
   void store(const Matrix<T, Left>& result, const Value& value) {
-    for_each(Store<T, Value>{result.template walked<true>(), value});
+    for_each(Store<T, Value>{result.template with_layout<true>(), value});
   }
 
  private:
@@ -100,11 +100,11 @@ HostTiling choose_tiling(const HostKernels<T>& kernels, const Tiles& tiles, Inde
   HostTiling tiling;
   tiling.threads = work < host_tuning::least_parallel_product ? 1 : threads;
   tiling.as_team = tiling.threads > 1 && tiles.batches < threads && tiles.columns >= 512 &&
-                   tiles.depth >= 128 && tiles.rows >= larger(512, 2 * kernels.rows * threads);
+                   tiles.depth >= 128 && tiles.rows >= max(512, 2 * kernels.rows * threads);
   const Index edge =
       tiling.as_team || threads == 1 ? host_tuning::team_tile_edge : host_tuning::solo_tile_edge;
   tiling.down = ceil_div(tiles.rows, edge);
-  tiling.across = ceil_div(tiles.columns, edge * 8 / larger(sizeof(T), 8));
+  tiling.across = ceil_div(tiles.columns, edge * 8 / max(sizeof(T), 8));
   if (tiling.as_team || tiling.threads == 1) return tiling;
   // Until the threads have equal numbers of tiles, or plenty, cut the longer side.
   const auto count = [&] { return tiling.down * tiling.across * tiles.batches; };
@@ -125,8 +125,7 @@ void launch_tiles(const Space& space, std::string_view label, const Tiles& tiles
   const HostKernels<T>& kernels = host_kernels<T>();
   const HostTiling tiling = choose_tiling(kernels, tiles, space.concurrency());
   const Index count = tiling.down * tiling.across * tiles.batches;
-  const Index depth =
-      larger(smaller(tiles.depth * reals_in<T>, kernels.blocks.depth), kernels.blocks.depth / 2);
+  const Index depth = max(min(tiles.depth * reals_in<T>, kernels.blocks.depth), kernels.blocks.depth / 2);
 
   SharedCount claimed;
   const bool side_by_side = tiling.threads > 1 && !tiling.as_team && count > 1;
@@ -145,7 +144,7 @@ void launch_tiles(const Space& space, std::string_view label, const Tiles& tiles
           static_cast<std::size_t>(slivers * kernels.rows * (place.columns.size() + kernels.columns)) *
           sizeof(T));
       HostTile<T, Space> tile(space, label, tiling.as_team,
-                              {kernels, place, smaller(slivers, row_blocks), sums.as<T>()});
+                              {kernels, place, min(slivers, row_blocks), sums.as<T>()});
       own(tile);
     }
   });
@@ -154,10 +153,9 @@ void launch_tiles(const Space& space, std::string_view label, const Tiles& tiles
 // Into how many parts to cut the depth of a product whose result alone has too little work for many threads.
 // It ignores the thread count, so that the bits do too.
 template <HostExecutionSpace Space>
-Index tile_depth_parts(const Space& /*space*/, const Tiles& tiles) {
+Index gemm_split_k(const Space& /*space*/, const Tiles& tiles) {
   if (tiles.rows * tiles.columns > host_tuning::small_result) return 1;
-  return smaller(ceil_power_of_two(tiles.depth / (2 * host_tuning::least_part_depth)),
-                 host_tuning::most_parts);
+  return min(ceil_power_of_two(tiles.depth / (2 * host_tuning::least_part_depth)), host_tuning::most_parts);
 }
 
 }  // namespace WEFT_NAMESPACE::detail

@@ -31,9 +31,9 @@ struct PackedTriangle {
   T* diagonal() const { return reinterpret_cast<T*>(rows + host_tuning::triangle_size * pitch); }
 
   void pack(const Triangles<T>& job, bool solves) const {
-    for (Index first = 0; first < job.a.rows; first += 8) {  // a few columns at a time suit either grain
+    for (Index first = 0; first < job.a.rows; first += 8) {  // a few columns at a time suit either layout
       for (Index i = first; i < job.a.rows; ++i) {
-        for (Index p = first; p < smaller(first + 8, i); ++p) {
+        for (Index p = first; p < min(first + 8, i); ++p) {
           const T element = job.a.value(i, p);
           Real<T>* const place = rows + (i * pitch + p) * reals;
           place[0] = real(element);
@@ -50,7 +50,7 @@ struct PackedTriangle {
   }
 };
 
-// Calls visit(element of b, its place in the turned sliver) along b's grain.
+// Calls visit(element of b, its place in the turned sliver) along b's contiguous dimension.
 template <Index Width, class T, class Visit>
 [[gnu::always_inline]] inline void for_each_turned(const Matrix<T, true>& b, Real<T>* turned,
                                                    const Visit& visit) {
@@ -63,7 +63,7 @@ template <Index Width, class T, class Visit>
   } else {
     for (Index first = 0; first < b.rows; first += 32) {
       for (Index j = 0; j < b.columns; ++j) {
-        for (Index i = first; i < smaller(first + 32, b.rows); ++i) visit(b(i, j), turned + i * step + j);
+        for (Index i = first; i < min(first + 32, b.rows); ++i) visit(b(i, j), turned + i * step + j);
       }
     }
   }
@@ -120,7 +120,7 @@ template <class Isa, bool Solves, class T>
   const Index groups = ceil_div(rows, Isa::columns);
   for (Index g = 0; g < groups; ++g) {
     const Index first = (Solves ? g : groups - 1 - g) * Isa::columns;
-    const Index count = smaller(Isa::columns, rows - first);
+    const Index count = min(Isa::columns, rows - first);
     multiply({first, turned, width, a.rows + first * a.pitch, 1, a.pitch, count, nullptr, sums,
               address_of(turned)});
     for (Index k = 0; k < count; k += reals)
@@ -157,8 +157,8 @@ void launch_triangles(const Space& space, std::string_view label, const Triangle
   const Index width = host_kernels<T>().rows * reals_in<T>;
   const Index slivers = ceil_div(job.b.columns, width);
   const Index count = slivers * ceil_div(job.a.rows, size);
-  const bool parallel = count > 1 && job.a.rows * smaller(job.a.rows, size) * job.b.columns >=
-                                         host_tuning::least_parallel_product;
+  const bool parallel =
+      count > 1 && job.a.rows * min(job.a.rows, size) * job.b.columns >= host_tuning::least_parallel_product;
   run_workers(space, label, parallel, job, [&](const Triangles<T>& own, int rank, int threads) {
     const Workspace<HostSpace> triangle(PackedTriangle<T>::bytes);
     const Workspace<HostSpace> turned(static_cast<std::size_t>(host_tuning::triangle_size * width) *
@@ -168,7 +168,7 @@ void launch_triangles(const Space& space, std::string_view label, const Triangle
     for (Index t = mine.begin; t < mine.end; ++t) {
       Triangles<T> part = own.block(t / slivers, size);
       if (t == mine.begin || t % slivers == 0) packed.pack(part, Solves);
-      part.b = part.b.columns_in({t % slivers * width, smaller((t % slivers + 1) * width, part.b.columns)});
+      part.b = part.b.columns_in({t % slivers * width, min((t % slivers + 1) * width, part.b.columns)});
       run(part, packed, turned.as<R>());
     }
   });

@@ -29,7 +29,7 @@ inline constexpr Index team_tile_edge = 2048;
 inline constexpr Index least_parallel_product = 200'000;
 inline constexpr Index least_parallel_rows = 32'000;
 
-// Up to this edge and depth, a real product along the grain runs with no tiles.
+// Up to this edge and depth, a real product along the contiguous dimension runs with no tiles.
 inline constexpr Index direct_product_edge = 96;
 
 // An operand that spans at most this many bytes is read in place: it is in cache already.

@@ -1,4 +1,4 @@
-// Turns the results given to parallel_reduce into the one joiner that a back end sees.
+// Turns the results given to parallel_reduce into the one reducer that a back end sees.
 #pragma once
 
 #include <cstring>
@@ -162,11 +162,11 @@ WEFT_FORCE_INLINE const T& slot(const Slot<Position, T>& pack) {
 }
 
 template <class Positions, class... Ops>
-struct ValuesJoiner;
+struct CombinedReducer;
 
 // Joins one or more results of fixed size, side by side.
 template <std::size_t... P, class... Ops>
-struct ValuesJoiner<std::index_sequence<P...>, Ops...> {
+struct CombinedReducer<std::index_sequence<P...>, Ops...> {
   using Value = Pack<typename Ops::Value...>;
   using Parameters = TypeList<typename Ops::Value&...>;
   static_assert(std::is_trivially_destructible_v<Value>,
@@ -204,7 +204,7 @@ struct ValuesJoiner<std::index_sequence<P...>, Ops...> {
 
 // Joins an array whose length is known at run time, for a functor with `value_type = T[]` and `value_count`.
 template <class T, class Body, class Tag>
-struct ArrayJoiner {
+struct ArrayReducer {
   using Value = T;
   using Parameters = TypeList<T*>;
   static constexpr bool small = false;
@@ -262,7 +262,7 @@ Index capacity_of([[maybe_unused]] const Result& result) {
 
 // A functor's own operations apply when it has a single result, and that is not a reducer.
 template <class Space, class Tag, class Body, class... Results>
-auto make_joiner(std::string_view label, const Body& body, Results&... results) {
+auto make_reducer(std::string_view label, const Body& body, Results&... results) {
   if constexpr (ReducesArray<Body>) {
     static_assert(sizeof...(Results) == 1, "weft: an array reduction has one result");
     const auto count = static_cast<Index>(body.value_count);
@@ -271,7 +271,7 @@ auto make_joiner(std::string_view label, const Body& body, Results&... results) 
       throw_error(Message() << "kernel " << in_quotes(label) << ": a value_count of " << count
                             << " does not fit a result of " << capacity << " elements");
     }
-    return ArrayJoiner<std::remove_extent_t<typename Body::value_type>, Body, Tag>{
+    return ArrayReducer<std::remove_extent_t<typename Body::value_type>, Body, Tag>{
         body, count, destination_of<Space>(label, results)...};
   } else {
     const auto operations = [&]<class Result>([[maybe_unused]] Result& result) {
@@ -288,21 +288,21 @@ auto make_joiner(std::string_view label, const Body& body, Results&... results) 
         return Operations<T, NoOperations>{};
       }
     };
-    return ValuesJoiner<std::index_sequence_for<Results...>, decltype(operations(results))...>{
+    return CombinedReducer<std::index_sequence_for<Results...>, decltype(operations(results))...>{
         {{operations(results)}...}, {{destination_of<Space>(label, results)}...}};
   }
 }
 
 // The user's body as the `terms` of a reduction.
-template <class Body, class Joiner, bool TakesInt = false>
+template <class Body, class Reducer, bool TakesInt = false>
 struct BodyTerms {
   static constexpr bool takes_int = TakesInt;
 
   Body body;
 
   template <class... I>
-  WEFT_FORCE_INLINE void operator()(typename Joiner::Value* value, const I&... indices) const {
-    Joiner::call(body, value, indices...);
+  WEFT_FORCE_INLINE void operator()(typename Reducer::Value* value, const I&... indices) const {
+    Reducer::call(body, value, indices...);
   }
 };
 

@@ -50,13 +50,14 @@ WEFT_DEVICE void wait_for_copies() {
   __syncthreads();
 }
 
-// A block of Outer × Depth in shared memory. It keeps the operand's grain: along the outer index if Left.
+// A block of Outer × Depth in shared memory. It keeps the operand's contiguous dimension: along the outer
+// index if Left.
 template <class T, int Outer, int Depth, bool Left>
 struct SharedBlock {
   static constexpr int along = Left ? Outer : Depth;
   static constexpr int across = Left ? Depth : Outer;
   // The padding puts the lanes of an atom's load in different banks, and keeps lines aligned.
-  static constexpr int pitch = along + (Left ? 32 / int{sizeof(T)} : larger(4, 16 / sizeof(T)));
+  static constexpr int pitch = along + (Left ? 32 / int{sizeof(T)} : max(4, 16 / sizeof(T)));
   static constexpr int size = pitch * across;
 
   static WEFT_DEVICE int at(int outer, int depth) {
@@ -67,18 +68,19 @@ struct SharedBlock {
 // Whether an operand can be copied a packet at a time.
 template <class T, bool Left>
 WEFT_DEVICE bool feeds_packets(const Matrix<const T, Left>& operand) {
-  const auto lines = Left ? operand.template walked<true>() : operand.transposed().template walked<true>();
+  const auto lines =
+      Left ? operand.template with_layout<true>() : operand.transposed().template with_layout<true>();
   return columns_are_packets(lines) && lines.column_stride % packet_width<T> == 0;  // even of absent lines
 }
 
 // Walks along the depth of an operand of at most Outer rows, Width neighbours at a time. What lies beyond its
 // edges reads as zero. It has no branch, so its instructions can sit between the atoms.
 template <class T, int Outer, int Depth, int Threads, bool Left, int Width>
-class Feed {
+class Loader {
  public:
   using Block = SharedBlock<T, Outer, Depth, Left>;
 
-  WEFT_DEVICE explicit Feed(const Matrix<const T, Left>& operand)
+  WEFT_DEVICE explicit Loader(const Matrix<const T, Left>& operand)
       : next_(Left ? operand.address(along(), line()) : operand.address(line(), along())),
         pass_stride_(lines * (Left ? operand.column_stride : operand.row_stride)),
         block_stride_(Depth * operand.column_stride),
