@@ -39,7 +39,7 @@
 #include "weft/backend/host/scan.hpp"
 #include "weft/backend/host/teams.hpp"
 #include "weft/backend/host/transpose.hpp"
-#include "weft/backend/profile.hpp"
+#include "weft/backend/profiled_launch.hpp"
 
 #ifdef WEFT_BACKEND_CHECKED
 #include "weft/backend/checked/loops.hpp"

@@ -1,22 +1,13 @@
-// Names launches to NVIDIA's profilers, and under WEFT_PROFILE=1 keeps the table that is printed at exit.
+// Under WEFT_PROFILE=1, keeps the table of kernels and memory that is printed at exit.
 #pragma once
 
 #include <cstdlib>
-#include <exception>
 #include <string>
 #include <utility>
 
-#include "weft/backend/hooks.hpp"
 #include "weft/backend/host/shared_count.hpp"
 #include "weft/backend/observer.hpp"
 #include "weft/base/error.hpp"
-#include "weft/base/timer.hpp"
-
-#ifdef WEFT_BACKEND_CUDA
-#include <nvtx3/nvToolsExt.h>
-
-#include "weft/backend/cuda/instance.hpp"
-#endif
 
 namespace WEFT_NAMESPACE::detail {
 
@@ -102,92 +93,4 @@ void profile_memory(std::string_view label, const void* data, Index bytes) {
   if (observer != nullptr && bytes != 0) observe_memory({label, Memory::name(), data}, bytes);
 }
 
-inline void open_range([[maybe_unused]] std::string_view label) {
-#ifdef WEFT_BACKEND_CUDA
-  char name[256];
-  name[label.copy(name, sizeof name - 1)] = '\0';
-  nvtxRangePushA(name);
-#endif
-}
-
-inline void close_range() {
-#ifdef WEFT_BACKEND_CUDA
-  nvtxRangePop();
-#endif
-}
-
-template <HostExecutionSpace Space>
-bool is_capturing(const Space& /*space*/) {
-  return false;
-}
-
-// A library call counts once, under its own name, whatever it launches.
-WEFT_SHARED_SYMBOL inline constinit thread_local bool inside_profiled_launch = false;
-
-// Spans one public call that launches kernels. Under WEFT_PROFILE or an Observer it waits before and after.
-template <class Space>
-class ProfiledLaunch {
- public:
-  ProfiledLaunch(const Space& space, std::string_view label, Event::Kind kind = Event::loop,
-                 const Event* details = nullptr)
-      : space_(space), label_(label), kind_(kind), details_(details) {
-    on_host_call("launch", label);
-    if (Profile::instance() != nullptr || observer != nullptr) [[unlikely]]
-      start();
-    open_range(label);
-  }
-
-  // The fence may find that a kernel has failed.
-  ~ProfiledLaunch() noexcept(false) {
-    close_range();
-    if (start_ != 0) [[unlikely]]
-      stop();
-  }
-
-  ProfiledLaunch(const ProfiledLaunch&) = delete;
-  ProfiledLaunch& operator=(const ProfiledLaunch&) = delete;
-
- private:
-  Event event() const {
-    return details_ != nullptr ? *details_ : Event{kind_, label_, !on_host<Space> && !simulates_device};
-  }
-
-  [[gnu::cold, gnu::noinline]] void start() {
-    if (inside_kernel() || inside_profiled_launch || is_capturing(space_)) return;
-    space_.fence(label_);
-    inside_profiled_launch = true;
-    if (observer != nullptr) observer->begin(event());
-    start_ = steady_nanoseconds();
-  }
-
-  [[gnu::cold, gnu::noinline]] void stop() {
-    inside_profiled_launch = false;
-    if (std::uncaught_exceptions() == 0) space_.fence(label_);
-    if (Profile* const profile = Profile::instance())
-      profile->add_launch(label_, 1e-9 * static_cast<double>(steady_nanoseconds() - start_));
-    if (observer != nullptr) observer->end(event());
-  }
-
-  const Space& space_;
-  std::string_view label_;
-  Event::Kind kind_;
-  const Event* details_;
-  std::int64_t start_ = 0;
-};
-
 }  // namespace WEFT_NAMESPACE::detail
-
-namespace WEFT_NAMESPACE {
-
-/// Opens and closes a named stretch of the program, for NVIDIA's profilers and an Observer. Regions nest.
-inline void push_region(std::string_view label) {
-  detail::open_range(label);
-  if (detail::observer != nullptr) detail::observer->begin({Event::region, label});
-}
-
-inline void pop_region() {
-  if (detail::observer != nullptr) detail::observer->end({Event::region, {}});
-  detail::close_range();
-}
-
-}  // namespace WEFT_NAMESPACE

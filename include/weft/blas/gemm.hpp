@@ -1,6 +1,7 @@
 // The product of two matrices.
 #pragma once
 
+#include "weft/blas/split_k.hpp"
 #include "weft/blas/update.hpp"
 #include "weft/tile/host/in_place.hpp"
 

@@ -1,6 +1,7 @@
 // The product of a matrix and a vector.
 #pragma once
 
+#include "weft/blas/split_k.hpp"
 #include "weft/blas/update.hpp"
 
 namespace WEFT_NAMESPACE {

@@ -1,6 +1,7 @@
 // Updates of one triangle of a symmetric or Hermitian matrix by a product: syrk, herk, syr2k and her2k.
 #pragma once
 
+#include "weft/blas/scratch_matrix.hpp"
 #include "weft/blas/structure.hpp"
 
 namespace WEFT_NAMESPACE {

@@ -1,6 +1,7 @@
 // Updates of a matrix by products of vectors: ger, gerc, syr, her, syr2 and her2.
 #pragma once
 
+#include "weft/blas/matrix_loop.hpp"
 #include "weft/blas/rank_k.hpp"
 
 namespace WEFT_NAMESPACE {

@@ -1,6 +1,7 @@
 // Products with a symmetric or Hermitian matrix of which one triangle is stored: symv, hemv, symm and hemm.
 #pragma once
 
+#include "weft/blas/scratch_matrix.hpp"
 #include "weft/blas/structure.hpp"
 
 namespace WEFT_NAMESPACE {

@@ -1,6 +1,7 @@
 // Products and solves with a triangular matrix: trmv, trsv, trmm and trsm.
 #pragma once
 
+#include "weft/blas/scratch_matrix.hpp"
 #include "weft/blas/structure.hpp"
 #include "weft/tile/host/triangles.hpp"
 

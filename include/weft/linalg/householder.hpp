@@ -5,6 +5,8 @@
 
 #include <limits>
 
+#include "weft/blas/matrix_loop.hpp"
+#include "weft/blas/scratch_matrix.hpp"
 #include "weft/blas/gemm.hpp"
 #include "weft/blas/gemv.hpp"
 

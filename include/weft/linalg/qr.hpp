@@ -1,6 +1,9 @@
 // The QR factorisation of a matrix, and least-squares fits through it.
 #pragma once
 
+#include "weft/blas/matrix_loop.hpp"
+#include "weft/blas/scratch_matrix.hpp"
+#include "weft/linalg/rank_check.hpp"
 #include "weft/linalg/scaling.hpp"
 
 namespace WEFT_NAMESPACE {

@@ -4,7 +4,7 @@
 #include <cstdio>
 #include <exception>
 
-#include "weft/backend/node.hpp"
+#include "weft/backend/choose_gpu.hpp"
 #include "weft/mpi/communicator.hpp"
 
 namespace WEFT_NAMESPACE {

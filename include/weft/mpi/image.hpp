@@ -1,7 +1,7 @@
 // Presents any view to MPI as one run of bytes: in place where it can, and else through a buffer.
 #pragma once
 
-#include "weft/backend/node.hpp"
+#include "weft/backend/pinned_pool.hpp"
 #include "weft/io/npy.hpp"
 #include "weft/mpi/communicator.hpp"
 

@@ -1,4 +1,4 @@
-// What a process needs to talk to others: pinned host memory, and its own choice among the node's GPUs.
+// Pinned host memory for messages, kept for reuse.
 #pragma once
 
 #include <map>
@@ -71,16 +71,5 @@ class PinnedPool {
   std::multimap<std::size_t, void*> idle_;
   std::size_t idle_bytes_ = 0;
 };
-
-// Deals the GPUs out in turn, and returns the one that weft uses: that of `place`, unless it has one already.
-// Returns -1 on a back end that has none.
-inline int take_gpu([[maybe_unused]] int place) {
-#ifdef WEFT_BACKEND_CUDA
-  if (!cuda_started) Cuda::select_device(place % static_cast<int>(max(Cuda::device_count(), 1)));
-  return Cuda::cuda_device();
-#else
-  return -1;
-#endif
-}
 
 }  // namespace WEFT_NAMESPACE::detail

@@ -1,0 +1,34 @@
+// A matrix that lives for one call, and copies to and from it.
+#pragma once
+
+#include "weft/blas/arguments.hpp"
+
+namespace WEFT_NAMESPACE::detail {
+
+// An uninitialised matrix for one call, whose lines start at whole packets.
+template <class Space, class T, bool Left = true>
+class ScratchMatrix {
+ public:
+  ScratchMatrix(Index rows, Index columns)
+      : pitch_(round_up(Left ? rows : columns, 16 / sizeof(T))),
+        workspace_(static_cast<std::size_t>(pitch_ * (Left ? columns : rows)) * sizeof(T)),
+        matrix_{workspace_.template as<T>(), rows, columns, Left ? 1 : pitch_, Left ? pitch_ : 1} {}
+
+  const Matrix<T, Left>& matrix() const { return matrix_; }
+
+ private:
+  Index pitch_;
+  Workspace<typename Space::memory_space> workspace_;
+  Matrix<T, Left> matrix_;
+};
+
+// The two must not overlap. A conjugate is copied as it is stored.
+template <class Space, class T, bool ToLeft, bool FromLeft>
+void copy_matrix(const Space& space, const Matrix<T, ToLeft>& to, const Matrix<const T, FromLeft>& from) {
+  if (to.rows * to.columns == 0) return;
+  copy_within(
+      space, Strided<T>{to.data, Geometry<2>{{to.rows, to.columns}, {to.row_stride, to.column_stride}}},
+      Strided<const T>{from.data, Geometry<2>{{to.rows, to.columns}, {from.row_stride, from.column_stride}}});
+}
+
+}  // namespace WEFT_NAMESPACE::detail
