@@ -150,3 +150,7 @@ TEST_CASE("whole powers of a complex number are exact where they can be") {
   }
   STATIC_REQUIRE(Z(1e308, 1e308) / Z(1e308, -1e308) == Z(0, 1));
 }
+
+TEST_CASE("a power of a subnormal real base keeps its digits") {
+  CHECK(weft::pow(weft::complex<double>(0x1p-1074), 0.5) == weft::complex<double>(0x1p-537));
+}

@@ -172,7 +172,7 @@ WEFT_FUNCTION complex<detail::CommonReal<A, B>> pow(const A& base, const B& expo
   const complex<R> product = w.imag() == 0 ? w.real() * logarithm : w * logarithm;
   // e^product would multiply the logarithm's rounding error by its size. Near the unit circle it is |z| that
   // is too coarse.
-  if (detail::is_positive_normal(weft::abs(z)) && (z.imag() == 0 || std::abs(logarithm.real()) > 1)) {
+  if (z.imag() == 0 || (detail::is_positive_normal(weft::abs(z)) && std::abs(logarithm.real()) > 1)) {
     const R power = std::pow(weft::abs(z), w.real());
     const R damping = std::exp(-w.imag() * logarithm.imag());
     if (detail::is_positive_normal(power) && detail::is_positive_normal(damping) &&
