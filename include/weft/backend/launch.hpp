@@ -22,8 +22,8 @@ struct Range {
 template <int Rank>
 using Point = Array<Index, static_cast<std::size_t>(Rank)>;
 
-// A box of points. Its contiguous dimension is the dimension along which neighbouring points should run
-// together: the first if Left, else the last.
+// A box of points. Neighbouring points along its contiguous dimension should run together. That is the
+// first if Left, else the last.
 template <int Rank, bool Left>
 struct Box {
   static constexpr int rank = Rank;

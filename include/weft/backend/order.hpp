@@ -94,8 +94,7 @@ struct BoxOrder {
     return position;
   }
 
-  // Along dimension d, a partial result takes the offsets first(d, partial result), first(d, partial result)
-  // + step(d), ...
+  // Along dimension d, partial result p takes the offsets first(d, p), first(d, p) + step(d), ...
   WEFT_FUNCTION Index first(int d, Index partial) const { return wraps(d) ? partial : partial * turns[d]; }
   WEFT_FUNCTION Index step(int d) const { return wraps(d) ? partials[d] : 1; }
 };

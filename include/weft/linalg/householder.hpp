@@ -5,10 +5,10 @@
 
 #include <limits>
 
-#include "weft/blas/matrix_loop.hpp"
-#include "weft/blas/scratch_matrix.hpp"
 #include "weft/blas/gemm.hpp"
 #include "weft/blas/gemv.hpp"
+#include "weft/blas/matrix_loop.hpp"
+#include "weft/blas/scratch_matrix.hpp"
 
 namespace WEFT_NAMESPACE::detail {
 

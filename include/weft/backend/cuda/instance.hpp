@@ -50,7 +50,7 @@ class CudaStream {
   // Held while the scratch is set up and while the pinned result is in use.
   std::mutex& mutex() { return mutex_; }
 
-  // Calls launch(scratch). A graph may replay at any time and on any stream, so each captured reduction has a
+  // Calls launch(scratch). A graph may replay at any time and on any stream, so each captured reduction has
   // scratch of its own. cudaStreamPerThread is another stream in each host thread, so there an event keeps
   // two reductions apart.
   template <class Launch>

@@ -63,8 +63,7 @@ __global__ void __launch_bounds__(cuda_block_threads)
 }
 
 // Follows the tile hint as far as a block allows, and keeps a large one square, which suits either layout.
-// Without one, fills the contiguous dimension first, in whole warps where
-// that leaves fewer threads idle.
+// Without one, fills the contiguous dimension first, in whole warps where that leaves fewer threads idle.
 inline Point<3> choose_block(const Point<3>& extent, const Point<3>& hint) {
   Point<3> block{};
   Index room = cuda_block_threads;
