@@ -1,8 +1,8 @@
 // Neighbouring elements that move in one access. A GPU needs 16 bytes per thread to use its whole bandwidth.
 #pragma once
 
+#include "weft/backend/gpu/gpu.hpp"
 #include "weft/backend/launch.hpp"
-#include "weft/tile/cuda/wide_access.hpp"
 #include "weft/tile/matrix.hpp"
 
 namespace WEFT_NAMESPACE::detail {
@@ -21,14 +21,14 @@ struct alignas(Width * sizeof(T) < 16 ? Width * sizeof(T) : 16) Packet {
   template <bool Global = true>
   WEFT_FORCE_INLINE static Packet load(const T* first) {
     Packet packet;
-    WEFT_IF_DEVICE(if constexpr (is_wide) { packet = load_16_bytes<Packet, Global>(first); } else)
+    WEFT_IF_DEVICE(if constexpr (is_wide) { packet = Gpu::load_16_bytes<Packet, Global>(first); } else)
     copy(packet.elements, first);
     return packet;
   }
 
   template <bool Global = true>
   WEFT_FORCE_INLINE void store(T* first) const {
-    WEFT_IF_DEVICE(if constexpr (is_wide) { store_16_bytes<Global>(first, *this); } else)
+    WEFT_IF_DEVICE(if constexpr (is_wide) { Gpu::store_16_bytes<Global>(first, *this); } else)
     copy(first, elements);
   }
 

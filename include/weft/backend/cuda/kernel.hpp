@@ -1,15 +1,26 @@
 // Puts one kernel in a stream.
 #pragma once
 
+#include <atomic>
+
 #include "weft/backend/cuda/instance.hpp"
+#include "weft/backend/gpu/grid.hpp"
 
 namespace WEFT_NAMESPACE::detail {
 
-struct CudaGrid {
-  dim3 blocks;
-  dim3 threads;
-  std::size_t shared_bytes = 0;
-};
+// One form for each number of arguments, as GCC cannot take the address of one with a pack of them.
+template <class Kernel, class Body>
+__global__ void __launch_bounds__(Kernel::most_threads, Kernel::least_blocks)
+    gpu_kernel(const Kernel kernel, const WEFT_DETAIL_GRID_CONSTANT Body body) {
+  kernel(body);
+}
+
+template <class Kernel, class Terms, class Reducer>
+__global__ void __launch_bounds__(Kernel::most_threads, Kernel::least_blocks)
+    gpu_kernel(const Kernel kernel, const WEFT_DETAIL_GRID_CONSTANT Terms terms,
+               const WEFT_DETAIL_GRID_CONSTANT Reducer reducer) {
+  kernel(terms, reducer);
+}
 
 template <auto Kernel>
 cudaFuncAttributes kernel_attributes(std::string_view label) {
@@ -43,29 +54,41 @@ bool awaits_earlier_kernels(std::string_view label) {
   return waits;
 }
 
-#pragma GCC visibility pop
-
-// From sm_90 on, a kernel may start while the one before it ends, which saves about a microsecond. It must
-// call await_earlier_kernels before it touches memory. That rules out users' bodies: the compiler may move a
-// read-only load, such as __ldg, ahead of the call.
-enum class KernelStart { in_turn, early };
-
-WEFT_DEVICE void await_earlier_kernels() {
-#if __CUDA_ARCH__ >= 900
-  cudaGridDependencySynchronize();
-#endif
+// A kernel may use more than 48 KiB of shared memory only after it has asked to.
+template <auto Kernel>
+void allow_shared_memory(std::string_view label, std::size_t bytes) {
+  static std::atomic<std::size_t> allowed = 0;
+  if (bytes <= allowed.load(std::memory_order_acquire)) return;
+  const cudaFuncAttributes attributes = kernel_attributes<Kernel>(label);
+  auto limit = static_cast<std::size_t>(attributes.maxDynamicSharedSizeBytes);
+  if (bytes > limit) {
+    limit = cuda_device().shared_bytes_per_block - attributes.sharedSizeBytes;
+    if (bytes > limit) {
+      throw_error(Message() << "kernel " << in_quotes(label) << " asks for " << bytes
+                            << " bytes of scratch for each team, but the limit is " << limit);
+    }
+    check_cuda(
+        cudaFuncSetAttribute(Kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, static_cast<int>(limit)),
+        "give shared memory to the kernel", label);
+  }
+  allowed.store(limit, std::memory_order_release);
 }
 
+#pragma GCC visibility pop
+
 // This call returns the launch's own status, and copies the arguments' bytes without counting views.
-template <auto Kernel, KernelStart Start = KernelStart::in_turn, class... Arguments>
-void launch_kernel(const Cuda& space, std::string_view label, const CudaGrid& grid,
+template <auto Kernel, KernelStart Start = KernelStart::in_order, class... Arguments>
+void launch_kernel(const Cuda& space, std::string_view label, const GpuGrid& grid,
                    const Arguments&... arguments) {
   static_assert(std::is_same_v<decltype(Kernel), void (*)(Arguments...)>);
   static_assert((sizeof(Arguments) + ...) <= 32764,
                 "weft: a GPU kernel's body can capture at most 32 KB; put large tables in a View");
   const CudaDeviceGuard device;
+  if (grid.shared_bytes > 0) allow_shared_memory<Kernel>(label, grid.shared_bytes);
   const void* addresses[] = {__builtin_addressof(arguments)...};
-  cudaLaunchConfig_t config{grid.blocks, grid.threads, grid.shared_bytes, space.cuda_stream(), nullptr, 0};
+  const auto as_dim3 = [](const Dim3& size) { return dim3(size.x, size.y, size.z); };
+  cudaLaunchConfig_t config{
+      as_dim3(grid.blocks), as_dim3(grid.threads), grid.shared_bytes, space.cuda_stream(), nullptr, 0};
   [[maybe_unused]] cudaLaunchAttribute early;
   if constexpr (Start == KernelStart::early) {
     early.id = cudaLaunchAttributeProgrammaticStreamSerialization;

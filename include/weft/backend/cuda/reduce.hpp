@@ -2,7 +2,7 @@
 #pragma once
 
 #include "weft/backend/cuda/loops.hpp"
-#include "weft/backend/cuda/warp.hpp"
+#include "weft/backend/gpu/warp.hpp"
 #include "weft/backend/order.hpp"
 
 namespace WEFT_NAMESPACE::detail {
@@ -12,22 +12,22 @@ template <class Reducer, class Value>
 WEFT_DEVICE void fold_block(const Reducer& reducer, Value& value, int count) {
   __shared__ Uninitialized<Value, small_value_lanes> storage;
   Value* const of_thread = storage.data();
-  const int thread = static_cast<int>(threadIdx.x);
+  const int thread = static_cast<int>(Gpu::thread_index().x);
   if (thread < count) of_thread[thread] = value;
-  __syncthreads();
-  if (thread >= warp_lanes) return;
+  Gpu::block_barrier();
+  if (thread >= Gpu::warp_lanes) return;
   // One warp does the rounds that cross warps, which saves their barriers.
   WEFT_UNROLL
-  for (int half = small_value_lanes / 2; half >= warp_lanes; half /= 2) {
+  for (int half = small_value_lanes / 2; half >= Gpu::warp_lanes; half /= 2) {
     WEFT_UNROLL
-    for (int base = 0; base < half; base += warp_lanes) {
+    for (int base = 0; base < half; base += Gpu::warp_lanes) {
       const int lane = base + thread;
       if (lane + half < count) reducer.join(of_thread + lane, of_thread + lane + half);
     }
   }
   if (thread < count) value = of_thread[thread];
   WEFT_UNROLL
-  for (int half = warp_lanes / 2; half > 0; half /= 2) {
+  for (int half = Gpu::warp_lanes / 2; half > 0; half /= 2) {
     const Value other = shuffle_down(value, half);
     if (thread < half && thread + half < count) reducer.join(&value, &other);
   }
@@ -40,25 +40,25 @@ __global__ void __launch_bounds__(small_value_lanes)
                   const WEFT_DETAIL_GRID_CONSTANT Reducer reducer, CudaReductionScratch* scratch,
                   Value* pinned_result) {
   constexpr int lanes = small_value_lanes;
-  const int thread = static_cast<int>(threadIdx.x);
-  const Interval span = order.terms_of(blockIdx.x);
+  const int thread = static_cast<int>(Gpu::thread_index().x);
+  const Interval span = order.terms_of(Gpu::block_index().x);
   Value value;
   reducer.init(&value);
   WEFT_UNROLL_BY(4)
   for (Index i = span.begin + thread; i < span.end; i += lanes) terms(&value, begin + i);
   fold_block(reducer, value, static_cast<int>(min(span.size(), lanes)));
 
-  const int groups = static_cast<int>(gridDim.x);
+  const int groups = static_cast<int>(Gpu::grid_size().x);
   if (groups > 1) {
     __shared__ bool is_last;
     Value* const of_group = reinterpret_cast<Value*>(scratch->of_group);
     if (thread == 0) {
-      of_group[blockIdx.x] = value;
+      of_group[Gpu::block_index().x] = value;
       __threadfence();
       is_last = atomicInc(&scratch->arrived, groups - 1) == groups - 1;  // wraps to 0 for the next reduction
       __threadfence();
     }
-    __syncthreads();
+    Gpu::block_barrier();
     if (!is_last) return;
     static_assert(most_groups == 4 * lanes);
     if (thread < groups) value = of_group[thread];
@@ -76,7 +76,7 @@ __global__ void __launch_bounds__(small_value_lanes)
 }
 
 template <class Terms, class Reducer>
-void launch_reduce(const Cuda& space, std::string_view label, const Range& range, const Terms& terms,
+void launch_reduce(const Gpu::Space& space, std::string_view label, const Range& range, const Terms& terms,
                    const Reducer& reducer) {
   using Value = typename Reducer::Value;
   const RangeOrder order = small_value_order(range.count);
@@ -86,9 +86,9 @@ void launch_reduce(const Cuda& space, std::string_view label, const Range& range
   const std::lock_guard lock(stream.mutex());
   Value* const pinned_result = reducer.waits() ? static_cast<Value*>(stream.pinned_result()) : nullptr;
   stream.with_scratch([&](CudaReductionScratch* scratch) {
-    launch_kernel<reduce_kernel<Terms, Reducer>>(
-        space, label, {static_cast<unsigned>(max(order.groups(), 1)), small_value_lanes}, range.begin, order,
-        terms, reducer, scratch, pinned_result);
+    launch_kernel<reduce_kernel<Terms, Reducer>>(space, label,
+                                                 {dim3_of(max(order.groups(), 1)), {small_value_lanes}},
+                                                 range.begin, order, terms, reducer, scratch, pinned_result);
   });
   if (pinned_result == nullptr) return;
   check_cuda(cudaStreamSynchronize(stream.handle()), "finish the work up to the reduction", label);

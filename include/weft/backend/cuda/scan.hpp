@@ -7,7 +7,7 @@
 
 #include "weft/backend/cuda/loops.hpp"
 #include "weft/backend/cuda/memory.hpp"
-#include "weft/backend/cuda/warp.hpp"
+#include "weft/backend/gpu/warp.hpp"
 #include "weft/backend/order.hpp"
 
 namespace WEFT_NAMESPACE::detail {
@@ -61,7 +61,7 @@ struct ScanScratch {
 
   WEFT_DEVICE PublishedValue<Value>& node(int level, unsigned position) const {
     std::size_t place = position;
-    for (int below = 0; below < level; ++below) place += gridDim.x >> (below * scan_level_bits);
+    for (int below = 0; below < level; ++below) place += Gpu::grid_size().x >> (below * scan_level_bits);
     return nodes[place];
   }
 };
@@ -70,9 +70,9 @@ struct ScanScratch {
 template <class Reducer, class Value>
 WEFT_DEVICE Value sweep_warp(const Reducer& reducer, Value value) {
   WEFT_UNROLL
-  for (int size = 1; size < warp_lanes; size *= 2) {
+  for (int size = 1; size < Gpu::warp_lanes; size *= 2) {
     const Value earlier = shuffle_up(value, size);
-    if ((threadIdx.x + 1) % (2 * size) == 0) value = joined(reducer, earlier, value);
+    if ((Gpu::thread_index().x + 1) % (2 * size) == 0) value = joined(reducer, earlier, value);
   }
   return value;
 }
@@ -81,7 +81,7 @@ WEFT_DEVICE Value sweep_warp(const Reducer& reducer, Value value) {
 template <class Reducer, class Value>
 WEFT_DEVICE void extend_prefix(const Reducer& reducer, Value& prefix, const Value& swept, int count) {
   WEFT_UNROLL
-  for (int size = warp_lanes / 2; size > 0; size /= 2) {
+  for (int size = Gpu::warp_lanes / 2; size > 0; size /= 2) {
     const Value node = shuffle(swept, (count & -size) - 1);
     if ((count & size) != 0) reducer.join(&prefix, &node);
   }
@@ -91,9 +91,9 @@ WEFT_DEVICE void extend_prefix(const Reducer& reducer, Value& prefix, const Valu
 template <class Reducer, class Value>
 WEFT_DEVICE Value sweep_group(const Reducer& reducer, const ScanScratch<Value>& scratch, int level,
                               unsigned position, Value own) {
-  const unsigned lane = threadIdx.x % warp_lanes;
-  if (lane < position % warp_lanes)
-    scratch.node(level, position / warp_lanes * warp_lanes + lane).wait_for(own);
+  const unsigned lane = Gpu::thread_index().x % Gpu::warp_lanes;
+  if (lane < position % Gpu::warp_lanes)
+    scratch.node(level, position / Gpu::warp_lanes * Gpu::warp_lanes + lane).wait_for(own);
   return sweep_warp(reducer, own);
 }
 
@@ -104,22 +104,22 @@ WEFT_DEVICE Value exchange_tiles(const Reducer& reducer, const ScanScratch<Value
                                  Value total) {
   __shared__ Uninitialized<Value, scan_levels * scan_level_bits> storage;
   Value* const of_bit = storage.data();
-  const int warp = threadIdx.x / warp_lanes;
-  const int lane = threadIdx.x % warp_lanes;
+  const int warp = Gpu::thread_index().x / Gpu::warp_lanes;
+  const int lane = Gpu::thread_index().x % Gpu::warp_lanes;
   if (warp == scan_levels) {
     unsigned position = tile;
-    for (int level = 0;; ++level, position /= warp_lanes) {
+    for (int level = 0;; ++level, position /= Gpu::warp_lanes) {
       if (lane == 0) scratch.node(level, position).publish(total);
-      if (position % warp_lanes != warp_lanes - 1) break;
-      total = shuffle(sweep_group(reducer, scratch, level, position, total), warp_lanes - 1);
+      if (position % Gpu::warp_lanes != Gpu::warp_lanes - 1) break;
+      total = shuffle(sweep_group(reducer, scratch, level, position, total), Gpu::warp_lanes - 1);
     }
   } else if (const unsigned position = tile >> (warp * scan_level_bits); position > 0) {
     const Value node = sweep_group(reducer, scratch, warp, position, total);
     const int bit = __ffs(lane + 1) - 1;
-    if (bit < scan_level_bits && (position % warp_lanes) >> bit << bit == lane + 1)
+    if (bit < scan_level_bits && (position % Gpu::warp_lanes) >> bit << bit == lane + 1)
       of_bit[warp * scan_level_bits + bit] = node;
   }
-  __syncthreads();
+  Gpu::block_barrier();
   Value prefix;
   reducer.init(&prefix);
   for (unsigned rest = tile; rest != 0; rest ^= 1U << (31 - __clz(rest)))
@@ -133,13 +133,13 @@ WEFT_DEVICE Value exchange_tiles(const Reducer& reducer, const ScanScratch<Value
 template <int Length, class Reducer, class Value>
 WEFT_DEVICE Value sweep_leaves(const Reducer& reducer, Value (&held)[Length]) {
   constexpr int turns = Length < 8 ? Length : 8;
-  constexpr int leaves = turns * warp_lanes / Length;
+  constexpr int leaves = turns * Gpu::warp_lanes / Length;
   constexpr int pitch = Length > 2 ? Length + 1 : Length;  // odd, against bank conflicts, where that fits
-  __shared__ Uninitialized<Value, scan_threads / warp_lanes * leaves * pitch> storage;
-  Value* const own = storage.data() + threadIdx.x / warp_lanes * leaves * pitch;
-  const int lane = threadIdx.x % warp_lanes;
+  __shared__ Uninitialized<Value, scan_threads / Gpu::warp_lanes * leaves * pitch> storage;
+  Value* const own = storage.data() + Gpu::thread_index().x / Gpu::warp_lanes * leaves * pitch;
+  const int lane = Gpu::thread_index().x % Gpu::warp_lanes;
   const auto place = [&](int turn) -> Value& {
-    const int term = turn * warp_lanes + lane;
+    const int term = turn * Gpu::warp_lanes + lane;
     return own[term / Length * pitch + term % Length];
   };
   Value total;
@@ -148,7 +148,7 @@ WEFT_DEVICE Value sweep_leaves(const Reducer& reducer, Value (&held)[Length]) {
   for (int round = 0; round < Length / turns; ++round) {
     WEFT_UNROLL
     for (int turn = 0; turn < turns; ++turn) place(turn) = held[round * turns + turn];
-    __syncwarp();
+    Gpu::warp_barrier();
     if (lane / leaves == round) {
       Value* const leaf = own + lane % leaves * pitch;
       WEFT_UNROLL
@@ -158,7 +158,7 @@ WEFT_DEVICE Value sweep_leaves(const Reducer& reducer, Value (&held)[Length]) {
         reducer.join(&total, &term);
       }
     }
-    __syncwarp();
+    Gpu::warp_barrier();
     WEFT_UNROLL
     for (int turn = 0; turn < turns; ++turn) held[round * turns + turn] = place(turn);
   }
@@ -171,40 +171,41 @@ __global__ void __launch_bounds__(scan_threads, sizeof(Value) <= 8 ? resident_sc
     scan_kernel(Index begin, Index count, const WEFT_DETAIL_GRID_CONSTANT Terms terms,
                 const WEFT_DETAIL_GRID_CONSTANT Reducer reducer, const ScanScratch<Value> scratch) {
   constexpr int length = scan_leaf_terms<Value>;
-  constexpr int warps = scan_threads / warp_lanes;
+  constexpr int warps = scan_threads / Gpu::warp_lanes;
   static_assert(warps == scan_levels + 1);
   __shared__ Uninitialized<Value, warps> of_warp;
   __shared__ unsigned claimed;
-  const int warp = threadIdx.x / warp_lanes;
-  const int lane = threadIdx.x % warp_lanes;
+  const int warp = Gpu::thread_index().x / Gpu::warp_lanes;
+  const int lane = Gpu::thread_index().x % Gpu::warp_lanes;
 
   // Blocks may start in any order, so each takes the next tile: then all that it waits for are running.
-  if (threadIdx.x == 0) claimed = atomicAdd(scratch.claimed, 1);
-  __syncthreads();
+  if (Gpu::thread_index().x == 0) claimed = atomicAdd(scratch.claimed, 1);
+  Gpu::block_barrier();
   const unsigned tile = claimed;
-  const Index first = (Index{tile} * scan_threads + warp * warp_lanes) * length + lane;
+  const Index first = (Index{tile} * scan_threads + warp * Gpu::warp_lanes) * length + lane;
   const int left = static_cast<int>(min(count - first, INT32_MAX));
 
   Value held[length];
   WEFT_UNROLL
   for (int turn = 0; turn < length; ++turn) reducer.init(held + turn);
-  if (left > (length - 1) * warp_lanes) {  // with no test between them, the loads overlap
+  if (left > (length - 1) * Gpu::warp_lanes) {  // with no test between them, the loads overlap
     WEFT_UNROLL
-    for (int turn = 0; turn < length; ++turn) terms(held + turn, begin + first + turn * warp_lanes, false);
+    for (int turn = 0; turn < length; ++turn)
+      terms(held + turn, begin + first + turn * Gpu::warp_lanes, false);
   } else {
 #pragma unroll 1
-    for (int turn = 0; turn * warp_lanes < left; ++turn) {
+    for (int turn = 0; turn * Gpu::warp_lanes < left; ++turn) {
       Value value;
       reducer.init(&value);
-      terms(&value, begin + first + turn * warp_lanes, false);
+      terms(&value, begin + first + turn * Gpu::warp_lanes, false);
       WEFT_UNROLL
       for (int t = 0; t < length; ++t)
         held[t] = t == turn ? value : held[t];  // an index would leave the registers
     }
   }
   const Value leaves = sweep_warp(reducer, sweep_leaves(reducer, held));
-  if (lane == warp_lanes - 1) of_warp.data()[warp] = leaves;
-  __syncthreads();
+  if (lane == Gpu::warp_lanes - 1) of_warp.data()[warp] = leaves;
+  Gpu::block_barrier();
   const Value all_warps = sweep_warp(reducer, of_warp.data()[lane % warps]);
 
   Value prefix = exchange_tiles(reducer, scratch, tile, shuffle(all_warps, warps - 1));
@@ -212,18 +213,19 @@ __global__ void __launch_bounds__(scan_threads, sizeof(Value) <= 8 ? resident_sc
   extend_prefix(reducer, prefix, leaves, lane);
   WEFT_UNROLL
   for (int turn = 0; turn < length; ++turn) {
-    Value value = joined(reducer, shuffle(prefix, (turn * warp_lanes + lane) / length), held[turn]);
-    if (turn * warp_lanes < left) terms(&value, begin + first + turn * warp_lanes, true);
-    if (scratch.total != nullptr && turn * warp_lanes == left - (count > 0 ? 1 : 0)) *scratch.total = value;
+    Value value = joined(reducer, shuffle(prefix, (turn * Gpu::warp_lanes + lane) / length), held[turn]);
+    if (turn * Gpu::warp_lanes < left) terms(&value, begin + first + turn * Gpu::warp_lanes, true);
+    if (scratch.total != nullptr && turn * Gpu::warp_lanes == left - (count > 0 ? 1 : 0))
+      *scratch.total = value;
   }
 }
 
 template <class Terms, class Reducer>
-void launch_scan(const Cuda& space, std::string_view label, const Range& range, const Terms& terms,
+void launch_scan(const Gpu::Space& space, std::string_view label, const Range& range, const Terms& terms,
                  const Reducer& reducer, bool wants_total) {
   using Value = typename Reducer::Value;
   const Index tiles = max(ceil_div(range.count, scan_threads * scan_leaf_terms<Value>), 1);
-  if (tiles > most_blocks_x) {
+  if (tiles > Gpu::most_blocks_x) {
     throw_error(Message() << "kernel " << in_quotes(label) << ": a scan of " << range.count
                           << " terms is too long for one launch");
   }
@@ -234,12 +236,12 @@ void launch_scan(const Cuda& space, std::string_view label, const Range& range, 
   };
   const std::size_t bytes =
       sizeof(Head) + static_cast<std::size_t>(tiles + tiles / 16) * sizeof(PublishedValue<Value>);
-  const Workspace<CudaSpace> workspace(bytes);
+  const Workspace<Gpu::Memory> workspace(bytes);
   auto* const head = workspace.as<Head>();
   zero_bytes(space, head, bytes);
   Value* const total = !wants_total ? nullptr : reducer.waits() ? &head->total : reducer.place();
   launch_kernel<scan_kernel<Terms, Reducer>>(
-      space, label, {static_cast<unsigned>(tiles), scan_threads}, range.begin, range.count, terms, reducer,
+      space, label, {dim3_of(tiles), {scan_threads}}, range.begin, range.count, terms, reducer,
       ScanScratch<Value>{&head->claimed, reinterpret_cast<PublishedValue<Value>*>(head + 1), total});
   if (!wants_total || !reducer.waits()) return;
   copy_bytes(space, reducer.place(), total, sizeof(Value));

@@ -1,9 +1,9 @@
 // Runs team launches on the GPU: a team is a thread block, with vector lanes along x and members along y.
 #pragma once
 
-#include "weft/backend/cuda/blocks.hpp"
 #include "weft/backend/cuda/memory.hpp"
-#include "weft/backend/cuda/warp.hpp"
+#include "weft/backend/gpu/blocks.hpp"
+#include "weft/backend/gpu/warp.hpp"
 #include "weft/backend/order.hpp"
 
 namespace WEFT_NAMESPACE::detail {
@@ -19,19 +19,19 @@ class CudaTeam {
  public:
   WEFT_DEVICE CudaTeam(char* near, char* far) : near_(near), far_(far) {}
 
-  WEFT_FORCE_INLINE static Index slot() { WEFT_DETAIL_ON_DEVICE(return blockIdx.x;) }
-  WEFT_FORCE_INLINE static int rank() { WEFT_DETAIL_ON_DEVICE(return threadIdx.y;) }
-  WEFT_FORCE_INLINE static int size() { WEFT_DETAIL_ON_DEVICE(return blockDim.y;) }
-  WEFT_FORCE_INLINE static int lane() { WEFT_DETAIL_ON_DEVICE(return threadIdx.x;) }
-  WEFT_FORCE_INLINE static int lanes() { WEFT_DETAIL_ON_DEVICE(return blockDim.x;) }
-  WEFT_FORCE_INLINE static Index slots() { WEFT_DETAIL_ON_DEVICE(return gridDim.x;) }
+  WEFT_FORCE_INLINE static Index slot() { WEFT_DETAIL_ON_DEVICE(return Gpu::block_index().x;) }
+  WEFT_FORCE_INLINE static int rank() { WEFT_DETAIL_ON_DEVICE(return Gpu::thread_index().y;) }
+  WEFT_FORCE_INLINE static int size() { WEFT_DETAIL_ON_DEVICE(return Gpu::block_size().y;) }
+  WEFT_FORCE_INLINE static int lane() { WEFT_DETAIL_ON_DEVICE(return Gpu::thread_index().x;) }
+  WEFT_FORCE_INLINE static int lanes() { WEFT_DETAIL_ON_DEVICE(return Gpu::block_size().x;) }
+  WEFT_FORCE_INLINE static Index slots() { WEFT_DETAIL_ON_DEVICE(return Gpu::grid_size().x;) }
   WEFT_FORCE_INLINE char* scratch(int level) const { return level == 0 ? near_ : far_; }
 
-  WEFT_FORCE_INLINE static void barrier() { WEFT_DETAIL_ON_DEVICE(__syncthreads();) }
+  WEFT_FORCE_INLINE static void barrier() { WEFT_DETAIL_ON_DEVICE(Gpu::block_barrier();) }
 
   // A member's lanes act as one thread outside its vector loops, so they must see each other's writes.
   WEFT_FORCE_INLINE static void join_lanes() {
-    WEFT_DETAIL_ON_DEVICE(if (lanes() > 1) __syncwarp(own_lanes());)
+    WEFT_DETAIL_ON_DEVICE(if (lanes() > 1) Gpu::warp_barrier(own_lanes());)
   }
 
   template <class Visit>
@@ -70,9 +70,11 @@ class CudaTeam {
 
   // `count` lanes of this warp from `first` on.
   static WEFT_DEVICE unsigned lane_mask(int first, int count) {
-    return whole_warp >> (warp_lanes - count) << first;
+    return Gpu::whole_warp >> (Gpu::warp_lanes - count) << first;
   }
-  static WEFT_DEVICE unsigned own_lanes() { return lane_mask((thread() - lane()) % warp_lanes, lanes()); }
+  static WEFT_DEVICE unsigned own_lanes() {
+    return lane_mask((thread() - lane()) % Gpu::warp_lanes, lanes());
+  }
 
   template <class Value, int Count>
   static WEFT_DEVICE Value* shared_values() {
@@ -85,8 +87,8 @@ class CudaTeam {
   static WEFT_DEVICE Scanned<Value> scan_block(const Reducer& reducer, Value value) {
     constexpr bool in_member = Level == TeamLevel::lanes;
     const int step = Level == TeamLevel::members ? lanes() : 1;
-    const int position = in_member ? lane() : thread() % warp_lanes;
-    const int length = in_member ? lanes() : ::min(warp_lanes, lanes() * size() - (thread() - position));
+    const int position = in_member ? lane() : thread() % Gpu::warp_lanes;
+    const int length = in_member ? lanes() : ::min(Gpu::warp_lanes, lanes() * size() - (thread() - position));
     const unsigned mask = in_member ? own_lanes() : lane_mask(0, length);
     for (int distance = step; distance < length; distance *= 2) {
       const Value earlier = shuffle_up(value, distance, mask);
@@ -96,15 +98,15 @@ class CudaTeam {
                           shuffle(value, thread() - position + length - step, mask)};
     if (position < step) reducer.init(&result.before);
     if constexpr (!in_member) {
-      Value* const of_warp = shared_values<Value, warp_lanes>();
-      if (position == 0) of_warp[thread() / warp_lanes] = result.total;
-      __syncthreads();
+      Value* const of_warp = shared_values<Value, Gpu::warp_lanes>();
+      if (position == 0) of_warp[thread() / Gpu::warp_lanes] = result.total;
+      Gpu::block_barrier();
       result.total = of_warp[0];
-      for (int warp = 1; warp * warp_lanes < lanes() * size(); ++warp) {
-        if (warp == thread() / warp_lanes) result.before = joined(reducer, result.total, result.before);
+      for (int warp = 1; warp * Gpu::warp_lanes < lanes() * size(); ++warp) {
+        if (warp == thread() / Gpu::warp_lanes) result.before = joined(reducer, result.total, result.before);
         reducer.join(&result.total, of_warp + warp);
       }
-      __syncthreads();
+      Gpu::block_barrier();
     }
     return result;
   }
@@ -116,9 +118,9 @@ class CudaTeam {
     } else {
       Value* const shared = shared_values<Value, 1>();
       if (rank() == source && lane() == 0) *shared = value;
-      __syncthreads();
+      Gpu::block_barrier();
       value = *shared;
-      __syncthreads();
+      Gpu::block_barrier();
     }
   }
 
@@ -129,7 +131,7 @@ class CudaTeam {
 #undef WEFT_DETAIL_ON_DEVICE
 
 template <>
-struct TeamOf<Cuda> {
+struct TeamOf<Gpu::Space> {
   using type = CudaTeam;
 };
 
@@ -139,21 +141,21 @@ struct TeamBlock {
   char* far;
   std::size_t far_bytes;
 
-  WEFT_DEVICE void operator()(const CudaBlock& block) const {
-    body(CudaTeam(static_cast<char*>(block.scratch), far + blockIdx.x * far_bytes));
+  WEFT_DEVICE void operator()(const GpuBlock& block) const {
+    body(CudaTeam(static_cast<char*>(block.scratch), far + Gpu::block_index().x * far_bytes));
   }
 };
 
 // The kernel is compiled twice: small teams may use all the registers that they want, and any size can start.
 template <class Body>
-void launch_teams(const Cuda& space, std::string_view label, const Teams& teams, const Body& body) {
-  const Workspace<CudaSpace> far(teams.scratch_bytes[1] * static_cast<std::size_t>(teams.slots));
+void launch_teams(const Gpu::Space& space, std::string_view label, const Teams& teams, const Body& body) {
+  const Workspace<Gpu::Memory> far(teams.scratch_bytes[1] * static_cast<std::size_t>(teams.slots));
   const TeamBlock<Body> block{body, far.as<char>(), teams.scratch_bytes[1]};
-  const dim3 threads(static_cast<unsigned>(teams.lanes), static_cast<unsigned>(teams.team_size));
+  const GpuBlocks blocks{teams.slots, dim3_of(teams.lanes, teams.team_size), teams.scratch_bytes[0]};
   if (teams.lanes * teams.team_size <= 256) {
-    launch_blocks<256, 1>(space, label, teams.slots, threads, teams.scratch_bytes[0], block);
+    launch_blocks<256, 1>(space, label, blocks, block);
   } else {
-    launch_blocks<most_team_threads, 1>(space, label, teams.slots, threads, teams.scratch_bytes[0], block);
+    launch_blocks<most_team_threads, 1>(space, label, blocks, block);
   }
 }
 

@@ -2,7 +2,7 @@
 // neighbouring products, so every access to memory is a run of them and nothing is transposed.
 #pragma once
 
-#include "weft/backend/cuda/blocks.hpp"
+#include "weft/backend/gpu/blocks.hpp"
 #include "weft/tile/cuda/loader.hpp"
 #include "weft/tile/cuda/tuning.hpp"
 #include "weft/tile/small_products.hpp"
@@ -42,31 +42,31 @@ struct StagedProducts {
             static_cast<int>(number / down % across * edge)};
   }
 
-  WEFT_DEVICE void operator()(const CudaBlock& block) const {
+  WEFT_DEVICE void operator()(const GpuBlock& block) const {
     T* const pipeline = static_cast<T*>(block.scratch);
     const auto after = [](int slot) { return slot == stages - 1 ? 0 : slot + 1; };
-    unsigned staged_piece = blockIdx.x;
+    unsigned staged_piece = Gpu::block_index().x;
     int staged_depth = 0;
     int write_slot = 0;
     const auto stage_next = [&] {
       if (staged_piece < pieces)
         stage(pipeline + write_slot * 2 * operand_size, piece(staged_piece), staged_depth);
-      commit_copies();
+      Gpu::commit_copies();
       write_slot = after(write_slot);
       staged_depth += depth;
       if (staged_depth < all.a.columns) return;
       staged_depth = 0;
-      staged_piece += gridDim.x;
+      staged_piece += Gpu::grid_size().x;
     };
 #pragma unroll 1
     for (int s = 0; s < stages - 1; ++s) stage_next();
 
-    const int lane = threadIdx.x % run;
-    const int row = threadIdx.x / run % (edge / rows) * rows;
-    const int column = threadIdx.x / run / (edge / rows) * columns;
+    const int lane = Gpu::thread_index().x % run;
+    const int row = Gpu::thread_index().x / run % (edge / rows) * rows;
+    const int column = Gpu::thread_index().x / run / (edge / rows) * columns;
     int read_slot = 0;
 #pragma unroll 1
-    for (unsigned number = blockIdx.x; number < pieces; number += gridDim.x) {
+    for (unsigned number = Gpu::block_index().x; number < pieces; number += Gpu::grid_size().x) {
       const Piece own = piece(number);
       const bool inside = own.top + row < all.a.rows && own.left + column < all.b.columns &&
                           own.batch + lane < all.batches.count;
@@ -105,7 +105,7 @@ struct StagedProducts {
     using Unit = Packet<T, Width>;
     WEFT_UNROLL
     for (int first = 0; first < operand_size; first += threads * Width) {
-      const unsigned place = first + threadIdx.x * Width;
+      const unsigned place = first + Gpu::thread_index().x * Width;
       if (operand_size % (threads * Width) != 0 && place >= operand_size) break;
       const int lane = place % run;
       const int outer = place / run % edge;
@@ -166,12 +166,12 @@ bool runs_are_packets(const Matrix<const T, true>& operand, Index step, Index co
 // Launches the products unless the card lacks the shared memory or they are too large, and says whether it
 // did.
 template <InterleavedShape Shape, class T>
-bool launch_staged_products(const Cuda& space, std::string_view label, const SmallProducts<T>& job) {
+bool launch_staged_products(const Gpu::Space& space, std::string_view label, const SmallProducts<T>& job) {
   using Kernel = StagedProducts<T, Shape>;
   const Index down = ceil_div(job.a.rows, Shape.edge);
   const Index across = ceil_div(job.b.columns, Shape.edge);
   const Index pieces = ceil_div(job.batches.count, Shape.run) * down * across;
-  if (Kernel::pipeline_bytes > cuda_device().shared_bytes_per_block ||
+  if (Kernel::pipeline_bytes > Gpu::device().shared_bytes_per_block ||
       max(max(pieces, job.a.columns), max(job.a.rows, job.b.columns)) > INT32_MAX / 2) {
     return false;
   }
@@ -181,14 +181,15 @@ bool launch_staged_products(const Cuda& space, std::string_view label, const Sma
                       static_cast<unsigned>(pieces),
                       runs_are_packets(job.a, job.batches.a_step, job.batches.count),
                       runs_are_packets(job.b, job.batches.b_step, job.batches.count)};
-  const Index blocks = min(pieces, Index{Shape.blocks} * cuda_device().processors);
-  launch_blocks<Kernel::threads, Shape.blocks>(space, label, blocks, Kernel::threads, Kernel::pipeline_bytes,
-                                               kernel);
+  const Index blocks = min(pieces, Index{Shape.blocks} * Gpu::device().processors);
+  launch_blocks<Kernel::threads, Shape.blocks>(space, label,
+                                               {blocks, {Kernel::threads}, Kernel::pipeline_bytes}, kernel);
   return true;
 }
 
 template <class T>
-void launch_interleaved_products(const Cuda& space, std::string_view label, const SmallProducts<T>& job) {
+void launch_interleaved_products(const Gpu::Space& space, std::string_view label,
+                                 const SmallProducts<T>& job) {
   const bool staged = min(job.a.rows, job.b.columns) >= cuda_tuning::least_staged_edge &&
                       launch_staged_products<interleaved_shape<T>>(space, label, job);
   if (!staged) launch_register_products(space, label, job);

@@ -5,49 +5,21 @@
 
 namespace WEFT_NAMESPACE::detail {
 
-template <class Unit>
-inline constexpr bool copies_async =
-#if __CUDA_ARCH__ >= 800
-    sizeof(Unit) >= 4;
-#else
-    false;
-#endif
-
 // Copies a unit of up to 16 bytes if `present`, and else writes zeros, whatever `from` is.
 template <class Unit, class T>
 WEFT_DEVICE void start_copy(T* to, Address from, bool present) {
-  if constexpr (copies_async<Unit>) {
-    const auto address = static_cast<unsigned>(__cvta_generic_to_shared(to));
-    if constexpr (sizeof(Unit) == 16) {  // only these may bypass the L1 cache
-      asm volatile("{ .reg .pred p; setp.eq.b32 p, %2, 0; cp.async.cg.shared.global [%0], [%1], 16, p; }"
-                   :
-                   : "r"(address), "l"(from), "r"(int{present})
-                   : "memory");
-    } else {
-      asm volatile("{ .reg .pred p; setp.eq.b32 p, %2, 0; cp.async.ca.shared.global [%0], [%1], %3, p; }"
-                   :
-                   : "r"(address), "l"(from), "r"(int{present}), "n"(sizeof(Unit))
-                   : "memory");
-    }
+  if constexpr (Gpu::copies_async<sizeof(Unit)>) {
+    Gpu::start_copy<sizeof(Unit)>(to, from, present);
   } else {
     (present ? Unit::load(pointer_to<T>(from)) : Unit{}).template store<false>(to);
   }
 }
 
-// Closes a group of copies.
-WEFT_DEVICE void commit_copies() {
-#if __CUDA_ARCH__ >= 800
-  asm volatile("cp.async.commit_group;" ::: "memory");
-#endif
-}
-
 // Waits until all threads' groups have arrived, but for the latest Pending.
 template <int Pending>
 WEFT_DEVICE void wait_for_copies() {
-#if __CUDA_ARCH__ >= 800
-  asm volatile("cp.async.wait_group %0;" ::"n"(Pending) : "memory");
-#endif
-  __syncthreads();
+  Gpu::wait_for_copies<Pending>();
+  Gpu::block_barrier();
 }
 
 // A block of Outer × Depth in shared memory. It keeps the operand's contiguous dimension: along the outer
@@ -108,8 +80,8 @@ class Loader {
   static constexpr int passes = ceil_div(Block::across, lines);
   static_assert(lines * threads_along == Threads);
 
-  static WEFT_DEVICE int along() { return threadIdx.x % threads_along * Width; }
-  static WEFT_DEVICE int line() { return threadIdx.x / threads_along; }
+  static WEFT_DEVICE int along() { return Gpu::thread_index().x % threads_along * Width; }
+  static WEFT_DEVICE int line() { return Gpu::thread_index().x / threads_along; }
 
   Address next_;
   Index pass_stride_;

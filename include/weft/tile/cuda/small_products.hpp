@@ -2,7 +2,7 @@
 // whole sectors in either layout, and the L1 cache does the little sharing that there is.
 #pragma once
 
-#include "weft/backend/cuda/blocks.hpp"
+#include "weft/backend/gpu/blocks.hpp"
 #include "weft/tile/cuda/atoms.hpp"
 #include "weft/tile/cuda/tuning.hpp"
 #include "weft/tile/packet.hpp"
@@ -70,11 +70,7 @@ WEFT_FORCE_INLINE bool lies_in_pairs(const SmallProducts<T>& job) {
 template <bool InBatch>
 WEFT_DEVICE Packet<double, 2> load_operand_pair(const double* first) {
   if constexpr (InBatch) {
-    Packet<double, 2> pair;
-    asm("ld.global.v2.f64 {%0,%1}, [%2];"
-        : "=d"(pair[0]), "=d"(pair[1])
-        : "l"(__cvta_generic_to_global(first)));
-    return pair;
+    return Gpu::load_constant_pair<Packet<double, 2>>(first);
   } else {
     return Packet<double, 2>::load<false>(first);
   }
@@ -145,22 +141,22 @@ WEFT_DEVICE void prefetch_matrix(const Matrix<const T, true>& matrix, unsigned p
   const auto bytes = static_cast<unsigned>(matrix.rows * matrix.columns * sizeof(T));
 #pragma unroll 1
   for (unsigned at = place * line; at < bytes; at += threads * line)
-    asm volatile("prefetch.L2 [%0];" ::"l"(address_of(matrix.data) + at));
+    Gpu::prefetch(address_of(matrix.data) + at);
 }
 
 // A team's product, if its threads fill whole warps and the tensor cores take its type. Says whether it ran.
 template <class T>
 WEFT_DEVICE bool multiply_by_warps([[maybe_unused]] const SmallProducts<T>& job) {
   if constexpr (std::is_same_v<Real<T>, double>) {
-    const unsigned thread = threadIdx.y * blockDim.x + threadIdx.x;
-    const unsigned threads = blockDim.x * blockDim.y;
-    if (threads % warp_lanes != 0) return false;
+    const unsigned thread = Gpu::thread_index().y * Gpu::block_size().x + Gpu::thread_index().x;
+    const unsigned threads = Gpu::block_size().x * Gpu::block_size().y;
+    if (threads % Gpu::warp_lanes != 0) return false;
     const auto pieces = static_cast<unsigned>((job.a.rows + 15) / 16 * ((job.b.columns + 15) / 16));
-    const auto lane = static_cast<int>(thread % warp_lanes);
+    const auto lane = static_cast<int>(thread % Gpu::warp_lanes);
     prefetch_matrix(job.a, thread, threads);
     prefetch_matrix(job.b, thread, threads);
-    __syncwarp();
-    for (unsigned piece = thread / warp_lanes; piece < pieces; piece += threads / warp_lanes) {
+    Gpu::warp_barrier();
+    for (unsigned piece = thread / Gpu::warp_lanes; piece < pieces; piece += threads / Gpu::warp_lanes) {
       if constexpr (!is_complex<T>) {
         if (lies_in_pairs(job)) {
           multiply_warp_pairs<16, 4, false>(job, piece, lane);
@@ -169,7 +165,7 @@ WEFT_DEVICE bool multiply_by_warps([[maybe_unused]] const SmallProducts<T>& job)
       }
       multiply_warp_piece<true, 16, is_complex<T> ? 4 : 2>(job, piece, lane);
     }
-    __syncwarp();
+    Gpu::warp_barrier();
     return true;
   } else {
     return false;
@@ -183,19 +179,19 @@ struct WarpProducts {
   SmallProducts<T> all;
   unsigned pieces;
 
-  WEFT_DEVICE void operator()(const CudaBlock& block) const {
-    const Index warp = block.rank * warps + threadIdx.x / warp_lanes;
+  WEFT_DEVICE void operator()(const GpuBlock& block) const {
+    const Index warp = block.rank * warps + Gpu::thread_index().x / Gpu::warp_lanes;
     const Index batch = pieces == 1 ? warp : warp / pieces;
     if (batch >= all.batches.count) return;
     const auto piece = static_cast<unsigned>(warp - batch * pieces);
-    const int lane = threadIdx.x % warp_lanes;
+    const int lane = Gpu::thread_index().x % Gpu::warp_lanes;
     const SmallProducts<T> job = all.one(batch);
     if constexpr (Pairs) {
       multiply_warp_pairs<Columns, Turns, true>(job, piece, lane);
     } else {
       if constexpr (Columns > 8) {
-        prefetch_matrix(job.a, piece * warp_lanes + lane, pieces * warp_lanes);
-        prefetch_matrix(job.b, piece * warp_lanes + lane, pieces * warp_lanes);
+        prefetch_matrix(job.a, piece * Gpu::warp_lanes + lane, pieces * Gpu::warp_lanes);
+        prefetch_matrix(job.b, piece * Gpu::warp_lanes + lane, pieces * Gpu::warp_lanes);
       }
       multiply_warp_piece<Tensor, Columns, Turns>(job, piece, lane);
     }
@@ -203,17 +199,17 @@ struct WarpProducts {
 };
 
 template <bool Tensor, int Columns, int Turns, int Blocks, bool Pairs = false, class T>
-void launch_warp_products(const Cuda& space, std::string_view label, const SmallProducts<T>& job) {
+void launch_warp_products(const Gpu::Space& space, std::string_view label, const SmallProducts<T>& job) {
   using Kernel = WarpProducts<T, Tensor, Columns, Turns, Pairs>;
   const Kernel kernel{job,
                       static_cast<unsigned>(ceil_div(job.a.rows, 16) * ceil_div(job.b.columns, Columns))};
   const Index blocks = ceil_div(job.batches.count * kernel.pieces, Kernel::warps);
-  launch_blocks<Kernel::warps * warp_lanes, Blocks>(space, label, blocks, Kernel::warps * warp_lanes, 0,
-                                                    kernel);
+  launch_blocks<Kernel::warps * Gpu::warp_lanes, Blocks>(space, label,
+                                                         {blocks, {Kernel::warps * Gpu::warp_lanes}}, kernel);
 }
 
 template <bool Tensor, class T>
-void launch_best_warps(const Cuda& space, std::string_view label, const SmallProducts<T>& job) {
+void launch_best_warps(const Gpu::Space& space, std::string_view label, const SmallProducts<T>& job) {
   if (job.b.columns <= 8) return launch_warp_products<Tensor, 8, 2, 4>(space, label, job);
   if constexpr (std::is_same_v<T, double>) {
     const bool even_steps = (job.batches.a_step | job.batches.b_step | job.batches.out_step) % 2 == 0;
@@ -228,9 +224,9 @@ void launch_best_warps(const Cuda& space, std::string_view label, const SmallPro
 
 // The choice of atoms is that of launch_tiles.
 template <class T>
-void launch_small_products(const Cuda& space, std::string_view label, const SmallProducts<T>& job) {
+void launch_small_products(const Gpu::Space& space, std::string_view label, const SmallProducts<T>& job) {
   if constexpr (std::is_same_v<Real<T>, float>) {
-    if (sums_floats_as_doubles(cuda_device().capability)) return launch_best_warps<true>(space, label, job);
+    if (sums_floats_as_doubles(Gpu::device().capability)) return launch_best_warps<true>(space, label, job);
   }
   launch_best_warps<std::is_same_v<Real<T>, double>>(space, label, job);
 }

@@ -30,7 +30,7 @@ class CudaTile {
   using Value = typename Atom::Value;
 
  public:
-  using memory_space = CudaSpace;
+  using memory_space = Gpu::Memory;
   static constexpr bool on_host = false;
 
   WEFT_DEVICE CudaTile(const TilePlace& place, void* scratch)
@@ -94,9 +94,13 @@ class CudaTile {
     T b[atoms_across * Atom::b_count];
   };
 
-  static WEFT_DEVICE int lane() { return threadIdx.x % warp_lanes; }
-  static WEFT_DEVICE int warp_row() { return threadIdx.x / warp_lanes % warps_down * atoms_down * 16; }
-  static WEFT_DEVICE int warp_column() { return threadIdx.x / warp_lanes / warps_down * atoms_across * 8; }
+  static WEFT_DEVICE int lane() { return Gpu::thread_index().x % Gpu::warp_lanes; }
+  static WEFT_DEVICE int warp_row() {
+    return Gpu::thread_index().x / Gpu::warp_lanes % warps_down * atoms_down * 16;
+  }
+  static WEFT_DEVICE int warp_column() {
+    return Gpu::thread_index().x / Gpu::warp_lanes / warps_down * atoms_across * 8;
+  }
 
   // Where this thread's sums lie. They are numbered down the columns.
   WEFT_DEVICE Index first_row() const { return place_.rows.begin + (warp_row() + lane() / 4); }
@@ -133,7 +137,7 @@ class CudaTile {
       a_loader.stage(pipeline_ + write_slot, inside, part, parts);
       b_loader.stage(pipeline_ + write_slot + ABlock::size, inside, part, parts);
       if (part < parts - 1) return;
-      commit_copies();
+      Gpu::commit_copies();
       unstaged -= depth;
       write_slot = after(write_slot);
     };

@@ -1,8 +1,8 @@
 // Multiplies or solves with small triangles on the GPU: the triangle in shared memory, and b in registers.
 #pragma once
 
-#include "weft/backend/cuda/blocks.hpp"
-#include "weft/backend/cuda/warp.hpp"
+#include "weft/backend/gpu/blocks.hpp"
+#include "weft/backend/gpu/warp.hpp"
 #include "weft/tile/triangles.hpp"
 
 namespace WEFT_NAMESPACE::detail {
@@ -20,10 +20,10 @@ struct CudaTriangle {
   Triangles<T> all;
   Index column_blocks;
 
-  WEFT_DEVICE void operator()(const CudaBlock& block) const {
+  WEFT_DEVICE void operator()(const GpuBlock& block) const {
     const Triangles<T> job = all.block(block.rank / column_blocks, size);
-    const Index j = block.rank % column_blocks * columns + threadIdx.x / lanes;
-    const int lane = threadIdx.x % lanes;
+    const Index j = block.rank % column_blocks * columns + Gpu::thread_index().x / lanes;
+    const int lane = Gpu::thread_index().x % lanes;
     const int rows = j < job.b.columns ? static_cast<int>(job.a.rows) : 0;
     T x[slots];
     WEFT_UNROLL
@@ -40,7 +40,7 @@ struct CudaTriangle {
       for (int k = 0; k < lanes; ++k) {
         const int owner = Solves ? k : lanes - 1 - k;
         const T* const column = a + (slot * lanes + owner) * pitch;
-        const T before = shuffle(x[slot], static_cast<int>(threadIdx.x) - lane + owner);
+        const T before = shuffle(x[slot], static_cast<int>(Gpu::thread_index().x) - lane + owner);
         const T after = job.unit ? before : column[slot * lanes + owner] * before;
         const T factor = Solves ? -after : before;
         if (lane == owner) x[slot] = after;
@@ -61,41 +61,43 @@ struct CudaTriangle {
   static WEFT_DEVICE void stage(const Triangles<T>& job, T* a) {
     constexpr int loads = size * size / threads;
     const bool down = ::llabs(job.a.row_stride) <= ::llabs(job.a.column_stride);
-    const int along = threadIdx.x % size;
+    const int along = Gpu::thread_index().x % size;
     T loaded[loads];
     WEFT_UNROLL
     for (int u = 0; u < loads; ++u) {
-      const int across = threadIdx.x / size + u * (threads / size);
+      const int across = Gpu::thread_index().x / size + u * (threads / size);
       const int i = down ? along : across;
       const int p = down ? across : along;
       loaded[u] = i < job.a.rows && p + int{job.unit} <= i ? job.a(i, p) : T{};
     }
     WEFT_UNROLL
     for (int u = 0; u < loads; ++u) {
-      const int across = threadIdx.x / size + u * (threads / size);
+      const int across = Gpu::thread_index().x / size + u * (threads / size);
       a[down ? across * pitch + along : along * pitch + across] =
           job.a.conjugated ? weft::conj(loaded[u]) : loaded[u];
     }
-    __syncthreads();
+    Gpu::block_barrier();
     if constexpr (Solves) {
-      if (!job.unit && threadIdx.x < job.a.rows)
-        a[threadIdx.x * (pitch + 1)] = T{1} / a[threadIdx.x * (pitch + 1)];
-      __syncthreads();
+      if (!job.unit && Gpu::thread_index().x < job.a.rows)
+        a[Gpu::thread_index().x * (pitch + 1)] = T{1} / a[Gpu::thread_index().x * (pitch + 1)];
+      Gpu::block_barrier();
     }
   }
 };
 
 template <class T>
-Index triangle_size(const Cuda& /*space*/, Index /*columns*/) {
+Index triangle_size(const Gpu::Space& /*space*/, Index /*columns*/) {
   return CudaTriangle<true, T>::size;
 }
 
 template <bool Solves, class T>
-void launch_triangles(const Cuda& space, std::string_view label, const Triangles<T>& job) {
+void launch_triangles(const Gpu::Space& space, std::string_view label, const Triangles<T>& job) {
   using Kernel = CudaTriangle<Solves, T>;
   const Index column_blocks = ceil_div(job.b.columns, Kernel::columns);
-  launch_blocks<Kernel::threads, 2>(space, label, column_blocks * ceil_div(job.a.rows, Kernel::size),
-                                    Kernel::threads, Kernel::size * Kernel::pitch * sizeof(T),
+  launch_blocks<Kernel::threads, 2>(space, label,
+                                    {column_blocks * ceil_div(job.a.rows, Kernel::size),
+                                     {Kernel::threads},
+                                     Kernel::size * Kernel::pitch * sizeof(T)},
                                     Kernel{job, column_blocks});
 }
 

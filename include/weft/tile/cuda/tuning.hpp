@@ -1,7 +1,7 @@
 // The block sizes and thresholds of the GPU's tile kernels.
 #pragma once
 
-#include "weft/backend/cuda/loops.hpp"
+#include "weft/backend/gpu/gpu.hpp"
 #include "weft/tile/matrix.hpp"
 
 namespace WEFT_NAMESPACE::detail {
@@ -18,7 +18,7 @@ struct CudaShape {
   int speed;   // on a full H100, in percent of the first shape's
 
   WEFT_FUNCTION constexpr int threads() const {
-    return rows / warp_rows * (columns / warp_columns) * warp_lanes;
+    return rows / warp_rows * (columns / warp_columns) * Gpu::warp_lanes;
   }
 };
 
@@ -81,12 +81,8 @@ inline constexpr Index least_part_depth = 256;
 inline constexpr int row_threads = 256;
 inline constexpr int row_loads = 4;
 
-// How many blocks that walk rows share a multiprocessor, at least. sm_75 holds only 1024 threads.
-#if __CUDA_ARCH__ >= 800
+// How many blocks that walk rows share a multiprocessor, at least.
 inline constexpr int row_blocks = 6;
-#else
-inline constexpr int row_blocks = 4;
-#endif
 
 }  // namespace cuda_tuning
 }  // namespace WEFT_NAMESPACE::detail

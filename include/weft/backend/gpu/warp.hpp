@@ -3,11 +3,9 @@
 
 #include <cstring>
 
-#include "weft/base/config.hpp"
+#include "weft/backend/gpu/gpu.hpp"
 
 namespace WEFT_NAMESPACE::detail {
-
-inline constexpr unsigned whole_warp = 0xffffffffU;
 
 // Passes each 32-bit word of a value through `move`.
 template <class Value, class Move>
@@ -24,19 +22,20 @@ WEFT_DEVICE Value move_by_words(const Value& value, const Move& move) {
 // The value held `distance` lanes higher.
 template <class Value>
 WEFT_DEVICE Value shuffle_down(const Value& value, int distance) {
-  return move_by_words(value, [=](unsigned word) { return __shfl_down_sync(whole_warp, word, distance); });
+  return move_by_words(value,
+                       [=](unsigned word) { return Gpu::shuffle_down(word, distance, Gpu::whole_warp); });
 }
 
 // The value held `distance` lanes lower, among the lanes of `mask`.
 template <class Value>
-WEFT_DEVICE Value shuffle_up(const Value& value, int distance, unsigned mask = whole_warp) {
-  return move_by_words(value, [=](unsigned word) { return __shfl_up_sync(mask, word, distance); });
+WEFT_DEVICE Value shuffle_up(const Value& value, int distance, Gpu::LaneMask mask = Gpu::whole_warp) {
+  return move_by_words(value, [=](unsigned word) { return Gpu::shuffle_up(word, distance, mask); });
 }
 
-// The value held by a lane, counted modulo 32.
+// The value held by a lane, counted modulo the warp's width.
 template <class Value>
-WEFT_DEVICE Value shuffle(const Value& value, int lane, unsigned mask = whole_warp) {
-  return move_by_words(value, [=](unsigned word) { return __shfl_sync(mask, word, lane); });
+WEFT_DEVICE Value shuffle(const Value& value, int lane, Gpu::LaneMask mask = Gpu::whole_warp) {
+  return move_by_words(value, [=](unsigned word) { return Gpu::shuffle(word, lane, mask); });
 }
 
 }  // namespace WEFT_NAMESPACE::detail

@@ -1,0 +1,171 @@
+// CUDA's `Gpu`: all that a kernel needs from its vendor.
+#pragma once
+
+#include <cstring>
+
+#include "weft/backend/cuda/kernel.hpp"
+#include "weft/base/address.hpp"
+
+namespace WEFT_NAMESPACE::detail {
+
+struct Gpu {
+  using Space = Cuda;
+  using Memory = CudaSpace;
+  using LaneMask = unsigned;
+
+  static constexpr int warp_lanes = 32;
+  static constexpr LaneMask whole_warp = 0xffffffffU;
+  static constexpr Index most_blocks_x = INT32_MAX;
+  static constexpr Index most_blocks_yz = 65535;
+
+  // These describe the architecture that is being compiled, so host code and kernels' names must not depend
+  // on them. Each of its multiprocessors holds at least `least_resident_threads`.
+#if __CUDA_ARCH__ >= 800
+  static constexpr int least_resident_threads = 1536;
+  static constexpr bool has_async_copies = true;
+#else
+  static constexpr int least_resident_threads = 1024;
+  static constexpr bool has_async_copies = false;
+#endif
+
+  static const CudaDevice& device() { return cuda_device(); }
+
+  // Calls kernel(body), or kernel(terms, reducer), in each thread. Those are read where they lie, and are not
+  // copied on the host. Kernel has the launch bounds `most_threads` and `least_blocks`.
+  template <KernelStart Start = KernelStart::in_order, class Kernel, class... Bodies>
+  static void launch(const Cuda& space, std::string_view label, const GpuGrid& grid, const Kernel& kernel,
+                     const Bodies&... bodies) {
+    constexpr void (*entry)(Kernel, Bodies...) = gpu_kernel<Kernel, Bodies...>;
+    launch_kernel<entry, Start>(space, label, grid, kernel, bodies...);
+  }
+
+  static WEFT_DEVICE void await_earlier_kernels() {
+#if __CUDA_ARCH__ >= 900
+    cudaGridDependencySynchronize();
+#endif
+  }
+
+  static WEFT_DEVICE Dim3 thread_index() { return {threadIdx.x, threadIdx.y, threadIdx.z}; }
+  static WEFT_DEVICE Dim3 block_index() { return {blockIdx.x, blockIdx.y, blockIdx.z}; }
+  static WEFT_DEVICE Dim3 block_size() { return {blockDim.x, blockDim.y, blockDim.z}; }
+  static WEFT_DEVICE Dim3 grid_size() { return {gridDim.x, gridDim.y, gridDim.z}; }
+
+  static WEFT_DEVICE void* dynamic_shared_memory() {
+    extern __shared__ __align__(128) unsigned char block_scratch[];
+    return block_scratch;
+  }
+
+  static WEFT_DEVICE void block_barrier() { __syncthreads(); }
+  static WEFT_DEVICE void warp_barrier(LaneMask mask = whole_warp) { __syncwarp(mask); }
+
+  // `lane` counts modulo warp_lanes. A lane with no other at that distance keeps its own word.
+  static WEFT_DEVICE unsigned shuffle(unsigned word, int lane, LaneMask mask) {
+    return __shfl_sync(mask, word, lane);
+  }
+  static WEFT_DEVICE unsigned shuffle_up(unsigned word, int distance, LaneMask mask) {
+    return __shfl_up_sync(mask, word, distance);
+  }
+  static WEFT_DEVICE unsigned shuffle_down(unsigned word, int distance, LaneMask mask) {
+    return __shfl_down_sync(mask, word, distance);
+  }
+
+  template <std::size_t Bytes>
+  static constexpr bool copies_async = has_async_copies && (Bytes == 4 || Bytes == 8 || Bytes == 16);
+
+  // Starts a copy from global to shared memory if `present`, and else writes zeros, whatever `from` is.
+  template <std::size_t Bytes>
+  static WEFT_DEVICE void start_copy(void* to, Address from, bool present) {
+    const auto address = static_cast<unsigned>(__cvta_generic_to_shared(to));
+    if constexpr (Bytes == 16) {  // only these may bypass the L1 cache
+      asm volatile("{ .reg .pred p; setp.eq.b32 p, %2, 0; cp.async.cg.shared.global [%0], [%1], 16, p; }"
+                   :
+                   : "r"(address), "l"(from), "r"(int{present})
+                   : "memory");
+    } else {
+      asm volatile("{ .reg .pred p; setp.eq.b32 p, %2, 0; cp.async.ca.shared.global [%0], [%1], %3, p; }"
+                   :
+                   : "r"(address), "l"(from), "r"(int{present}), "n"(Bytes)
+                   : "memory");
+    }
+  }
+
+  // Closes a group of copies.
+  static WEFT_DEVICE void commit_copies() {
+#if __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.commit_group;" ::: "memory");
+#endif
+  }
+
+  // Waits until this thread's groups have arrived, but for the latest Pending.
+  template <int Pending>
+  static WEFT_DEVICE void wait_for_copies() {
+#if __CUDA_ARCH__ >= 800
+    asm volatile("cp.async.wait_group %0;" ::"n"(Pending) : "memory");
+#endif
+  }
+
+  // One access to 16 aligned bytes. nvcc splits a memcpy into bytes, and only sometimes joins the elements'
+  // own accesses, whatever it is told of the alignment. Unless `Global`, they may also be in shared memory.
+  template <class Unit, bool Global>
+  static WEFT_DEVICE Unit load_16_bytes(const void* from) {
+    Wide<std::uint64_t> words;
+    if constexpr (Global) {
+      asm volatile("ld.global.v2.b64 {%0,%1}, [%2];"
+                   : "=l"(words.at[0]), "=l"(words.at[1])
+                   : "l"(from)
+                   : "memory");
+    } else {
+      asm volatile("ld.v2.b64 {%0,%1}, [%2];" : "=l"(words.at[0]), "=l"(words.at[1]) : "l"(from) : "memory");
+    }
+    return __builtin_bit_cast(Unit, words);
+  }
+
+  template <bool Global, class Unit>
+  static WEFT_DEVICE void store_16_bytes(void* to, const Unit& unit) {
+    const auto words = __builtin_bit_cast(Wide<std::uint64_t>, unit);
+    if constexpr (Global) {
+      asm volatile("st.global.v2.b64 [%0], {%1,%2};" ::"l"(to), "l"(words.at[0]), "l"(words.at[1])
+                   : "memory");
+    } else {
+      asm volatile("st.v2.b64 [%0], {%1,%2};" ::"l"(to), "l"(words.at[0]), "l"(words.at[1]) : "memory");
+    }
+  }
+
+  // Loads global memory past the L1 cache, and has the L2 cache fetch the 256 bytes around it.
+  template <class Unit>
+  static WEFT_DEVICE Unit load_16_bytes_once(const void* from) {
+#if __CUDA_ARCH__ >= 800
+    Wide<unsigned> words;
+    asm volatile("ld.global.L1::no_allocate.L2::256B.v4.u32 {%0,%1,%2,%3}, [%4];"
+                 : "=r"(words.at[0]), "=r"(words.at[1]), "=r"(words.at[2]), "=r"(words.at[3])
+                 : "l"(from));
+    Unit unit;
+    memcpy(&unit, &words, sizeof unit);
+    return unit;
+#else
+    return load_16_bytes<Unit, true>(from);
+#endif
+  }
+
+  // Two aligned doubles in global memory that the kernel never writes. The load need not be kept in order
+  // with other accesses, which saves registers.
+  template <class Pair>
+  static WEFT_DEVICE Pair load_constant_pair(const double* first) {
+    Pair pair;
+    asm("ld.global.v2.f64 {%0,%1}, [%2];"
+        : "=d"(pair[0]), "=d"(pair[1])
+        : "l"(__cvta_generic_to_global(first)));
+    return pair;
+  }
+
+  // Asks the L2 cache for a line. It does nothing to shared memory.
+  static WEFT_DEVICE void prefetch(Address line) { asm volatile("prefetch.L2 [%0];" ::"l"(line)); }
+
+ private:
+  template <class Word>
+  struct alignas(16) Wide {
+    Word at[16 / sizeof(Word)];
+  };
+};
+
+}  // namespace WEFT_NAMESPACE::detail

@@ -1,0 +1,30 @@
+// The plain structs that describe a GPU kernel's launch.
+#pragma once
+
+#include "weft/base/config.hpp"
+
+namespace WEFT_NAMESPACE::detail {
+
+struct Dim3 {
+  unsigned x = 1;
+  unsigned y = 1;
+  unsigned z = 1;
+};
+
+template <class... Sizes>
+constexpr Dim3 dim3_of(Sizes... sizes) {
+  return {static_cast<unsigned>(sizes)...};
+}
+
+struct GpuGrid {
+  Dim3 blocks;
+  Dim3 threads;
+  std::size_t shared_bytes = 0;
+};
+
+// A kernel may start while the one before it ends, which saves about a microsecond. It must call
+// Gpu::await_earlier_kernels before it touches memory. That rules out users' bodies: the compiler may move a
+// read-only load ahead of the call.
+enum class KernelStart { in_order, early };
+
+}  // namespace WEFT_NAMESPACE::detail
