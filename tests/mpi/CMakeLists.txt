@@ -11,6 +11,9 @@ if(WEFT_BACKEND STREQUAL "checked")
   weft_add_mpi_run(device_buffers COMMAND ${start} 2 ${program} "~[slow]" ENVIRONMENT WEFT_MPI_DEVICE_BUFFERS=1)
 endif()
 
+weft_add_mpi_program(mpi_lifetimes lifetimes_host_only.cpp)
+weft_add_mpi_run(lifetimes COMMAND ${start} 3 "$<TARGET_FILE:mpi_lifetimes>")
+
 weft_add_mpi_program(mpi_failing failing_host_only.cpp)
 set(check "${CMAKE_CURRENT_SOURCE_DIR}/programs.sh")
 weft_add_mpi_run(guard COMMAND "${check}" guard "$<TARGET_FILE:mpi_failing>")

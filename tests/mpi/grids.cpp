@@ -1,8 +1,6 @@
 // Decompositions, their halos, their exact sums and their files.
 #include <filesystem>
-#include <fstream>
 #include <random>
-#include <set>
 
 #include "mpi/world.hpp"
 #include "weft/mpi.hpp"
@@ -133,18 +131,58 @@ class Setting {
   std::string old_;
 };
 
-Index outboxes_mapped() {
-  Index count = 0;
-  std::ifstream maps("/proc/self/maps");
-  for (std::string line; std::getline(maps, line);)
-    count += line.find("memfd:weft-") != std::string::npos ? 1 : 0;
-  return count;
+// What weft has asked of MPI, as its profiling interface shows.
+struct {
+  int windows = 0;
+  Index bytes_sent = 0;
+} seen;
+
+// Exchanges a ring's rows of `components` ints, and returns the bytes that this rank sent in messages.
+template <class Halo>
+Index exchange_ring(Halo& halo, const mpi::Communicator& comm, int components, int step, bool slow = false) {
+  const int rank = comm.rank();
+  const int ranks = comm.size();
+  const weft::View<int***, weft::DefaultHostExecutionSpace> u("u", 3, 700, components);
+  weft::deep_copy(u, 100 * step + rank);
+  seen.bytes_sent = 0;
+  halo.start(u);
+  if (slow) usleep(3000);
+  halo.finish();
+  const auto row = std::ssize(u) / 3;
+  CHECK(std::count(u.data(), u.data() + row, 100 * step + (rank + ranks - 1) % ranks) == row);
+  CHECK(std::count(u.data() + 2 * row, u.data() + 3 * row, 100 * step + (rank + 1) % ranks) == row);
+  return seen.bytes_sent;
+}
+
+auto ring_halo(const mpi::Communicator& comm) {
+  using Space = weft::DefaultHostExecutionSpace;
+  const mpi::Decomposition grid(comm, {comm.size(), 700},
+                                {.periodic = {true, false}, .blocks = {comm.size(), 1}});
+  return std::make_unique<mpi::Halo<2, Space>>(Space{}, grid, weft::detail::PerDimension<2>{1, 0});
 }
 
 constexpr Index no_ghosts[] = {0, 0, 0};
 constexpr Index one_ghost[] = {1, 1, 1};
 
 }  // namespace
+
+int MPI_Isend(const void* buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
+              MPI_Request* request) {
+  seen.bytes_sent += count;
+  return PMPI_Isend(buf, count, datatype, dest, tag, comm, request);
+}
+
+int MPI_Win_allocate_shared(MPI_Aint size, int disp_unit, MPI_Info info, MPI_Comm comm, void* baseptr,
+                            MPI_Win* win) {
+  if (std::getenv("WEFT_TEST_NO_WINDOWS") != nullptr) return MPI_ERR_OTHER;
+  ++seen.windows;
+  return PMPI_Win_allocate_shared(size, disp_unit, info, comm, baseptr, win);
+}
+
+int MPI_Win_free(MPI_Win* win) {
+  --seen.windows;
+  return PMPI_Win_free(win);
+}
 
 TEST_CASE("a decomposition cuts the long side, gives every cell one owner, and refuses what it cannot cut") {
   on_each_size([](const mpi::Communicator& comm) {
@@ -216,53 +254,48 @@ TEST_CASE("a halo refuses a field of the wrong size, and a neighbour's other fie
 }
 
 TEST_CASE("a slow rank reads what a fast one sent, through shared memory, messages, or some of each") {
-  using Space = weft::DefaultHostExecutionSpace;
   const int rank = mpi::Communicator().rank();
   for (const int sharing : {0, 3, 99}) {  // how many ranks share memory
     const Setting setting("WEFT_MPI_SHARED_MEMORY", rank < sharing ? "1" : "0");
     const mpi::Communicator comm;
     const int ranks = comm.size();
-    const mpi::Decomposition grid(comm, {ranks, 700}, {.periodic = {true, false}, .blocks = {ranks, 1}});
-    {
-      mpi::Halo halo(Space{}, grid, {1, 0});
-      // A rank maps its own two outboxes, and those of each neighbour that shares.
-      const std::set<int> neighbours{(rank + 1) % ranks, (rank + ranks - 1) % ranks};
-      const auto shared = std::ranges::count_if(neighbours, [&](int other) { return other < sharing; });
-      CHECK(outboxes_mapped() == (rank < sharing ? 2 + 2 * shared : 0));
-      for (int step = 0; step < 12; ++step) {
-        // The outboxes grow while a neighbour has yet to read them.
-        const weft::View<int***, Space> u("u", 3, 700, 1 + step * 5 % 12);
-        weft::deep_copy(u, 100 * step + rank);
-        halo.start(u);
-        if (step / 3 % ranks == rank) usleep(3000);
-        halo.finish();
-        const auto row = std::ssize(u) / 3;
-        CHECK(std::count(u.data(), u.data() + row, 100 * step + (rank + ranks - 1) % ranks) == row);
-        CHECK(std::count(u.data() + 2 * row, u.data() + 3 * row, 100 * step + (rank + 1) % ranks) == row);
-      }
+    const auto halo = ring_halo(comm);
+    for (int step = 0; step < 12; ++step) {
+      const int components = step % 5 == 4 ? 65 : 1 + step * 5 % 12;  // 65 are too many for an outbox
+      Index expected = 0;
+      for (const int other : {(rank + 1) % ranks, (rank + ranks - 1) % ranks})
+        expected += std::max(rank, other) < sharing && components < 65 ? 0 : 700 * 4 * components;
+      CHECK(exchange_ring(*halo, comm, components, step, step / 3 % ranks == rank) == expected);
     }
-    CHECK(outboxes_mapped() == 0);
   }
   const Setting setting("WEFT_MPI_SHARED_MEMORY", "yes");
   CHECK_THROWS_WITH(mpi::Communicator(), "WEFT_MPI_SHARED_MEMORY is \"yes\", but must be 0 or 1");
 }
 
-TEST_CASE("a shared block is out of reach from another node, and outlives its writer") {
-  weft::detail::SharedBlock reader;
-  {
-    weft::detail::SharedBlock writer;
-    writer.create();
-    REQUIRE(writer.is_open());
-    auto elsewhere = writer.address();
-    ++elsewhere.key;
-    reader.attach(elsewhere);
-    CHECK(!reader.is_open());
-    reader.attach(writer.address());
-    REQUIRE(writer.reach(100'000));
-    writer.data()[99'999] = 'w';
-  }
-  REQUIRE(reader.reach(100'000));
-  CHECK(reader.data()[99'999] == 'w');
+TEST_CASE("each rank destroys its halos when it likes, and their windows go once all have") {
+  const Setting setting("WEFT_MPI_SHARED_MEMORY", "1");
+  const mpi::Communicator comm;
+  auto first = ring_halo(comm);
+  auto second = ring_halo(comm);
+  const int windows = seen.windows;
+  (comm.rank() == 0 ? first : second).reset();
+  auto third = ring_halo(mpi::Communicator());
+  CHECK(seen.windows == windows + 1);
+  (comm.rank() == 0 ? second : first).reset();
+
+  // Rank 0 has let go of the outbox before the others read it.
+  CHECK(exchange_ring(*third, comm, 2, 7, comm.rank() != 0) == 0);
+  third.reset();
+  for (int step = 0; step < 70; ++step)
+    CHECK(exchange_ring(*ring_halo(mpi::Communicator()), comm, 1, step) == 0);
+  CHECK(seen.windows == windows - 1);
+}
+
+TEST_CASE("a halo sends messages if MPI makes no window") {
+  const Setting sharing("WEFT_MPI_SHARED_MEMORY", "1");
+  const Setting refusal("WEFT_TEST_NO_WINDOWS", "1");
+  const mpi::Communicator comm;
+  CHECK(exchange_ring(*ring_halo(comm), comm, 1, 1) == 2 * 700 * 4);
 }
 
 TEST_CASE("a sum is the exact sum rounded once, however its terms are split") {

@@ -158,6 +158,33 @@ struct MpiCall {
   }
 };
 
+// The ranks of a group that share this one's node, and take part. All ranks make it together.
+class MpiNode {
+ public:
+  explicit MpiNode(const MpiCall& call, bool takes_part = true) {
+    call.check(MPI_Comm_split_type(call.group.collectives, takes_part ? MPI_COMM_TYPE_SHARED : MPI_UNDEFINED,
+                                   0, MPI_INFO_NULL, &comm_));
+    if (!takes_part) return;
+    MPI_Comm_rank(comm_, &rank_);
+    MPI_Comm_size(comm_, &size_);
+  }
+
+  MpiNode(const MpiNode&) = delete;
+  MpiNode& operator=(const MpiNode&) = delete;
+  ~MpiNode() {
+    if (comm_ != MPI_COMM_NULL) MPI_Comm_free(&comm_);
+  }
+
+  int rank() const { return rank_; }
+  int size() const { return size_; }
+  operator MPI_Comm() const { return comm_; }
+
+ private:
+  MPI_Comm comm_ = MPI_COMM_NULL;
+  int rank_ = 0;
+  int size_ = 0;
+};
+
 }  // namespace detail
 
 namespace mpi {

@@ -36,13 +36,7 @@ namespace mpi {
 
 /// This rank's place among those of `comm` that share its node. All ranks call it together.
 inline int rank_on_node(const Communicator& comm) {
-  const detail::MpiCall call{group_of(comm), "rank_on_node"};
-  MPI_Comm node = MPI_COMM_NULL;
-  call.check(MPI_Comm_split_type(call.group.collectives, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node));
-  int rank = 0;
-  MPI_Comm_rank(node, &rank);
-  MPI_Comm_free(&node);
-  return rank;
+  return detail::MpiNode({group_of(comm), "rank_on_node"}).rank();
 }
 
 /// Deals each node's GPUs out to its ranks in turn. All ranks call it together, before any other use of the

@@ -82,7 +82,7 @@ class Halo {
     if (follows_all_work_) weft::fence();
     if constexpr (on_host) {
       messages_.post_receives(call_, plan, plan.signature, for_mpi_.data);
-      char* const* const places = messages_.outgoing(plan, buffer_.data);
+      char* const* const places = messages_.places(plan, true, buffer_.data);
       copy<true>(plan, Part::sent, places, fields...);
       messages_.post_sends(call_, plan, for_mpi_.data);
       copy<true>(plan, Part::kept, places, fields...);
@@ -96,7 +96,7 @@ class Halo {
     plan_ = &plan;
     end_ = [this, &plan, fields...](int stranger) {
       if (stranger >= 0) fail_mismatch(stranger, (... + (" \"" + fields.label() + "\"")));
-      copy<false>(plan, Part::all, messages_.incoming(call_, plan, buffer_.data), fields...);
+      copy<false>(plan, Part::all, messages_.places(plan, false, buffer_.data), fields...);
     };
   }
 
@@ -178,7 +178,6 @@ class Halo {
       for_mpi_ = staged_ ? detail::MpiBuffer::pinned(plan.bytes) : buffer_;
       capacity_ = plan.bytes;
     }
-    messages_.reserve(call_, plan);
     if (plans_.size() == most_plans) plans_.pop_front();
     return plans_.emplace_back(std::move(plan));
   }

@@ -1,58 +1,44 @@
 // Carries the packed cells of a halo exchange between neighbours.
 #pragma once
 
-#include <atomic>
-#include <cstring>
-
 #include "weft/mpi/halo_outboxes.hpp"
 
 namespace WEFT_NAMESPACE::detail {
 
 // The messages of one exchange at a time. As in transfer.hpp, a tag keeps a message from a receive of another
 // size. Its lowest bit alternates, to tell such a message from the next one of a neighbour that is ahead.
-// Where cells pass through an outbox, their message is only a note of where they lie in it.
+// Where cells pass through an outbox, their message is empty, and only says that they are there.
 class HaloMessages {
  public:
-  explicit HaloMessages(MpiGroup& group) : channel_(MPI_Comm{group.collectives}), slots_(group.tags / 2) {}
+  explicit HaloMessages(MpiGroup& group)
+      : channel_(MPI_Comm{group.collectives}), tag_pairs_(group.tags / 2) {}
 
   // All ranks call it together, if their kernels run on the host.
   void share_memory(const MpiCall& call, const std::map<int, HaloNeighbour>& neighbours) {
-    std::vector<int> ranks;
-    for (const auto& [rank, boxes] : neighbours) {
-      if (rank != call.group.rank) ranks.push_back(rank);
-    }
-    outboxes_.connect(call, channel_, ranks, call.group.shared_memory);
+    outboxes_.connect(call, neighbours);
   }
-
-  void reserve(const MpiCall& call, const HaloPlan& plan) { outboxes_.reserve(call, plan.sent.end); }
 
   void post_receives(const MpiCall& call, const HaloPlan& plan, std::uint64_t signature, char* buffer) {
-    tag_ = 2 * static_cast<int>((signature >> 32) % static_cast<std::uint64_t>(slots_)) + 1 - tag_ % 2;
+    tag_ = 2 * static_cast<int>((signature >> 32) % static_cast<std::uint64_t>(tag_pairs_)) + 1 - tag_ % 2;
     requests_.assign(2 * plan.messages.size(), MPI_REQUEST_NULL);
-    post(call, plan, MPI_Irecv, &HaloMessage::received, buffer, 0);
+    post(call, plan, MPI_Irecv, false, buffer);
   }
 
-  // Where to pack each message, once the receives are posted.
-  char* const* outgoing(const HaloPlan& plan, char* buffer) {
-    return places(plan, buffer, &HaloMessage::sent, [&](std::size_t m, char* note) {
-      std::memcpy(note, &plan.messages[m].sent, sizeof(Interval));
-      return outboxes_.own(tag_ % 2, plan.messages[m].sent);
-    });
-  }
-
-  // Where each message lies, once all have come.
-  char* const* incoming(const MpiCall& call, const HaloPlan& plan, char* buffer) {
-    std::atomic_thread_fence(std::memory_order_acquire);
-    return places(plan, buffer, &HaloMessage::received, [&](std::size_t m, const char* note) {
-      Interval bytes;
-      std::memcpy(&bytes, note, sizeof bytes);
-      return outboxes_.of_neighbour(call, m, tag_ % 2, bytes);
-    });
+  // Where each message of this exchange is packed, or unpacked from. Last is what the rank passes to itself.
+  char* const* places(const HaloPlan& plan, bool sends, char* buffer) {
+    places_.resize(plan.messages.size() + 1);
+    for (std::size_t m = 0; m < plan.messages.size(); ++m) {
+      const Interval bytes = sends ? plan.messages[m].sent : plan.messages[m].received;
+      char* const outbox = outboxes_.find(m, sends, tag_ % 2, bytes.size());
+      places_[m] = outbox != nullptr ? outbox : buffer + bytes.begin;
+    }
+    places_.back() = buffer + plan.kept;
+    return places_.data();
   }
 
   void post_sends(const MpiCall& call, const HaloPlan& plan, char* buffer) {
-    std::atomic_thread_fence(std::memory_order_release);
-    post(call, plan, MPI_Isend, &HaloMessage::sent, buffer, plan.messages.size());
+    outboxes_.sync(call);
+    post(call, plan, MPI_Isend, true, buffer);
   }
 
   // Returns a rank that sent other fields, or -1.
@@ -73,6 +59,7 @@ class HaloMessages {
         drop(call, status, requests_[m], dropped.emplace_back());
       }
     }
+    outboxes_.sync(call);
     return stranger;
   }
 
@@ -91,30 +78,16 @@ class HaloMessages {
   }
 
  private:
-  // A note takes the place in the buffer that its cells would have had.
-  template <class InOutbox>
-  char* const* places(const HaloPlan& plan, char* buffer, Interval HaloMessage::* part,
-                      const InOutbox& in_outbox) {
-    places_.resize(plan.messages.size() + 1);
-    for (std::size_t m = 0; m < plan.messages.size(); ++m) {
-      const Interval bytes = plan.messages[m].*part;
-      places_[m] = outboxes_.carry(m, bytes) ? in_outbox(m, buffer + bytes.begin) : buffer + bytes.begin;
-    }
-    places_.back() = buffer + plan.kept;
-    return places_.data();
-  }
-
   template <class Start>
-  void post(const MpiCall& call, const HaloPlan& plan, Start start, Interval HaloMessage::* part,
-            char* buffer, std::size_t request) {
+  void post(const MpiCall& call, const HaloPlan& plan, Start start, bool sends, char* buffer) {
     for (std::size_t m = 0; m < plan.messages.size(); ++m) {
       const HaloMessage& message = plan.messages[m];
-      const Interval bytes = message.*part;
-      call.check(with_bytes(outboxes_.carry(m, bytes) ? Index{sizeof(Interval)} : bytes.size(),
-                            [&](int count, MPI_Datatype type) {
-                              return start(buffer + bytes.begin, count, type, message.rank, tag_, channel_,
-                                           &requests_[request++]);
-                            }));
+      const Interval bytes = sends ? message.sent : message.received;
+      const bool in_outbox = outboxes_.find(m, sends, tag_ % 2, bytes.size()) != nullptr;
+      call.check(with_bytes(in_outbox ? 0 : bytes.size(), [&](int count, MPI_Datatype type) {
+        return start(buffer + bytes.begin, count, type, message.rank, tag_, channel_,
+                     &requests_[sends ? plan.messages.size() + m : m]);
+      }));
     }
   }
 
@@ -131,7 +104,7 @@ class HaloMessages {
   }
 
   MpiChannel channel_;
-  Index slots_;
+  Index tag_pairs_;
   int tag_ = 0;
   std::vector<MPI_Request> requests_;  // the receives, then the sends
   HaloOutboxes outboxes_;

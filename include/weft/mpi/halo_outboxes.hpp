@@ -2,88 +2,94 @@
 #pragma once
 
 #include "weft/mpi/halo_plan.hpp"
-#include "weft/mpi/shared_block.hpp"
+#include "weft/mpi/shared_window.hpp"
 
 namespace WEFT_NAMESPACE::detail {
 
 // MPI would copy the packed cells once or twice more, which on 16 cores takes as long as packing and
-// unpacking. A rank's two outboxes take turns. It fills one again only after the next message of each
-// neighbour, who has by then unpacked the last.
+// unpacking. A rank has two outboxes for each neighbour, for its even and its odd exchanges. It fills one
+// again only after the neighbour's next message, who has by then unpacked it.
 //
 // Neighbours are numbered as a plan's messages are.
 class HaloOutboxes {
  public:
-  // A rank and its neighbours call it together. Each learns who can read its outboxes.
-  void connect(const MpiCall& call, MPI_Comm channel, const std::vector<int>& ranks, bool wanted) {
-    using Addresses = Array<SharedBlock::Address, 2>;
-    links_ = std::vector<Link>(ranks.size());
-    for (SharedBlock& box : own_) {
-      if (wanted && !ranks.empty()) box.create();
+  // All ranks call it together. The fields are not known yet, and a window cannot grow, so it has room for
+  // large cells. Only the pages that are written take memory.
+  void connect(const MpiCall& call, const std::map<int, HaloNeighbour>& neighbours) {
+    const MpiNode node(call, call.group.shared_memory);
+    if (node.size() < 2) return;
+    SharedWindow::free_unused(call, node);
+
+    const MpiRanks all(call.group.collectives);
+    const MpiRanks here(node);
+    std::vector<std::pair<int, const HaloNeighbour*>> near;  // a rank on the node, or MPI_UNDEFINED
+    double cells = 1;
+    for (const auto& [rank, boxes] : neighbours) {
+      if (rank == call.group.rank) continue;
+      near.emplace_back(all.translate(rank, here), &boxes);
+      if (near.back().first != MPI_UNDEFINED) cells += cells_in(boxes.sent);
     }
-    const std::vector<Addresses> offered(ranks.size(), {own_[0].address(), own_[1].address()});
-    const std::vector<Addresses> found = trade(call, channel, ranks, offered);
-    std::vector<int> reads(ranks.size());
-    for (std::size_t m = 0; m < ranks.size() && wanted; ++m) {
-      for (int turn = 0; turn < 2; ++turn) links_[m].boxes[turn].attach(found[m][turn]);
-      reads[m] = links_[m].boxes[0].is_open() && links_[m].boxes[1].is_open() ? 1 : 0;
+    // The two outboxes take at most half of the allowance, which leaves some for later halos.
+    double cell_bytes = std::min(static_cast<double>(SharedWindow::allowance()) / 4 / cells, largest_cell);
+    call.check(MPI_Allreduce(MPI_IN_PLACE, &cell_bytes, 1, MPI_DOUBLE, MPI_MIN, node));
+    if (cell_bytes < 1) return;
+    const auto room_for = [&](const std::vector<HaloBox>& boxes) {
+      return round_up(static_cast<Index>(cells_in(boxes)) * static_cast<Index>(cell_bytes),
+                      SharedWindow::alignment);
+    };
+
+    std::vector<Index> own_offsets(static_cast<std::size_t>(node.size()));
+    std::vector<Index> their_offsets(own_offsets.size());
+    Index bytes = 0;
+    for (const auto& [rank, boxes] : near) {
+      if (rank != MPI_UNDEFINED)
+        own_offsets.data()[rank] = std::exchange(bytes, bytes + 2 * room_for(boxes->sent));
     }
-    const std::vector<int> is_read = trade(call, channel, ranks, reads);
-    for (std::size_t m = 0; m < ranks.size(); ++m) {
-      links_[m].shared = reads[m] != 0 && is_read[m] != 0;
-      any_shared_ = any_shared_ || links_[m].shared;
+    call.check(MPI_Alltoall(own_offsets.data(), 1, MPI_INT64_T, their_offsets.data(), 1, MPI_INT64_T, node));
+    window_.open(call, node, bytes);
+    if (!window_.is_open()) return;
+    for (const auto& [rank, boxes] : near) {
+      Link& link = links_.emplace_back();
+      if (rank == MPI_UNDEFINED) continue;
+      link.own = {window_.memory_of(call, node.rank()) + own_offsets.data()[rank], room_for(boxes->sent)};
+      link.theirs = {window_.memory_of(call, rank) + their_offsets.data()[rank], room_for(boxes->received)};
     }
   }
 
-  // Whether cells of this size pass through an outbox, to or from this neighbour.
-  bool carry(std::size_t neighbour, Interval bytes) const {
-    return any_shared_ && links_[neighbour].shared && bytes.size() > most_in_message;
+  // The outbox for `bytes` to or from a neighbour, or null if they go in a message. Both ranks answer alike.
+  char* find(std::size_t neighbour, bool sends, int parity, Index bytes) const {
+    if (!window_.is_open() || bytes <= most_in_message) return nullptr;
+    const Pair& pair = sends ? links_[neighbour].own : links_[neighbour].theirs;
+    return bytes <= pair.room ? pair.first + parity * pair.room : nullptr;
   }
 
-  void reserve(const MpiCall& call, Index bytes) {
-    for (SharedBlock& box : own_) {
-      if (any_shared_) reach(call, box, bytes);
-    }
-  }
-
-  char* own(int turn, Interval bytes) const { return own_[turn].data() + bytes.begin; }
-
-  char* of_neighbour(const MpiCall& call, std::size_t neighbour, int turn, Interval bytes) {
-    SharedBlock& box = links_[neighbour].boxes[turn];
-    reach(call, box, bytes.end);
-    return box.data() + bytes.begin;
-  }
+  void sync(const MpiCall& call) const { window_.sync(call); }
 
  private:
-  // So few bytes arrive as soon as the note that would say where they lie.
-  static constexpr Index most_in_message = 256;
+  static constexpr Index most_in_message = 256;  // so few bytes arrive as soon as an empty message
+  static constexpr double largest_cell = 256;    // in bytes, over all the fields of an exchange
 
-  struct Link {
-    SharedBlock boxes[2];
-    bool shared = false;
+  struct Pair {
+    char* first = nullptr;
+    Index room = 0;  // of each
   };
 
-  template <class T>
-  static std::vector<T> trade(const MpiCall& call, MPI_Comm channel, const std::vector<int>& ranks,
-                              const std::vector<T>& given) {
-    std::vector<T> taken(ranks.size());
-    std::vector<MPI_Request> requests(2 * ranks.size());
-    for (std::size_t m = 0; m < ranks.size(); ++m) {
-      call.check(MPI_Irecv(&taken[m], sizeof(T), MPI_BYTE, ranks[m], 0, channel, &requests[2 * m]));
-      call.check(MPI_Isend(&given[m], sizeof(T), MPI_BYTE, ranks[m], 0, channel, &requests[2 * m + 1]));
-    }
-    call.check(MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE));
-    return taken;
+  struct Link {
+    Pair own;
+    Pair theirs;
+  };
+
+  // A double cannot overflow, however large the grid.
+  static double cells_in(const std::vector<HaloBox>& boxes) {
+    double cells = 0;
+    for (const HaloBox& box : boxes)
+      cells += static_cast<double>(box[0].size()) * static_cast<double>(box[1].size()) *
+               static_cast<double>(box[2].size());
+    return cells;
   }
 
-  static void reach(const MpiCall& call, SharedBlock& box, Index bytes) {
-    if (!box.reach(bytes))
-      call.fail("there is no room for " + std::to_string(bytes) +
-                " bytes of shared memory; WEFT_MPI_SHARED_MEMORY=0 does without it");
-  }
-
-  SharedBlock own_[2];
+  SharedWindow window_;
   std::vector<Link> links_;
-  bool any_shared_ = false;
 };
 
 }  // namespace WEFT_NAMESPACE::detail

@@ -90,6 +90,31 @@ class MpiType {
   MPI_Datatype type_ = MPI_DATATYPE_NULL;
 };
 
+// The processes of a communicator, in its order.
+class MpiRanks {
+ public:
+  explicit MpiRanks(MPI_Comm comm) { MPI_Comm_group(comm, &group_); }
+  MpiRanks(const MpiRanks&) = delete;
+  MpiRanks& operator=(const MpiRanks&) = delete;
+  ~MpiRanks() { MPI_Group_free(&group_); }
+
+  bool operator==(const MpiRanks& other) const {
+    int relation = MPI_UNEQUAL;
+    MPI_Group_compare(group_, other.group_, &relation);
+    return relation == MPI_IDENT;
+  }
+
+  // The same process's rank among `others`, or MPI_UNDEFINED.
+  int translate(int rank, const MpiRanks& others) const {
+    int found = MPI_UNDEFINED;
+    MPI_Group_translate_ranks(group_, 1, &rank, others.group_, &found);
+    return found;
+  }
+
+ private:
+  MPI_Group group_ = MPI_GROUP_NULL;
+};
+
 // Returns call(count, type) for a count and a type that cover `bytes`.
 template <class Call>
 int with_bytes(Index bytes, const Call& call) {
