@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Checks that each layer includes only those before it, and that back-end code stays in its folders.
 set -euo pipefail
-layers=(base backend view parallel core tile blas random containers interop array linalg sparse io cccl sort study mpi weft)
+layers=(base backend simd view parallel core kernels tile blas random containers interop array linalg sparse io cccl sort study mpi weft)
 declare -A rank
 for i in "${!layers[@]}"; do rank[${layers[i]}]=$i; done
 status=0
@@ -39,6 +39,6 @@ while read -r file; do
     complain "$file:$line: back-end code belongs in base/, backend/, tile/host/ or tile/cuda/"
   done < <(sed 's://.*::' "$file" | grep -nE "$backend_code")
 done < <(find include examples -type f ! -name CMakeLists.txt |
-  grep -vE '^include/(weft/(base|backend|tile/(host|cuda))/|kokkos_compat/(Kokkos_Macros|weft_kokkos/spaces).hpp)')
+  grep -vE '^include/(weft/(base|backend|simd|kernels/(cpu|gpu|checked)|tile/(host|cuda))/|kokkos_compat/(Kokkos_Macros|weft_kokkos/spaces).hpp)')
 
 exit "$status"

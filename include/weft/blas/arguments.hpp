@@ -2,6 +2,7 @@
 #pragma once
 
 #include "weft/base/narrowing.hpp"
+#include "weft/kernels/kernels.hpp"
 #include "weft/tile.hpp"
 
 namespace WEFT_NAMESPACE {

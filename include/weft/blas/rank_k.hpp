@@ -47,7 +47,7 @@ template <class Space, class T>
 void add_squares(const Space& space, const char* label, const AddSquares<T>& kernel) {
   const Index size = kernel.squares.rows;
   Box<3, true> box{{}, {size, size, ceil_div(kernel.c.matrix.rows, size)}, {}, least_parallel_elements};
-  if (kernel.mirrored) box.tile = {on_host<Space> ? 64 : 16, 16, 1};
+  if (kernel.mirrored) box.tile = {Kernels<Space>::mirrored_block_rows, 16, 1};
   launch_box(space, label, box, kernel);
 }
 
@@ -78,7 +78,7 @@ void update_triangle(const Space& space, const char* label, T alpha, Matrix<cons
                       {run.count, run.step * left.row_stride, run.step * right.row_stride, out_step});
   };
 
-  const Index least = on_host<Space> ? 96 : 256;
+  const Index least = Kernels<Space>::syrk_diagonal_block;
   const Index leaf = min(n, TwoSided ? min(round_up(a.columns, least), panel_width<Space, T>(n)) : least);
   const Index whole = n / leaf * leaf;
   const ScratchMatrix<Space, T> room(leaf, n);

@@ -100,7 +100,7 @@ void add_run(const Space& space, const char* label, const DiagonalRun& run, T al
 // enough to bound the workspace.
 template <class Space, class T>
 Index panel_width(Index length) {
-  const Index bytes = on_host<Space> ? Index{16} << 20 : Index{128} << 20;
+  const Index bytes = Kernels<Space>::panel_bytes;
   return max(bytes / Index{sizeof(T)} / max(length, 1) / 256, 1) * 256;
 }
 

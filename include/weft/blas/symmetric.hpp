@@ -50,7 +50,7 @@ void run_symv(const Space& space, const char* label, SymmetricMatrix<T> a, const
     a = a.transposed();
     a.stored.conjugated = a.stored.conjugated != a.hermitian;
   }
-  const Index leaf = on_host<Space> ? 32 : 256;
+  const Index leaf = Kernels<Space>::symv_diagonal_block;
   launch_range(space, label, Range{0, x.rows, least_parallel_elements / leaf},
                DiagonalSquares<T>{a, x, update, leaf});
   const auto mirror = a.hermitian ? a.stored.adjoint() : a.stored.transposed();
@@ -86,7 +86,7 @@ void run_symm(const Space& space, const char* label, T alpha, const SymmetricMat
         Left ? ExpandPanel<T>{a, panel.template with_layout<true>(), {0, first}}
              : ExpandPanel<T>{a.transposed(), panel.transposed().template with_layout<true>(), {first, 0}};
     // In blocks, because half of the reads go across the contiguous dimension.
-    const Point<2> block{on_host<Space> ? 64 : 16, 16};
+    const Point<2> block{Kernels<Space>::mirrored_block_rows, 16};
     launch_box(space, label,
                Box<2, true>{{}, {expand.panel.rows, expand.panel.columns}, block, least_parallel_elements},
                expand);
