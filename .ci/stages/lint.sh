@@ -36,6 +36,8 @@ stage_includes() {
   for flags in -DWEFT_BACKEND_SERIAL -fopenmp "-fopenmp -DWEFT_BACKEND_CUDA -isystem $(cuda_include)"; do
     # shellcheck disable=SC2086 # The flags are meant to split.
     g++ -std=c++20 -Iinclude $flags -H -E -o /dev/null -x c++ - <<<"#include <weft/core.hpp>" 2>"$out/include_tree"
+    # A GPU's instances hold a std::shared_ptr, and libstdc++'s <memory> includes <ostream>.
+    [[ $flags != *CUDA* ]] || sed -i '\|/ostream$|d' "$out/include_tree"
     awk '/^\./ { path[length($1)] = $2 }
          /^\..*(intrin\.h|arm_neon\.h|\/(complex|chrono|[a-z]*stream))$/ {
            chain = path[1]; for (i = 2; i <= length($1); ++i) chain = chain "\n  includes " path[i]
@@ -52,7 +54,7 @@ stage_headers() {
   rm -rf "$out/headers"
   for header in include/**/*.hpp; do
     unit=$out/headers/${header#include/}.cpp
-    [[ $header != */cuda/* && $header != */cccl.hpp ]] || unit=${unit%.cpp}.cu
+    [[ $header != */cuda/* && $header != */gpu/* && $header != */cccl.hpp ]] || unit=${unit%.cpp}.cu
     mkdir -p "${unit%/*}"
     [[ $header != */checked[/.]* ]] || echo "#define WEFT_BACKEND_CHECKED" >"$unit"
     echo "#include <${header#include/}>" >>"$unit"

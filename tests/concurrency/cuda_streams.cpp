@@ -170,6 +170,79 @@ TEST_CASE("a call that waits is refused during a capture, which goes on") {
   CHECK(elements(out).back() == 10);
 }
 
+TEST_CASE("waiting for a marker blocks no host thread, and covers no later work") {
+  const auto producer = weft::Cuda::create_instance();
+  const auto consumer = weft::Cuda::create_instance();
+  const weft::Marker early = producer.record();
+  fill_late<<<1, 1, 0, producer.cuda_stream()>>>(nullptr, 0, 0, 5 * pause_cycles);
+  consumer.wait(early);
+  consumer.fence();
+  consumer.wait(producer.record());
+  CHECK(cudaStreamQuery(consumer.cuda_stream()) == cudaErrorNotReady);
+  consumer.fence();
+  CHECK(cudaStreamQuery(producer.cuda_stream()) == cudaSuccess);
+}
+
+TEST_CASE("markers fork and join a capture") {
+  const auto origin = weft::Cuda::create_instance();
+  const auto side = weft::Cuda::create_instance();
+  const View<int*> first("first", 300);
+  const View<int*> second("second", 300);
+  const View<int*> out("out", 300);
+  const Graph graph(origin.cuda_stream(), cudaStreamCaptureModeGlobal, [&] {
+    fill_late<<<1, 1, 0, origin.cuda_stream()>>>(first.data(), 300, 7, pause_cycles);
+    const weft::Marker forked = origin.record();
+    const auto refused = ContainsSubstring("recorded in a stream capture");
+    CHECK_THROWS_WITH(weft::Serial().wait(forked), refused);
+    CHECK_THROWS_WITH(weft::Cuda().wait(forked), refused);
+    side.wait(forked);
+    weft::deep_copy(side, second, first);
+    origin.wait(side.record());
+    weft::deep_copy(origin, out, second);
+  });
+  CHECK(elements(out) == std::vector(300, 0));
+  graph.launch(origin.cuda_stream());
+  CHECK(elements(out) == std::vector(300, 7));
+}
+
+TEST_CASE("a graph waits for a marker from outside its capture") {
+  const auto producer = weft::Cuda::create_instance();
+  const auto consumer = weft::Cuda::create_instance();
+  const View<int*> source("source", 300);
+  const View<int*> out("out", 300);
+  fill_late<<<1, 1, 0, producer.cuda_stream()>>>(source.data(), 300, 7, 5 * pause_cycles);
+  weft::Marker filled = producer.record();
+  const Graph graph(consumer.cuda_stream(), cudaStreamCaptureModeGlobal, [&] {
+    consumer.wait(filled);
+    weft::deep_copy(consumer, out, source);
+  });
+  filled = {};
+  filled = consumer.record();
+  graph.launch(consumer.cuda_stream());
+  CHECK(elements(out) == std::vector(300, 7));
+}
+
+TEST_CASE("host threads that share an instance do not share its workspace") {
+  constexpr int rounds = 100;
+  const weft::Cuda shared =
+      GENERATE(true, false) ? weft::Cuda(cudaStreamPerThread) : weft::Cuda::create_instance();
+  const View<int*> sums("sums", 2 * rounds);
+  const auto work = [&](int thread) {
+    for (int round = 0; round < rounds; ++round) {
+      weft::parallel_reduce(weft::MDRangePolicy(shared, {0, 0}, {1000, 100 + thread}), Count{},
+                            weft::subview(sums, thread * rounds + round));
+    }
+    shared.fence();
+  };
+  {
+    const std::jthread first(work, 0);
+    const std::jthread second(work, 1);
+  }
+  std::vector expected(rounds, 100'000);
+  expected.resize(std::size_t{2} * rounds, 101'000);
+  CHECK(elements(sums) == expected);
+}
+
 TEST_CASE("weft keeps to its GPU, and leaves another library's choice alone") {
   const int other = (weft::Cuda::cuda_device() + 1) % weft::Cuda::device_count();
   REQUIRE(cudaSetDevice(other) == cudaSuccess);

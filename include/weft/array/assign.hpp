@@ -65,7 +65,7 @@ void run_assign(const Space& space, const char* name, const V& view, const Node&
   if (view.size() == 0) return;
   const ProfiledLaunch profiled(space, name);
   if (!needs_copy) return write_elements<rank>(space, name, strided<T>(view), node);
-  const Buffer<typename Space::memory_space, T> buffer(target.place.shape);
+  const Buffer<Space, T> buffer(space, target.place.shape);
   write_elements<rank>(space, name, buffer.target(), node);
   copy_within(space, strided<T>(view), buffer.source());
 }

@@ -46,17 +46,17 @@
 #include "weft/backend/checked/teams.hpp"
 #endif
 
-#ifdef WEFT_BACKEND_CUDA
-#include "weft/backend/cuda/memory.hpp"
-#ifdef WEFT_DETAIL_NVCC
-#include "weft/backend/cuda/atomics.hpp"
-#include "weft/backend/cuda/loops.hpp"
-#include "weft/backend/cuda/reduce.hpp"
-#include "weft/backend/cuda/scan.hpp"
-#include "weft/backend/cuda/teams.hpp"
-#include "weft/backend/cuda/transpose.hpp"
+#ifdef WEFT_DETAIL_HAS_GPU
+#include "weft/backend/gpu/memory.hpp"
+#ifdef WEFT_DETAIL_GPU_KERNELS
+#include "weft/backend/gpu/atomics.hpp"
+#include "weft/backend/gpu/loops.hpp"
+#include "weft/backend/gpu/reduce.hpp"
+#include "weft/backend/gpu/scan.hpp"
+#include "weft/backend/gpu/teams.hpp"
+#include "weft/backend/gpu/transpose.hpp"
 #else
-#include "weft/backend/cuda/no_kernels.hpp"
+#include "weft/backend/gpu/no_kernels.hpp"
 #endif
 #endif
 
@@ -80,8 +80,8 @@ inline Index thread_on_host() {
 }
 
 inline void wait_for_all([[maybe_unused]] std::string_view label) {
-#ifdef WEFT_BACKEND_CUDA
-  if (cuda_started) CudaPool::instance().wait_for_device(label);
+#ifdef WEFT_DETAIL_HAS_GPU
+  if (GpuRuntime::has_started()) GpuPool::instance().wait_for_device(label);
 #endif
 }
 
@@ -102,10 +102,10 @@ inline void fence(std::string_view label = {}) {
   if (detail::observer != nullptr) detail::observer->end({Event::fence, label});
 }
 
-/// Hands the GPU memory that weft keeps for reuse back to CUDA, for other libraries to allocate.
+/// Hands the GPU memory that weft keeps for reuse back to the driver, for other libraries to allocate.
 inline void release_cached_memory() {
-#ifdef WEFT_BACKEND_CUDA
-  if (detail::cuda_started) detail::CudaPool::instance().trim();
+#ifdef WEFT_DETAIL_HAS_GPU
+  if (detail::GpuRuntime::has_started()) detail::GpuPool::instance().trim();
 #endif
 }
 
@@ -114,7 +114,7 @@ namespace detail {
 // Whether this file can launch kernels on Space.
 template <class Space>
 constexpr bool can_launch =
-#if defined(WEFT_DETAIL_NVCC) || defined(WEFT_BACKEND_CHECKED)
+#if defined(WEFT_DETAIL_GPU_KERNELS) || defined(WEFT_BACKEND_CHECKED)
     true;
 #else
     on_host<Space>;
@@ -122,13 +122,8 @@ constexpr bool can_launch =
 
 // One line on the GPU, or nothing.
 inline std::string describe_device() {
-#ifdef WEFT_BACKEND_CUDA
-  const CudaDevice& device = cuda_device();
-  cudaDeviceProp properties{};
-  check_cuda(cudaGetDeviceProperties(&properties, device.id), "describe the GPU");
-  return (Message() << "GPU " << device.id << ": " << properties.name << ", sm_" << device.capability << ", "
-                    << device.processors << " multiprocessors, " << (device.memory_bytes >> 20) << " MiB\n")
-      .text();
+#ifdef WEFT_DETAIL_HAS_GPU
+  return GpuRuntime::describe_device();
 #else
   return {};
 #endif

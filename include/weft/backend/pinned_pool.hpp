@@ -12,7 +12,7 @@ namespace WEFT_NAMESPACE::detail {
 // Pinning takes longer than copying the same bytes, so blocks are kept for reuse.
 class PinnedPool {
  public:
-  // Never destroyed, because CUDA may shut down first.
+  // Never destroyed, because the GPU's runtime may shut down first.
   WEFT_SHARED_SYMBOL static PinnedPool& instance() {
     static PinnedPool& pool = *new PinnedPool;
     return pool;
@@ -47,21 +47,21 @@ class PinnedPool {
   }
 
   static void* pin(std::size_t bytes) {
-    void* data = nullptr;
-#ifdef WEFT_BACKEND_CUDA
-    const CudaDeviceGuard device;
-    check_cuda(cudaMallocHost(&data, bytes), "allocate pinned memory");
+#ifdef WEFT_DETAIL_HAS_GPU
+    const GpuRuntime::DeviceGuard device;
+    void* const data = GpuRuntime::allocate(GpuMemoryKind::pinned, bytes);
 #else
-    data = allocate(HostSpace{}, bytes);
-    if (data == nullptr)
-      throw_error(Message() << "HostSpace has no room for a buffer of " << bytes << " bytes");
+    void* const data = allocate(HostSpace{}, bytes);
 #endif
+    if (data == nullptr)
+      throw_error(Message() << SharedHostPinnedSpace::name() << " has no room for a buffer of " << bytes
+                            << " bytes");
     return data;
   }
 
   static void unpin(void* data) {
-#ifdef WEFT_BACKEND_CUDA
-    check_cuda_quietly(cudaFreeHost(data), "free pinned memory");
+#ifdef WEFT_DETAIL_HAS_GPU
+    GpuRuntime::check_quietly(GpuRuntime::release(GpuMemoryKind::pinned, data), "free pinned memory");
 #else
     release(HostSpace{}, data);
 #endif

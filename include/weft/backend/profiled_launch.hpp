@@ -8,8 +8,8 @@
 #include "weft/backend/regions.hpp"
 #include "weft/base/timer.hpp"
 
-#ifdef WEFT_BACKEND_CUDA
-#include "weft/backend/cuda/instance.hpp"
+#ifdef WEFT_DETAIL_HAS_GPU
+#include "weft/backend/gpu/instance.hpp"
 #endif
 
 namespace WEFT_NAMESPACE::detail {

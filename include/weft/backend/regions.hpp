@@ -1,25 +1,22 @@
 // Names stretches of a program to NVIDIA's profilers and to an Observer.
 #pragma once
 
+#include "weft/backend/gpu/runtime.hpp"
 #include "weft/backend/observer.hpp"
-
-#ifdef WEFT_BACKEND_CUDA
-#include <nvtx3/nvToolsExt.h>
-#endif
 
 namespace WEFT_NAMESPACE::detail {
 
 inline void open_range([[maybe_unused]] std::string_view label) {
-#ifdef WEFT_BACKEND_CUDA
+#ifdef WEFT_DETAIL_HAS_GPU
   char name[256];
   name[label.copy(name, sizeof name - 1)] = '\0';
-  nvtxRangePushA(name);
+  GpuRuntime::open_range(name);
 #endif
 }
 
 inline void close_range() {
-#ifdef WEFT_BACKEND_CUDA
-  nvtxRangePop();
+#ifdef WEFT_DETAIL_HAS_GPU
+  GpuRuntime::close_range();
 #endif
 }
 

@@ -59,6 +59,14 @@
 #define WEFT_DETAIL_NVCC
 #endif
 
+// Whether the build has a GPU of any vendor, and whether this file can hold its kernels.
+#ifdef WEFT_BACKEND_CUDA
+#define WEFT_DETAIL_HAS_GPU
+#endif
+#ifdef WEFT_DETAIL_NVCC
+#define WEFT_DETAIL_GPU_KERNELS
+#endif
+
 // A kernel's parameter that is read where it lies. nvcc 12 builds for sm_52 by default, which lacks this.
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
 #define WEFT_DETAIL_GRID_CONSTANT

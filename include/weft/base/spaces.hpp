@@ -74,7 +74,6 @@ using DefaultExecutionSpace = Checked;
 using DefaultExecutionSpace = DefaultHostExecutionSpace;
 #endif
 
-#if defined(WEFT_BACKEND_CUDA) || defined(WEFT_BACKEND_CHECKED)
 namespace detail {
 
 template <bool Pinned>
@@ -90,6 +89,7 @@ struct BothSidesSpace {
 
 }  // namespace detail
 
+#if defined(WEFT_DETAIL_HAS_GPU) || defined(WEFT_BACKEND_CHECKED)
 /// Memory that kernels and, after a fence, host code can both touch. The first moves to the side that uses
 /// it, and the second stays on the host. Without a GPU both are HostSpace.
 using SharedSpace = detail::BothSidesSpace<false>;

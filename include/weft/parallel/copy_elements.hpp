@@ -73,31 +73,31 @@ void for_each_offset(const CopyPlan& plan, int first, Index to, Index from, cons
 
 // Without a kernel, the GPU's copy engine can still do two loops at a time.
 template <class Space, class T>
-void copy_by_pieces(const Space& space, const CopyPlan& plan, T* to, const T* from) {
-  const bool runs = plan.loop[0].to == 1 && plan.loop[0].from == 1;
-  const CopyLoop pieces = plan.loop[runs ? 1 : 0];
+void copy_by_rows(const Space& space, const CopyPlan& plan, T* to, const T* from) {
+  const bool contiguous = plan.loop[0].to == 1 && plan.loop[0].from == 1;
+  const CopyLoop rows = plan.loop[contiguous ? 1 : 0];
   const auto bytes = [](Index elements) { return static_cast<std::size_t>(elements) * sizeof(T); };
-  for_each_offset(plan, runs ? 2 : 1, 0, 0, [&](Index target, Index source) {
-    copy_pieces(space, to + target, bytes(pieces.to), from + source, bytes(pieces.from),
-                bytes(runs ? plan.loop[0].extent : 1), static_cast<std::size_t>(pieces.extent));
+  for_each_offset(plan, contiguous ? 2 : 1, 0, 0, [&](Index target, Index source) {
+    copy_rows(space, to + target, bytes(rows.to), from + source, bytes(rows.from),
+              bytes(contiguous ? plan.loop[0].extent : 1), static_cast<std::size_t>(rows.extent));
   });
 }
 
 // Elements that own something, such as views, are assigned outside any kernel, whose copy of a value to
 // fill with would count no references.
 template <class T, class Space>
-inline constexpr bool assigned_in_turn = needs_destructor<T, Space>;
+inline constexpr bool assigned_serially = needs_destructor<T, Space>;
 
 // Both sides lie in the memory of `space`, and do not overlap.
 template <class Space, class T>
 void copy_within(const Space& space, const Strided<T>& to, const Strided<const T>& from) {
   const CopyPlan plan(to.shape, from.shape);
-  if constexpr (assigned_in_turn<T, Space>) {
+  if constexpr (assigned_serially<T, Space>) {
     for_each_offset(plan, 0, 0, 0, [&](Index target, Index source) { to.data[target] = from.data[source]; });
   } else if (plan.is_one_block() && (std::is_trivially_copyable_v<T> || !on_host<Space>)) {
     copy_bytes(space, to.data, from.data, static_cast<std::size_t>(to.shape.size()) * sizeof(T));
   } else if constexpr (!can_launch<Space> || !(on_host<Space> || std::is_trivially_destructible_v<T>)) {
-    copy_by_pieces(space, plan, to.data, from.data);
+    copy_by_rows(space, plan, to.data, from.data);
   } else if (plan.rank <= 3) {
     launch_copy<3>(space, plan, to.data, from.data);
   } else {
@@ -106,18 +106,18 @@ void copy_within(const Space& space, const Strided<T>& to, const Strided<const T
 }
 
 // Packed room for the elements of `like`.
-template <class Memory, class T>
+template <class Space, class T>
 class Buffer {
  public:
-  explicit Buffer(const Shape& like)
-      : workspace_(static_cast<std::size_t>(like.size()) * sizeof(T)),
+  Buffer(const Space& space, const Shape& like)
+      : workspace_(space, static_cast<std::size_t>(like.size()) * sizeof(T)),
         array_{workspace_.template as<T>(), like.packed()} {}
 
   const Strided<T>& target() const { return array_; }
   Strided<const T> source() const { return {array_.data, array_.shape}; }
 
  private:
-  Workspace<Memory> workspace_;
+  Workspace<typename Space::memory_space> workspace_;
   Strided<T> array_;
 };
 
@@ -126,12 +126,12 @@ template <class Space, class T>
 void copy_maybe_overlapping(const Space& space, const Strided<T>& to, const Strided<const T>& from) {
   if (same_elements(to.footprint(), from.footprint())) return;
   if (!spans_overlap(to.footprint(), from.footprint())) return copy_within(space, to, from);
-  if constexpr (assigned_in_turn<T, Space>) {
+  if constexpr (assigned_serially<T, Space>) {
     const View<T*, HostSpace> objects("weft::deep_copy", to.shape.size());
     copy_within(space, Strided<T>{objects.data(), to.shape.packed()}, from);
     copy_within(space, to, Strided<const T>{objects.data(), to.shape.packed()});
   } else {
-    const Buffer<typename Space::memory_space, T> buffer(to.shape);
+    const Buffer<Space, T> buffer(space, to.shape);
     copy_within(space, buffer.target(), from);
     copy_within(space, to, buffer.source());
   }
@@ -156,17 +156,17 @@ void copy_to_device(const Device& device, const Strided<T>& to, const Strided<co
   const std::size_t bytes = static_cast<std::size_t>(to.shape.size()) * sizeof(T);
   if (CopyPlan(to.shape, from.shape).is_one_block()) return copy_bytes(device, to.data, from.data, bytes);
   if (can_launch<Device> && from.shape.is_contiguous()) {
-    const Buffer<typename Device::memory_space, T> arrived(from.shape);
+    const Buffer<Device, T> arrived(device, from.shape);
     copy_bytes(device, arrived.target().data, from.data, bytes);
     return copy_within(device, to, arrived.source());
   }
-  const Buffer<HostSpace, T> packed(to.shape);
+  const Buffer<Serial, T> packed(Serial{}, to.shape);
   device.fence();  // earlier copies on this instance may still be writing the source
   copy_images(packed.target(), from);
   if constexpr (can_launch<Device>) {
     copy_to_device(device, to, packed.source());
   } else {
-    copy_by_pieces(device, CopyPlan(to.shape, packed.source().shape), to.data, packed.source().data);
+    copy_by_rows(device, CopyPlan(to.shape, packed.source().shape), to.data, packed.source().data);
   }
   device.fence();  // before the buffer goes
 }
@@ -178,16 +178,16 @@ void copy_to_host(const Device& device, const Strided<T>& to, const Strided<cons
   if (plain && CopyPlan(to.shape, from.shape).is_one_block())
     return copy_bytes(device, to.data, from.data, bytes);
   if (plain && can_launch<Device> && to.shape.is_contiguous()) {
-    const Buffer<typename Device::memory_space, T> leaving(to.shape);
+    const Buffer<Device, T> leaving(device, to.shape);
     copy_within(device, leaving.target(), from);
     return copy_bytes(device, to.data, leaving.source().data, bytes);
   }
   refuse_capture(device, "wait for a copy to the host", {});
-  const Buffer<HostSpace, T> packed(from.shape);
+  const Buffer<Serial, T> packed(Serial{}, from.shape);
   if constexpr (plain && can_launch<Device>) {
     copy_to_host(device, packed.target(), from);
   } else {
-    copy_by_pieces(device, CopyPlan(packed.target().shape, from.shape), packed.target().data, from.data);
+    copy_by_rows(device, CopyPlan(packed.target().shape, from.shape), packed.target().data, from.data);
   }
   device.fence();
   copy_within(DefaultHostExecutionSpace{}, to, packed.source());
@@ -210,10 +210,10 @@ void fill_elements(const Space& space, const Strided<T>& to, const T& value) {
       return zero_bytes(space, to.data, static_cast<std::size_t>(to.shape.size()) * sizeof(T));
     }
   }
-  if constexpr (assigned_in_turn<T, Space>) {
+  if constexpr (assigned_serially<T, Space>) {
     for_each_offset(plan, 0, 0, 0, [&](Index target, Index /*source*/) { to.data[target] = value; });
   } else if constexpr (!can_launch<Space> || !(on_host<Space> || std::is_trivially_destructible_v<T>)) {
-    const Buffer<typename Space::memory_space, T> filled(to.shape);
+    const Buffer<Space, T> filled(space, to.shape);
     replicate_bytes(space, filled.target().data, static_cast<std::size_t>(to.shape.size()), value);
     copy_within(space, to, filled.source());
   } else if (plan.rank <= 3) {

@@ -11,8 +11,9 @@ class Partials {
  public:
   using Value = typename Reducer::Value;
 
-  Partials(const Reducer& reducer, Index count)
-      : workspace_(static_cast<std::size_t>(max(count, 1) * max(reducer.width(), 1)) * sizeof(Value)) {}
+  Partials(const Space& space, const Reducer& reducer, Index count)
+      : workspace_(space, static_cast<std::size_t>(max(count, 1) * max(reducer.width(), 1)) * sizeof(Value)) {
+  }
 
   Value* data() const { return workspace_.template as<Value>(); }
 
@@ -53,7 +54,7 @@ void fold_large_values(const Space& space, std::string_view label, const Reducer
     reducer.deliver(values);
   } else if (reducer.waits()) {
     refuse_capture(space, "wait for the result of the reduction", label);
-    const Partials<HostSpace, Reducer> total(reducer, 1);
+    const Partials total(Serial{}, reducer, 1);
     copy_bytes(space, total.data(), values, value_bytes(reducer));
     space.fence(label);
     reducer.deliver(total.data());
@@ -67,7 +68,7 @@ void run_reduce(const Space& space, std::string_view label, const Range& range, 
     launch_reduce(space, label, range, terms, reducer);
   } else {
     const RangeOrder order = large_value_order(range.count, value_bytes(reducer));
-    const Partials<Space, Reducer> leaves(reducer, order.groups());
+    const Partials leaves(space, reducer, order.groups());
     launch_range(space, label, Range{0, order.groups()},
                  AccumulateLeaf<Terms, Reducer>{range.begin, order, terms, reducer, leaves.data()});
     fold_large_values(space, label, reducer, leaves.data(), order.groups());
@@ -98,12 +99,11 @@ void join_partials(const Space& space, std::string_view label, const Reducer& re
 template <class Space, int Rank, bool Left, class Terms, class Reducer>
 void run_reduce(const Space& space, std::string_view label, const Box<Rank, Left>& box, const Terms& terms,
                 const Reducer& reducer) {
-  if (box.count() == 0)
-    return join_partials(space, label, reducer, Partials<Space, Reducer>(reducer, 0).data(), 0);
+  if (box.count() == 0) return join_partials(space, label, reducer, Partials(space, reducer, 0).data(), 0);
   const BoxOrder<Rank> order = Reducer::small
                                    ? small_value_order<Rank>(box.extent, box.count())
                                    : large_value_order<Rank>(box.extent, box.count(), value_bytes(reducer));
-  const Partials<Space, Reducer> partials(reducer, order.partial_count());
+  const Partials partials(space, reducer, order.partial_count());
   launch_box(space, label, Box<Rank, Left>{{}, order.partials},
              AccumulatePartial<Rank, Terms, Reducer>{box.begin, order, terms, reducer, partials.data()});
   join_partials(space, label, reducer, partials.data(), order.partial_count());

@@ -131,15 +131,31 @@ void release(BothSidesSpace<Pinned> /*space*/, void* data) noexcept {
 }
 
 template <>
-class Workspace<CheckedSpace> : public AllocatedWorkspace<CheckedSpace, allocate, release> {
-  using AllocatedWorkspace::AllocatedWorkspace;
+class Workspace<CheckedSpace> {
+ public:
+  Workspace(const Checked& /*space*/, std::size_t bytes) : Workspace(bytes) {}
+
+  explicit Workspace(std::size_t bytes) : data_(bytes == 0 ? nullptr : allocate(CheckedSpace{}, bytes, 256)) {
+    if (bytes > 0 && data_ == nullptr) throw_no_workspace(CheckedSpace::name(), bytes);
+  }
+  ~Workspace() { release(CheckedSpace{}, data_); }
+  Workspace(const Workspace&) = delete;
+  Workspace& operator=(const Workspace&) = delete;
+
+  template <class T>
+  T* as() const {
+    return static_cast<T*>(data_);
+  }
+
+ private:
+  void* data_;
 };
 
-inline void copy_pieces(const Checked& /*space*/, void* to, std::size_t to_pitch, const void* from,
-                        std::size_t from_pitch, std::size_t bytes, std::size_t count) {
-  for (std::size_t piece = 0; piece < count; ++piece)
-    std::memcpy(static_cast<char*>(to) + piece * to_pitch,
-                static_cast<const char*>(from) + piece * from_pitch, bytes);
+inline void copy_rows(const Checked& /*space*/, void* to, std::size_t to_pitch, const void* from,
+                      std::size_t from_pitch, std::size_t bytes, std::size_t rows) {
+  for (std::size_t row = 0; row < rows; ++row)
+    std::memcpy(static_cast<char*>(to) + row * to_pitch, static_cast<const char*>(from) + row * from_pitch,
+                bytes);
 }
 
 // Fills memory that nothing has written. It is a quiet NaN both as a float and, twice, as a double, so

@@ -125,9 +125,9 @@ inline TeamLimits team_limits(const Checked& /*space*/) {
 }
 
 template <class Body>
-void launch_teams(const Checked& /*space*/, std::string_view label, const Teams& teams, const Body& body) {
+void launch_teams(const Checked& space, std::string_view label, const Teams& teams, const Body& body) {
   const std::size_t bytes = teams.scratch_bytes[0] + teams.scratch_bytes[1];
-  const Workspace<CheckedSpace> scratch(bytes);
+  const Workspace<CheckedSpace> scratch(space, bytes);
   Watcher running(label, teams.team_size, teams.asked_lanes);
   warn_of_host_memory(label, body);
   if (bytes > 0) DeviceBlocks::all().find(scratch.as<char>())->is_scratch = true;

@@ -1,26 +1,17 @@
-// The one GPU that this process uses, and what weft needs to know about it.
+// The one GPU that this process uses.
 #pragma once
 
 #include <atomic>
 
 #include "weft/backend/cuda/check.hpp"
+#include "weft/backend/gpu/device.hpp"
 
 namespace WEFT_NAMESPACE::detail {
 
-struct CudaDevice {
-  int id;
-  bool has_others;  // whether the process can see other GPUs
-  int processors;
-  int threads_per_processor;
-  int capability;  // 90 for sm_90
-  std::size_t shared_bytes_per_block;
-  std::size_t memory_bytes;
-};
-
 WEFT_SHARED_SYMBOL inline std::atomic<bool> cuda_started{false};
 
-inline CudaDevice start_cuda() {
-  CudaDevice device{};
+inline GpuDevice start_cuda() {
+  GpuDevice device{};
   check_cuda(cudaGetDevice(&device.id), "find a GPU");
   int count = 0;
   check_cuda(cudaGetDeviceCount(&count), "count the GPUs");
@@ -32,6 +23,7 @@ inline CudaDevice start_cuda() {
   };
   device.processors = attribute(cudaDevAttrMultiProcessorCount);
   device.threads_per_processor = attribute(cudaDevAttrMaxThreadsPerMultiProcessor);
+  device.warp_lanes = attribute(cudaDevAttrWarpSize);
   device.capability =
       10 * attribute(cudaDevAttrComputeCapabilityMajor) + attribute(cudaDevAttrComputeCapabilityMinor);
   device.shared_bytes_per_block =
@@ -44,8 +36,8 @@ inline CudaDevice start_cuda() {
 
 // The GPU that was current at the first call. CUDA's current device belongs to the host thread, so each
 // thread is pointed at it on its own first call.
-WEFT_SHARED_SYMBOL inline const CudaDevice& cuda_device() {
-  static const CudaDevice device = start_cuda();
+WEFT_SHARED_SYMBOL inline const GpuDevice& cuda_device() {
+  static const GpuDevice device = start_cuda();
   static thread_local bool current = false;
   if (!current) current = check_cuda_quietly(cudaSetDevice(device.id), "select the GPU");
   return device;
@@ -56,7 +48,7 @@ WEFT_SHARED_SYMBOL inline const CudaDevice& cuda_device() {
 class CudaDeviceGuard {
  public:
   CudaDeviceGuard() {
-    const CudaDevice& device = cuda_device();
+    const GpuDevice& device = cuda_device();
     int current = device.id;
     if (!device.has_others || cudaGetDevice(&current) != cudaSuccess || current == device.id) return;
     if (check_cuda_quietly(cudaSetDevice(device.id), "select the GPU")) other_ = current;

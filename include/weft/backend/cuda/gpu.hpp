@@ -3,12 +3,15 @@
 
 #include <cstring>
 
+#include "weft/backend/cuda/atomics.hpp"
 #include "weft/backend/cuda/kernel.hpp"
 #include "weft/base/address.hpp"
 
 namespace WEFT_NAMESPACE::detail {
 
 struct Gpu {
+  using Runtime = GpuRuntime;
+  using Atomics = CudaAtomics;
   using Space = Cuda;
   using Memory = CudaSpace;
   using LaneMask = unsigned;
@@ -28,7 +31,7 @@ struct Gpu {
   static constexpr bool has_async_copies = false;
 #endif
 
-  static const CudaDevice& device() { return cuda_device(); }
+  static const GpuDevice& device() { return cuda_device(); }
 
   // Calls kernel(body), or kernel(terms, reducer), in each thread. Those are read where they lie, and are not
   // copied on the host. Kernel has the launch bounds `most_threads` and `least_blocks`.
@@ -50,6 +53,13 @@ struct Gpu {
   static WEFT_DEVICE Dim3 block_size() { return {blockDim.x, blockDim.y, blockDim.z}; }
   static WEFT_DEVICE Dim3 grid_size() { return {gridDim.x, gridDim.y, gridDim.z}; }
 
+  // The block's one variable of type T for this Tag. No constructor runs.
+  template <class T, class Tag>
+  static WEFT_DEVICE T& shared_variable() {
+    __shared__ T variable;
+    return variable;
+  }
+
   static WEFT_DEVICE void* dynamic_shared_memory() {
     extern __shared__ __align__(128) unsigned char block_scratch[];
     return block_scratch;
@@ -68,6 +78,10 @@ struct Gpu {
   static WEFT_DEVICE unsigned shuffle_down(unsigned word, int distance, LaneMask mask) {
     return __shfl_down_sync(mask, word, distance);
   }
+
+  // The place of a bit in a word that is not zero.
+  static WEFT_DEVICE int lowest_bit(unsigned word) { return __ffs(word) - 1; }
+  static WEFT_DEVICE int highest_bit(unsigned word) { return 31 - __clz(word); }
 
   template <std::size_t Bytes>
   static constexpr bool copies_async = has_async_copies && (Bytes == 4 || Bytes == 8 || Bytes == 16);

@@ -3,7 +3,7 @@
 
 #include <atomic>
 
-#include "weft/backend/cuda/instance.hpp"
+#include "weft/backend/cuda/space.hpp"
 #include "weft/backend/gpu/grid.hpp"
 
 namespace WEFT_NAMESPACE::detail {

@@ -9,7 +9,7 @@
 #include <thrust/sort.h>
 #include <thrust/system_error.h>
 
-#include "weft/backend/cuda/memory.hpp"
+#include "weft/backend/gpu/memory.hpp"
 
 namespace WEFT_NAMESPACE::detail {
 
@@ -68,7 +68,7 @@ void sort_stably(const Cuda& space, std::string_view label, Key* keys, Value* va
 }  // namespace WEFT_NAMESPACE::detail
 
 #elif defined(WEFT_BACKEND_CUDA)
-#include "weft/backend/cuda/no_kernels.hpp"
+#include "weft/backend/gpu/no_kernels.hpp"
 
 namespace WEFT_NAMESPACE::detail {
 

@@ -2,6 +2,8 @@
 #pragma once
 
 #include "weft/backend/gpu/gpu.hpp"
+#include "weft/backend/gpu/grid.hpp"
+#include "weft/base/integer.hpp"
 
 namespace WEFT_NAMESPACE::detail {
 

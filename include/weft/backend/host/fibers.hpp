@@ -9,6 +9,7 @@
 #include "weft/backend/host/stacks.hpp"
 #include "weft/backend/host/unwinding.hpp"
 #include "weft/backend/host/workspace.hpp"
+#include "weft/backend/serial/serial.hpp"
 
 namespace WEFT_NAMESPACE::detail {
 
@@ -16,7 +17,7 @@ namespace WEFT_NAMESPACE::detail {
 class Fibers {
  public:
   explicit Fibers(int count)
-      : count_(count), storage_(static_cast<std::size_t>(count) * sizeof(Fiber)), stacks_(count) {
+      : count_(count), storage_(Serial{}, static_cast<std::size_t>(count) * sizeof(Fiber)), stacks_(count) {
     for (int rank = 0; rank < count; ++rank) capture(fiber(rank).context);
   }
 

@@ -128,8 +128,8 @@ void launch_reduce(const Space& space, std::string_view label, const Range& rang
   const bool parallel = range.count > range.serial_limit && space.concurrency() > 1;
   const Index unit = parallel && groups < Index{16} * space.concurrency() ? 1 : lanes;
 
-  const Workspace<HostSpace> workspace(static_cast<std::size_t>(groups + 1 + (unit == 1 ? leaf_count : 0)) *
-                                       sizeof(Value));
+  const Workspace<HostSpace> workspace(
+      space, static_cast<std::size_t>(groups + 1 + (unit == 1 ? leaf_count : 0)) * sizeof(Value));
   auto* const of_group = workspace.as<Value>();
   Value* const shared_leaves = of_group + groups;
   int threads = 1;

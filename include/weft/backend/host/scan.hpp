@@ -126,46 +126,47 @@ void launch_scan(const Space& space, std::string_view label, const Range& range,
   const Index leaves =
       min(ceil_power_of_two(ceil_div(range.count, length * space.concurrency())), most_leaves_in_stretch());
   const Index stretches = ceil_div(range.count, leaves * length);
-  const Workspace<HostSpace> shared(static_cast<std::size_t>(stretches) * sizeof(ScanNode<Value>));
+  const Workspace<HostSpace> shared(space, static_cast<std::size_t>(stretches) * sizeof(ScanNode<Value>));
   ScanTree<Reducer> tree{reducer, shared.as<ScanNode<Value>>()};
   for (Index s = 0; s < stretches; ++s) tree.nodes[s].ready.value = 0;
   Value total;
   reducer.init(&total);
 
-  run_workers(
-      space, label, stretches > 1, terms,
-      [&](const Terms& own, int /*rank*/, int /*count*/) WEFT_DETAIL_INLINED {
-        const Workspace<HostSpace> kept(static_cast<std::size_t>(leaves * (length + 2)) * sizeof(Value));
-        Stretch<Value> next{kept.as<Value>(), kept.as<Value>() + leaves * length};
-        Stretch<Value> ready{next.values, next.nodes + leaves};
-        try {
-          do {
-            const Index stretch = tree.claimed.add_one();
-            next.first = range.begin + stretch * leaves * length;
-            next.count = max(min(leaves * length, range.count - stretch * leaves * length), 0);
-            Index leaf = 0;
-            for (; leaf < min(next.count, ready.count - 1) / length; ++leaf) {
-              ready.sweep_down(own, reducer, leaf, length);
-              next.sweep_up(own, reducer, leaf, length);
-            }
-            for (Index at = leaf * length; at < max(next.count, ready.count); at += length, ++leaf) {
-              if (at < ready.count) {
-                const Value last = ready.sweep_down(own, reducer, leaf, min(length, ready.count - at));
-                if (ready.first + at + length >= range.begin + range.count) total = last;
-              }
-              if (at < next.count) next.sweep_up(own, reducer, leaf, min(length, next.count - at));
-            }
-            if (next.count == 0) return;
-            next.join_leaves(reducer);
-            // Nothing reads the total of a short stretch, which is the last.
-            if (!tree.exchange(stretch, next.nodes[(next.count - 1) / length], next.prefix)) return;
-            std::swap(next, ready);
-          } while (true);
-        } catch (...) {
-          tree.failed.add_one();
-          throw;
-        }
-      });
+  run_workers(space, label, stretches > 1, terms,
+              [&](const Terms& own, int /*rank*/, int /*count*/) WEFT_DETAIL_INLINED {
+                const Workspace<HostSpace> kept(
+                    Serial{}, static_cast<std::size_t>(leaves * (length + 2)) * sizeof(Value));
+                Stretch<Value> next{kept.as<Value>(), kept.as<Value>() + leaves * length};
+                Stretch<Value> ready{next.values, next.nodes + leaves};
+                try {
+                  do {
+                    const Index stretch = tree.claimed.add_one();
+                    next.first = range.begin + stretch * leaves * length;
+                    next.count = max(min(leaves * length, range.count - stretch * leaves * length), 0);
+                    Index leaf = 0;
+                    for (; leaf < min(next.count, ready.count - 1) / length; ++leaf) {
+                      ready.sweep_down(own, reducer, leaf, length);
+                      next.sweep_up(own, reducer, leaf, length);
+                    }
+                    for (Index at = leaf * length; at < max(next.count, ready.count); at += length, ++leaf) {
+                      if (at < ready.count) {
+                        const Value last =
+                            ready.sweep_down(own, reducer, leaf, min(length, ready.count - at));
+                        if (ready.first + at + length >= range.begin + range.count) total = last;
+                      }
+                      if (at < next.count) next.sweep_up(own, reducer, leaf, min(length, next.count - at));
+                    }
+                    if (next.count == 0) return;
+                    next.join_leaves(reducer);
+                    // Nothing reads the total of a short stretch, which is the last.
+                    if (!tree.exchange(stretch, next.nodes[(next.count - 1) / length], next.prefix)) return;
+                    std::swap(next, ready);
+                  } while (true);
+                } catch (...) {
+                  tree.failed.add_one();
+                  throw;
+                }
+              });
   if (wants_total) reducer.deliver(&total);
 }
 

@@ -112,7 +112,7 @@ template <HostExecutionSpace Space, class Body>
 void launch_teams(const Space& space, std::string_view label, const Teams& teams, const Body& body) {
   SharedCount claimed;
   const auto work = [&](const Body& own, int rank, int count, const auto& run_team) {
-    const Workspace<HostSpace> scratch(teams.scratch_bytes[0] + teams.scratch_bytes[1]);
+    const Workspace<HostSpace> scratch(Serial{}, teams.scratch_bytes[0] + teams.scratch_bytes[1]);
     for (Index slot = rank; slot < teams.slots; slot = count + claimed.add_one())
       run_team(own, slot, scratch.as<char>());
   };

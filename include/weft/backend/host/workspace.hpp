@@ -9,36 +9,26 @@
 
 namespace WEFT_NAMESPACE::detail {
 
+// Workspace(space, bytes) is uninitialised memory, aligned to 256 bytes. Only work on that instance may use
+// it, and that may still be pending when this ends. Code inside a CPU's kernel names Serial, its own thread.
 template <class Memory>
 class Workspace;
 
-// The plain form: an allocation that ends with its scope.
-template <class Memory, void* (*Allocate)(Memory, std::size_t, std::size_t), void (*Release)(Memory, void*)>
-class AllocatedWorkspace {
- public:
-  explicit AllocatedWorkspace(std::size_t bytes)
-      : data_(bytes == 0 ? nullptr : Allocate(Memory{}, bytes, 256)) {
-    if (bytes > 0 && data_ == nullptr)
-      throw_error(Message() << Memory::name() << " has no room for a workspace of " << bytes << " bytes");
-  }
-  ~AllocatedWorkspace() { Release(Memory{}, data_); }
-  AllocatedWorkspace(const AllocatedWorkspace&) = delete;
-  AllocatedWorkspace& operator=(const AllocatedWorkspace&) = delete;
+template <ExecutionSpace Space>
+Workspace(const Space&, std::size_t) -> Workspace<typename Space::memory_space>;
 
-  template <class T>
-  T* as() const {
-    return static_cast<T*>(data_);
-  }
-
- private:
-  void* data_;
-};
+[[noreturn, gnu::cold]] inline void throw_no_workspace(const char* memory, std::size_t bytes) {
+  throw_error(Message() << memory << " has no room for a workspace of " << bytes << " bytes");
+}
 
 // A launch owns its block until it ends, so concurrent and nested launches never share one. Between launches
 // the block waits with the thread that used it: the next launch takes no lock and finds it in cache.
 template <>
 class Workspace<HostSpace> {
  public:
+  template <HostExecutionSpace Space>
+  Workspace(const Space& /*space*/, std::size_t bytes) : Workspace(bytes) {}
+
   explicit Workspace(std::size_t bytes) {
     if (bytes == 0) return;
     FreeList& free_list = this_threads_free_list();
@@ -97,8 +87,7 @@ class Workspace<HostSpace> {
     static thread_local const FreeListCloser closer;
     release(HostSpace{}, block_);
     void* const memory = allocate(HostSpace{}, sizeof(Block) + bytes, alignof(Block));
-    if (memory == nullptr)
-      throw_error(Message() << "HostSpace has no room for a workspace of " << bytes << " bytes");
+    if (memory == nullptr) throw_no_workspace(HostSpace::name(), bytes);
     block_ = new (memory) Block{nullptr, bytes};
   }
 

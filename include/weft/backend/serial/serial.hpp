@@ -3,6 +3,7 @@
 
 #include <string_view>
 
+#include "weft/backend/marker.hpp"
 #include "weft/base/spaces.hpp"
 
 namespace WEFT_NAMESPACE {
@@ -27,6 +28,12 @@ class Serial {
 
   /// Waits for this instance's work; here there is never any.
   void fence(std::string_view /*label*/ = {}) const {}
+
+  /// Marks the work that this instance has been given so far, which has all finished.
+  Marker record() const { return {}; }
+
+  /// Returns once the marked work has finished.
+  void wait(const Marker& marker) const { detail::MarkerAccess::wait_on_host(marker); }
 
   /// Writes one line on this instance to a stream such as std::cout.
   template <class Stream>

@@ -129,7 +129,7 @@ void parallel_reduce(std::string_view label, const TeamPolicy<P...>& policy, con
   const detail::Teams teams = detail::teams_of(label, policy, detail::value_bytes(reducer));
   const detail::ProfiledLaunch profiled(policy.space(), label, Event::reduce);
   const Index count = teams.slots * teams.team_size * teams.lanes;
-  const detail::Partials<Space, Reducer> partials(reducer, count);
+  const detail::Partials partials(policy.space(), reducer, count);
   detail::launch_teams(
       policy.space(), label, teams,
       detail::TeamReduce<Space, Terms, Reducer>{

@@ -1,7 +1,7 @@
 // Makes a tile launch on the GPU a compile error in a file that nvcc does not compile.
 #pragma once
 
-#include "weft/backend/cuda/no_kernels.hpp"
+#include "weft/backend/gpu/no_kernels.hpp"
 
 namespace WEFT_NAMESPACE::detail {
 

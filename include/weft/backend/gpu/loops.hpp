@@ -2,11 +2,12 @@
 #pragma once
 
 #include "weft/backend/gpu/gpu.hpp"
+#include "weft/backend/gpu/grid.hpp"
 #include "weft/backend/launch.hpp"
 
 namespace WEFT_NAMESPACE::detail {
 
-inline constexpr int cuda_block_threads = 256;
+inline constexpr int loop_block_threads = 256;
 
 WEFT_DEVICE Index thread_on_device() {
   const Index block =
@@ -18,20 +19,26 @@ WEFT_DEVICE Index thread_on_device() {
          Gpu::thread_index().x;
 }
 
-template <class Body>
-__global__ void __launch_bounds__(cuda_block_threads)
-    range_kernel(Index begin, Index count, const WEFT_DETAIL_GRID_CONSTANT Body body) {
-  const Index offset = Index{Gpu::block_index().x} * cuda_block_threads + Gpu::thread_index().x;
-  if (offset < count) body(begin + offset);
-}
+struct RangeKernel {
+  static constexpr int most_threads = loop_block_threads;
+  static constexpr int least_blocks = 0;
+
+  Index begin;
+  Index count;
+
+  template <class Body>
+  WEFT_DEVICE void operator()(const Body& body) const {
+    const Index offset = Index{Gpu::block_index().x} * loop_block_threads + Gpu::thread_index().x;
+    if (offset < count) body(begin + offset);
+  }
+};
 
 template <class Body>
 void launch_range(const Gpu::Space& space, std::string_view label, const Range& range, const Body& body) {
   for (Index done = 0; done < range.count;) {
-    const Index count = min(range.count - done, Gpu::most_blocks_x * cuda_block_threads);
-    const auto blocks = static_cast<unsigned>(ceil_div(count, cuda_block_threads));
-    launch_kernel<range_kernel<Body>>(space, label, {{blocks}, {cuda_block_threads}}, range.begin + done,
-                                      count, body);
+    const Index count = min(range.count - done, Gpu::most_blocks_x * loop_block_threads);
+    Gpu::launch(space, label, {dim3_of(ceil_div(count, loop_block_threads)), {loop_block_threads}},
+                RangeKernel{range.begin + done, count}, body);
     done += count;
   }
 }
@@ -43,32 +50,40 @@ struct GridPart {
   Point<3> end;
 };
 
-template <int Rank, bool Left, class Body>
-__global__ void __launch_bounds__(cuda_block_threads)
-    box_kernel(GridPart part, Box<Rank, Left> box, const WEFT_DETAIL_GRID_CONSTANT Body body) {
-  const Index x = part.begin[0] + Index{Gpu::block_index().x} * Gpu::block_size().x + Gpu::thread_index().x;
-  const Index y = part.begin[1] + (Gpu::block_index().y * Gpu::block_size().y + Gpu::thread_index().y);
-  Index z = part.begin[2] + (Gpu::block_index().z * Gpu::block_size().z + Gpu::thread_index().z);
-  if (x >= part.end[0] || y >= part.end[1] || z >= part.end[2]) return;
-  Point<Rank> point = box.begin;
-  WEFT_UNROLL
-  for (int k = 0; k < Rank; ++k) {
-    const int d = box.dimension(k);
-    if (k < 2 || k == Rank - 1) {
-      point[d] += k == 0 ? x : k == 1 ? y : z;
-    } else {
-      point[d] += z % box.extent[d];
-      z /= box.extent[d];
+template <int Rank, bool Left>
+struct BoxKernel {
+  static constexpr int most_threads = loop_block_threads;
+  static constexpr int least_blocks = 0;
+
+  GridPart part;
+  Box<Rank, Left> box;
+
+  template <class Body>
+  WEFT_DEVICE void operator()(const Body& body) const {
+    const Index x = part.begin[0] + Index{Gpu::block_index().x} * Gpu::block_size().x + Gpu::thread_index().x;
+    const Index y = part.begin[1] + (Gpu::block_index().y * Gpu::block_size().y + Gpu::thread_index().y);
+    Index z = part.begin[2] + (Gpu::block_index().z * Gpu::block_size().z + Gpu::thread_index().z);
+    if (x >= part.end[0] || y >= part.end[1] || z >= part.end[2]) return;
+    Point<Rank> point = box.begin;
+    WEFT_UNROLL
+    for (int k = 0; k < Rank; ++k) {
+      const int d = box.dimension(k);
+      if (k < 2 || k == Rank - 1) {
+        point[d] += k == 0 ? x : k == 1 ? y : z;
+      } else {
+        point[d] += z % box.extent[d];
+        z /= box.extent[d];
+      }
     }
+    call_at(body, point, std::make_index_sequence<Rank>{});
   }
-  call_at(body, point, std::make_index_sequence<Rank>{});
-}
+};
 
 // Follows the tile hint as far as a block allows, and keeps a large one square, which suits either layout.
 // Without one, fills the contiguous dimension first, in whole warps where that leaves fewer threads idle.
 inline Point<3> choose_block(const Point<3>& extent, const Point<3>& hint) {
   Point<3> block{};
-  Index room = cuda_block_threads;
+  Index room = loop_block_threads;
   for (int axis = 0; axis < 3; ++axis) {
     Index size = min(extent[axis], hint[axis] > 0 ? hint[axis] : largest_index);
     if (axis == 0 && hint[0] > 0 && hint[1] > 0) size = min(size, max(16, room / min(extent[1], hint[1])));
@@ -106,8 +121,7 @@ void launch_box(const Gpu::Space& space, std::string_view label, const Box<Rank,
           part.end[axis] = part.begin[axis] + size;
           blocks[axis] = ceil_div(size, block[axis]);
         }
-        launch_kernel<box_kernel<Rank, Left, Body>>(space, label, {as_dim3(blocks), as_dim3(block)}, part,
-                                                    box, body);
+        Gpu::launch(space, label, {as_dim3(blocks), as_dim3(block)}, BoxKernel<Rank, Left>{part, box}, body);
       }
     }
   }

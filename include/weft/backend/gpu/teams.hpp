@@ -1,29 +1,31 @@
 // Runs team launches on the GPU: a team is a thread block, with vector lanes along x and members along y.
 #pragma once
 
-#include "weft/backend/cuda/memory.hpp"
 #include "weft/backend/gpu/blocks.hpp"
+#include "weft/backend/gpu/memory.hpp"
 #include "weft/backend/gpu/warp.hpp"
 #include "weft/backend/order.hpp"
 
 namespace WEFT_NAMESPACE::detail {
 
 // Host code sees these functions too, inside users' kernels, but never runs them.
-#ifdef __CUDA_ARCH__
-#define WEFT_DETAIL_ON_DEVICE(...) __VA_ARGS__
-#else
-#define WEFT_DETAIL_ON_DEVICE(...) std::abort();
-#endif
+#define WEFT_DETAIL_ON_DEVICE(...) WEFT_IF_DEVICE(__VA_ARGS__) WEFT_IF_HOST(std::abort();)
 
-class CudaTeam {
+class GpuTeam {
  public:
-  WEFT_DEVICE CudaTeam(char* near, char* far) : near_(near), far_(far) {}
+  WEFT_DEVICE GpuTeam(char* near, char* far) : near_(near), far_(far) {}
 
   WEFT_FORCE_INLINE static Index slot() { WEFT_DETAIL_ON_DEVICE(return Gpu::block_index().x;) }
-  WEFT_FORCE_INLINE static int rank() { WEFT_DETAIL_ON_DEVICE(return Gpu::thread_index().y;) }
-  WEFT_FORCE_INLINE static int size() { WEFT_DETAIL_ON_DEVICE(return Gpu::block_size().y;) }
-  WEFT_FORCE_INLINE static int lane() { WEFT_DETAIL_ON_DEVICE(return Gpu::thread_index().x;) }
-  WEFT_FORCE_INLINE static int lanes() { WEFT_DETAIL_ON_DEVICE(return Gpu::block_size().x;) }
+  WEFT_FORCE_INLINE static int rank() {
+    WEFT_DETAIL_ON_DEVICE(return static_cast<int>(Gpu::thread_index().y);)
+  }
+  WEFT_FORCE_INLINE static int size() { WEFT_DETAIL_ON_DEVICE(return static_cast<int>(Gpu::block_size().y);) }
+  WEFT_FORCE_INLINE static int lane() {
+    WEFT_DETAIL_ON_DEVICE(return static_cast<int>(Gpu::thread_index().x);)
+  }
+  WEFT_FORCE_INLINE static int lanes() {
+    WEFT_DETAIL_ON_DEVICE(return static_cast<int>(Gpu::block_size().x);)
+  }
   WEFT_FORCE_INLINE static Index slots() { WEFT_DETAIL_ON_DEVICE(return Gpu::grid_size().x;) }
   WEFT_FORCE_INLINE char* scratch(int level) const { return level == 0 ? near_ : far_; }
 
@@ -69,27 +71,27 @@ class CudaTeam {
   WEFT_FORCE_INLINE static int thread() { return rank() * lanes() + lane(); }
 
   // `count` lanes of this warp from `first` on.
-  static WEFT_DEVICE unsigned lane_mask(int first, int count) {
-    return Gpu::whole_warp >> (Gpu::warp_lanes - count) << first;
+  static WEFT_DEVICE Gpu::LaneMask lane_mask(int first, int count) {
+    return static_cast<Gpu::LaneMask>(Gpu::whole_warp >> (Gpu::warp_lanes - count) << first);
   }
-  static WEFT_DEVICE unsigned own_lanes() {
+  static WEFT_DEVICE Gpu::LaneMask own_lanes() {
     return lane_mask((thread() - lane()) % Gpu::warp_lanes, lanes());
   }
 
   template <class Value, int Count>
   static WEFT_DEVICE Value* shared_values() {
-    __shared__ Uninitialized<Value, Count> storage;
-    return storage.data();
+    return Gpu::shared_variable<Uninitialized<Value, Count>, GpuTeam>().data();
   }
 
-  // First within each run of threads that share a warp, and then across the warps. The last may be partial.
+  // First among the threads that share a warp, and then across the warps. The last may be partial.
   template <TeamLevel Level, class Reducer, class Value>
   static WEFT_DEVICE Scanned<Value> scan_block(const Reducer& reducer, Value value) {
     constexpr bool in_member = Level == TeamLevel::lanes;
     const int step = Level == TeamLevel::members ? lanes() : 1;
     const int position = in_member ? lane() : thread() % Gpu::warp_lanes;
-    const int length = in_member ? lanes() : ::min(Gpu::warp_lanes, lanes() * size() - (thread() - position));
-    const unsigned mask = in_member ? own_lanes() : lane_mask(0, length);
+    const int rest = lanes() * size() - (thread() - position);
+    const int length = in_member ? lanes() : rest < Gpu::warp_lanes ? rest : Gpu::warp_lanes;
+    const Gpu::LaneMask mask = in_member ? own_lanes() : lane_mask(0, length);
     for (int distance = step; distance < length; distance *= 2) {
       const Value earlier = shuffle_up(value, distance, mask);
       if (position >= distance) value = joined(reducer, earlier, value);
@@ -98,7 +100,7 @@ class CudaTeam {
                           shuffle(value, thread() - position + length - step, mask)};
     if (position < step) reducer.init(&result.before);
     if constexpr (!in_member) {
-      Value* const of_warp = shared_values<Value, Gpu::warp_lanes>();
+      Value* const of_warp = shared_values<Value, most_team_threads / Gpu::warp_lanes>();
       if (position == 0) of_warp[thread() / Gpu::warp_lanes] = result.total;
       Gpu::block_barrier();
       result.total = of_warp[0];
@@ -132,7 +134,7 @@ class CudaTeam {
 
 template <>
 struct TeamOf<Gpu::Space> {
-  using type = CudaTeam;
+  using type = GpuTeam;
 };
 
 template <class Body>
@@ -142,14 +144,14 @@ struct TeamBlock {
   std::size_t far_bytes;
 
   WEFT_DEVICE void operator()(const GpuBlock& block) const {
-    body(CudaTeam(static_cast<char*>(block.scratch), far + Gpu::block_index().x * far_bytes));
+    body(GpuTeam(static_cast<char*>(block.scratch), far + Gpu::block_index().x * far_bytes));
   }
 };
 
 // The kernel is compiled twice: small teams may use all the registers that they want, and any size can start.
 template <class Body>
 void launch_teams(const Gpu::Space& space, std::string_view label, const Teams& teams, const Body& body) {
-  const Workspace<Gpu::Memory> far(teams.scratch_bytes[1] * static_cast<std::size_t>(teams.slots));
+  const Workspace<Gpu::Memory> far(space, teams.scratch_bytes[1] * static_cast<std::size_t>(teams.slots));
   const TeamBlock<Body> block{body, far.as<char>(), teams.scratch_bytes[1]};
   const GpuBlocks blocks{teams.slots, dim3_of(teams.lanes, teams.team_size), teams.scratch_bytes[0]};
   if (teams.lanes * teams.team_size <= 256) {

@@ -1,7 +1,7 @@
-// Makes a GPU launch a compile error in a file that nvcc does not compile.
+// Makes a GPU launch a compile error in a file that the GPU's compiler does not compile.
 #pragma once
 
-#include "weft/backend/cuda/instance.hpp"
+#include "weft/backend/gpu/gpu.hpp"
 
 namespace WEFT_NAMESPACE::detail {
 
@@ -13,27 +13,27 @@ void refuse_launch() {
 }
 
 template <class... Arguments>
-void launch_range(const Cuda& /*space*/, const Arguments&... /*arguments*/) {
+void launch_range(const GpuRuntime::Space& /*space*/, const Arguments&... /*arguments*/) {
   refuse_launch<Arguments...>();
 }
 
 template <class... Arguments>
-void launch_box(const Cuda& /*space*/, const Arguments&... /*arguments*/) {
+void launch_box(const GpuRuntime::Space& /*space*/, const Arguments&... /*arguments*/) {
   refuse_launch<Arguments...>();
 }
 
 template <class... Arguments>
-void launch_reduce(const Cuda& /*space*/, const Arguments&... /*arguments*/) {
+void launch_reduce(const GpuRuntime::Space& /*space*/, const Arguments&... /*arguments*/) {
   refuse_launch<Arguments...>();
 }
 
 template <class... Arguments>
-void launch_scan(const Cuda& /*space*/, const Arguments&... /*arguments*/) {
+void launch_scan(const GpuRuntime::Space& /*space*/, const Arguments&... /*arguments*/) {
   refuse_launch<Arguments...>();
 }
 
 template <class... Arguments>
-void launch_teams(const Cuda& /*space*/, const Arguments&... /*arguments*/) {
+void launch_teams(const GpuRuntime::Space& /*space*/, const Arguments&... /*arguments*/) {
   refuse_launch<Arguments...>();
 }
 

@@ -1,0 +1,106 @@
+// Reduces small values over a range on the GPU, in one kernel and in the order of order.hpp.
+#pragma once
+
+#include "weft/backend/gpu/grid.hpp"
+#include "weft/backend/gpu/instance.hpp"
+#include "weft/backend/gpu/warp.hpp"
+#include "weft/backend/order.hpp"
+
+namespace WEFT_NAMESPACE::detail {
+
+// Folds the values that threads 0 to count - 1 hold. Thread 0 ends with the result.
+template <class Reducer, class Value>
+WEFT_DEVICE void fold_block(const Reducer& reducer, Value& value, int count) {
+  Value* const of_thread = Gpu::shared_variable<Uninitialized<Value, small_value_lanes>, Reducer>().data();
+  const int thread = static_cast<int>(Gpu::thread_index().x);
+  if (thread < count) of_thread[thread] = value;
+  Gpu::block_barrier();
+  if (thread >= Gpu::warp_lanes) return;
+  // One warp does the rounds that cross warps, which saves their barriers.
+  WEFT_UNROLL
+  for (int half = small_value_lanes / 2; half >= Gpu::warp_lanes; half /= 2) {
+    WEFT_UNROLL
+    for (int base = 0; base < half; base += Gpu::warp_lanes) {
+      const int lane = base + thread;
+      if (lane + half < count) reducer.join(of_thread + lane, of_thread + lane + half);
+    }
+  }
+  if (thread < count) value = of_thread[thread];
+  WEFT_UNROLL
+  for (int half = Gpu::warp_lanes / 2; half > 0; half /= 2) {
+    const Value other = shuffle_down(value, half);
+    if (thread < half && thread + half < count) reducer.join(&value, &other);
+  }
+}
+
+// A block is a group and a thread is a leaf. The last block to finish folds the groups.
+template <class Value>
+struct ReduceKernel {
+  static constexpr int most_threads = small_value_lanes;
+  static constexpr int least_blocks = 0;
+
+  Index begin;
+  RangeOrder order;
+  ReductionScratch* scratch;
+  Value* pinned_result;
+
+  template <class Terms, class Reducer>
+  WEFT_DEVICE void operator()(const Terms& terms, const Reducer& reducer) const {
+    constexpr int lanes = small_value_lanes;
+    const int thread = static_cast<int>(Gpu::thread_index().x);
+    const Interval span = order.terms_of(Gpu::block_index().x);
+    Value value;
+    reducer.init(&value);
+    WEFT_UNROLL_BY(4)
+    for (Index i = span.begin + thread; i < span.end; i += lanes) terms(&value, begin + i);
+    fold_block(reducer, value, static_cast<int>(min(span.size(), lanes)));
+
+    const int groups = static_cast<int>(Gpu::grid_size().x);
+    if (groups > 1) {
+      bool& is_last = Gpu::shared_variable<bool, ReduceKernel>();
+      Value* const of_group = reinterpret_cast<Value*>(scratch->of_group);
+      if (thread == 0) {
+        of_group[Gpu::block_index().x] = value;
+        Gpu::Atomics::fence();
+        const auto last = static_cast<unsigned>(groups - 1);
+        is_last = Gpu::Atomics::count_round(&scratch->arrived, last) == last;  // 0 for the next reduction
+        Gpu::Atomics::fence();
+      }
+      Gpu::block_barrier();
+      if (!is_last) return;
+      static_assert(most_groups == 4 * lanes);
+      if (thread < groups) value = of_group[thread];
+      if (thread + 2 * lanes < groups) reducer.join(&value, of_group + thread + 2 * lanes);
+      if (thread + lanes < groups) {
+        Value odd = of_group[thread + lanes];
+        if (thread + 3 * lanes < groups) reducer.join(&odd, of_group + thread + 3 * lanes);
+        reducer.join(&value, &odd);
+      }
+      fold_block(reducer, value, groups < lanes ? groups : lanes);
+    }
+    if (thread != 0) return;
+    reducer.finish(&value);
+    if (pinned_result != nullptr) *pinned_result = value;
+  }
+};
+
+template <class Terms, class Reducer>
+void launch_reduce(const Gpu::Space& space, std::string_view label, const Range& range, const Terms& terms,
+                   const Reducer& reducer) {
+  using Value = typename Reducer::Value;
+  const RangeOrder order = small_value_order(range.count);
+  const GpuRuntime::DeviceGuard device;
+  if (reducer.waits()) refuse_capture(space, "wait for the result of the reduction", label);
+  GpuStream& stream = stream_of(space);
+  const std::lock_guard lock(stream.mutex());
+  Value* const pinned_result = reducer.waits() ? static_cast<Value*>(stream.pinned_result()) : nullptr;
+  stream.with_scratch([&](ReductionScratch* scratch) {
+    Gpu::launch(space, label, {dim3_of(max(order.groups(), 1)), {small_value_lanes}},
+                ReduceKernel<Value>{range.begin, order, scratch, pinned_result}, terms, reducer);
+  });
+  if (pinned_result == nullptr) return;
+  GpuRuntime::check(GpuRuntime::finish_stream(stream.handle()), "finish the work up to the reduction", label);
+  reducer.deliver(pinned_result);
+}
+
+}  // namespace WEFT_NAMESPACE::detail

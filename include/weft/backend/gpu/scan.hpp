@@ -1,0 +1,271 @@
+// Scans on the GPU, in one kernel and in the order of order.hpp.
+//
+// A block takes a tile of 256 leaves, one for each thread. Tiles publish their totals, and so does every
+// aligned group of W, W², ... tiles, where W is the warp's width. A tile's prefix is built from those fixed
+// nodes of one binary tree, so neither timing nor W can change it.
+#pragma once
+
+#include <bit>
+
+#include "weft/backend/gpu/grid.hpp"
+#include "weft/backend/gpu/memory.hpp"
+#include "weft/backend/gpu/warp.hpp"
+#include "weft/backend/order.hpp"
+
+namespace WEFT_NAMESPACE::detail {
+
+inline constexpr int scan_threads = 256;
+inline constexpr int scan_warps = scan_threads / Gpu::warp_lanes;
+static_assert(scan_warps >= 2 && scan_warps <= Gpu::warp_lanes);
+
+// A group has a member for each lane, and there are fewer than 2^31 tiles.
+inline constexpr int scan_level_bits = std::countr_zero(unsigned{Gpu::warp_lanes});
+inline constexpr int scan_levels = ceil_div(31, scan_level_bits);
+
+// Each 32 bits of a value travel with a flag in one atomic word, so a reader needs no fence. Each value has a
+// line of the level-2 cache to itself: hundreds of blocks poll, and sharing lines costs a scan an eighth of
+// its speed.
+template <class Value>
+struct alignas(128) PublishedValue {
+  static constexpr int count = (sizeof(Value) + 3) / 4;
+  unsigned long long words[count];
+
+  WEFT_DEVICE void publish(const Value& value) {
+    unsigned long long* next = words;
+    move_by_words(value, [&](unsigned word) {
+      Gpu::Atomics::store(next++, (1ULL << 32) | word);
+      return word;
+    });
+  }
+
+  WEFT_DEVICE void wait_for(Value& value) const {
+    for (bool complete = false; !complete;) {
+      complete = true;
+      const unsigned long long* next = words;
+      value = move_by_words(value, [&](unsigned /*old*/) {
+        const unsigned long long word = Gpu::Atomics::load(next++);
+        complete &= word >> 32 != 0;
+        return static_cast<unsigned>(word);
+      });
+    }
+  }
+};
+
+// Zeroed before each scan.
+template <class Value>
+struct ScanScratch {
+  unsigned* claimed;
+  PublishedValue<Value>* nodes;  // level after level
+  Value* total;                  // or null
+
+  WEFT_DEVICE PublishedValue<Value>& node(int level, unsigned position) const {
+    std::size_t place = position;
+    for (int below = 0; below < level; ++below) place += Gpu::grid_size().x >> (below * scan_level_bits);
+    return nodes[place];
+  }
+};
+
+WEFT_DEVICE int scan_warp() { return static_cast<int>(Gpu::thread_index().x / Gpu::warp_lanes); }
+WEFT_DEVICE int scan_lane() { return static_cast<int>(Gpu::thread_index().x % Gpu::warp_lanes); }
+
+// Each lane ends with the total of the largest aligned block of lanes that ends with it.
+template <class Reducer, class Value>
+WEFT_DEVICE Value sweep_warp(const Reducer& reducer, Value value) {
+  WEFT_UNROLL
+  for (int size = 1; size < Gpu::warp_lanes; size *= 2) {
+    const Value earlier = shuffle_up(value, size);
+    if ((Gpu::thread_index().x + 1) % (2U * static_cast<unsigned>(size)) == 0)
+      value = joined(reducer, earlier, value);
+  }
+  return value;
+}
+
+// Joins to `prefix` the blocks that make up the first `count` lanes.
+template <class Reducer, class Value>
+WEFT_DEVICE void extend_prefix(const Reducer& reducer, Value& prefix, const Value& swept, int count) {
+  WEFT_UNROLL
+  for (int size = Gpu::warp_lanes / 2; size > 0; size /= 2) {
+    const Value node = shuffle(swept, (count & -size) - 1);
+    if ((count & size) != 0) reducer.join(&prefix, &node);
+  }
+}
+
+// The swept totals of the group's members before `position`, and then `own`.
+template <class Reducer, class Value>
+WEFT_DEVICE Value sweep_group(const Reducer& reducer, const ScanScratch<Value>& scratch, int level,
+                              unsigned position, Value own) {
+  const unsigned lane = Gpu::thread_index().x % Gpu::warp_lanes;
+  if (lane < position % Gpu::warp_lanes)
+    scratch.node(level, position / Gpu::warp_lanes * Gpu::warp_lanes + lane).wait_for(own);
+  return sweep_warp(reducer, own);
+}
+
+// Publishes the tile's total and returns its prefix. The last warp publishes, while the others look back,
+// each on its share of the levels.
+template <class Reducer, class Value>
+WEFT_DEVICE Value exchange_tiles(const Reducer& reducer, const ScanScratch<Value>& scratch, unsigned tile,
+                                 Value total) {
+  constexpr int looking_warps = scan_warps - 1;
+  Value* const of_bit =
+      Gpu::shared_variable<Uninitialized<Value, scan_levels * scan_level_bits>, ScanScratch<Reducer>>()
+          .data();
+  const int warp = scan_warp();
+  const int lane = scan_lane();
+  if (warp == looking_warps) {
+    unsigned position = tile;
+    for (int level = 0;; ++level, position /= Gpu::warp_lanes) {
+      if (lane == 0) scratch.node(level, position).publish(total);
+      if (position % Gpu::warp_lanes != Gpu::warp_lanes - 1) break;
+      total = shuffle(sweep_group(reducer, scratch, level, position, total), Gpu::warp_lanes - 1);
+    }
+  } else {
+    WEFT_UNROLL
+    for (int first = 0; first < scan_levels; first += looking_warps) {
+      const int level = first + warp;
+      if (first + looking_warps > scan_levels && level >= scan_levels) break;
+      const unsigned position = tile >> (level * scan_level_bits);
+      if (position == 0) break;
+      const Value node = sweep_group(reducer, scratch, level, position, total);
+      const auto lanes_so_far = static_cast<unsigned>(lane + 1);
+      const int bit = Gpu::lowest_bit(lanes_so_far);
+      if (bit < scan_level_bits && (position % Gpu::warp_lanes) >> bit << bit == lanes_so_far)
+        of_bit[level * scan_level_bits + bit] = node;
+    }
+  }
+  Gpu::block_barrier();
+  Value prefix;
+  reducer.init(&prefix);
+  for (unsigned rest = tile; rest != 0; rest ^= 1U << Gpu::highest_bit(rest))
+    reducer.join(&prefix, of_bit + Gpu::highest_bit(rest));
+  return prefix;
+}
+
+// A warp holds W leaves, term `W item + lane` in held[item]. This replaces each term by the total of those
+// before it in its leaf, and gives lane l the total of leaf l. A few items at a time pass through shared
+// memory, which leaves the level-1 cache its room.
+template <int Length, class Reducer, class Value>
+WEFT_DEVICE Value sweep_leaves(const Reducer& reducer, Value (&held)[Length]) {
+  constexpr int items = Length < 8 ? Length : 8;
+  constexpr int leaves = items * Gpu::warp_lanes / Length;
+  constexpr int pitch = Length > 2 ? Length + 1 : Length;  // odd, against bank conflicts, where that fits
+  auto& storage = Gpu::shared_variable<Uninitialized<Value, scan_warps * leaves * pitch>, Reducer>();
+  Value* const own = storage.data() + Gpu::thread_index().x / Gpu::warp_lanes * leaves * pitch;
+  const int lane = scan_lane();
+  const auto place = [&](int item) -> Value& {
+    const int term = item * Gpu::warp_lanes + lane;
+    return own[term / Length * pitch + term % Length];
+  };
+  Value total;
+  reducer.init(&total);
+  WEFT_UNROLL
+  for (int round = 0; round < Length / items; ++round) {
+    WEFT_UNROLL
+    for (int item = 0; item < items; ++item) place(item) = held[round * items + item];
+    Gpu::warp_barrier();
+    if (lane / leaves == round) {
+      Value* const leaf = own + lane % leaves * pitch;
+      WEFT_UNROLL
+      for (int t = 0; t < Length; ++t) {
+        const Value term = leaf[t];
+        leaf[t] = total;
+        reducer.join(&total, &term);
+      }
+    }
+    Gpu::warp_barrier();
+    WEFT_UNROLL
+    for (int item = 0; item < items; ++item) held[round * items + item] = place(item);
+  }
+  return total;
+}
+
+// Neighbouring threads call the body on neighbouring indices.
+template <class Value>
+struct ScanKernel {
+  static constexpr int most_threads = scan_threads;
+  // A block spends half its life waiting for earlier tiles, so several must share a multiprocessor.
+  static constexpr int least_blocks = sizeof(Value) <= 8 && Gpu::least_resident_threads > 1024 ? 4 : 1;
+
+  Index begin;
+  Index count;
+  ScanScratch<Value> scratch;
+
+  template <class Terms, class Reducer>
+  WEFT_DEVICE void operator()(const Terms& terms, const Reducer& reducer) const {
+    constexpr int length = scan_leaf_terms<Value>;
+    auto& of_warp = Gpu::shared_variable<Uninitialized<Value, scan_warps>, ScanKernel>();
+    unsigned& claimed = Gpu::shared_variable<unsigned, ScanKernel>();
+    const int warp = scan_warp();
+    const int lane = scan_lane();
+
+    // Blocks may start in any order, so each takes the next tile: then all that it waits for are running.
+    if (Gpu::thread_index().x == 0) claimed = Gpu::Atomics::update<AtomicOperation::add>(scratch.claimed, 1U);
+    Gpu::block_barrier();
+    const unsigned tile = claimed;
+    const Index first = (Index{tile} * scan_threads + warp * Gpu::warp_lanes) * length + lane;
+    const int left = static_cast<int>(min(count - first, INT32_MAX));
+
+    Value held[length];
+    WEFT_UNROLL
+    for (int item = 0; item < length; ++item) reducer.init(held + item);
+    if (left > (length - 1) * Gpu::warp_lanes) {  // with no test between them, the loads overlap
+      WEFT_UNROLL
+      for (int item = 0; item < length; ++item)
+        terms(held + item, begin + first + item * Gpu::warp_lanes, false);
+    } else {
+      WEFT_UNROLL_BY(1)
+      for (int item = 0; item * Gpu::warp_lanes < left; ++item) {
+        Value value;
+        reducer.init(&value);
+        terms(&value, begin + first + item * Gpu::warp_lanes, false);
+        WEFT_UNROLL
+        for (int t = 0; t < length; ++t)
+          held[t] = t == item ? value : held[t];  // an index would leave the registers
+      }
+    }
+    const Value leaves = sweep_warp(reducer, sweep_leaves(reducer, held));
+    if (lane == Gpu::warp_lanes - 1) of_warp.data()[warp] = leaves;
+    Gpu::block_barrier();
+    const Value all_warps = sweep_warp(reducer, of_warp.data()[lane % scan_warps]);
+
+    Value prefix = exchange_tiles(reducer, scratch, tile, shuffle(all_warps, scan_warps - 1));
+    extend_prefix(reducer, prefix, all_warps, warp);
+    extend_prefix(reducer, prefix, leaves, lane);
+    WEFT_UNROLL
+    for (int item = 0; item < length; ++item) {
+      Value value = joined(reducer, shuffle(prefix, (item * Gpu::warp_lanes + lane) / length), held[item]);
+      if (item * Gpu::warp_lanes < left) terms(&value, begin + first + item * Gpu::warp_lanes, true);
+      if (scratch.total != nullptr && item * Gpu::warp_lanes == left - (count > 0 ? 1 : 0))
+        *scratch.total = value;
+    }
+  }
+};
+
+template <class Terms, class Reducer>
+void launch_scan(const Gpu::Space& space, std::string_view label, const Range& range, const Terms& terms,
+                 const Reducer& reducer, bool wants_total) {
+  using Value = typename Reducer::Value;
+  const Index tiles = max(ceil_div(range.count, scan_threads * scan_leaf_terms<Value>), 1);
+  if (tiles > Gpu::most_blocks_x) {
+    throw_error(Message() << "kernel " << in_quotes(label) << ": a scan of " << range.count
+                          << " terms is too long for one launch");
+  }
+  if (wants_total && reducer.waits()) refuse_capture(space, "wait for the total of the scan", label);
+  struct alignas(PublishedValue<Value>) Head {
+    Value total;
+    alignas(8) unsigned claimed;
+  };
+  const std::size_t bytes = sizeof(Head) + static_cast<std::size_t>(tiles + tiles / (Gpu::warp_lanes / 2)) *
+                                               sizeof(PublishedValue<Value>);
+  const Workspace<Gpu::Memory> workspace(space, bytes);
+  auto* const head = workspace.as<Head>();
+  zero_bytes(space, head, bytes);
+  Value* const total = !wants_total ? nullptr : reducer.waits() ? &head->total : reducer.place();
+  const ScanScratch<Value> scratch{&head->claimed, reinterpret_cast<PublishedValue<Value>*>(head + 1), total};
+  Gpu::launch(space, label, {dim3_of(tiles), {scan_threads}},
+              ScanKernel<Value>{range.begin, range.count, scratch}, terms, reducer);
+  if (!wants_total || !reducer.waits()) return;
+  copy_bytes(space, reducer.place(), total, sizeof(Value));
+  space.fence(label);
+}
+
+}  // namespace WEFT_NAMESPACE::detail

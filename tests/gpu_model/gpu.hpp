@@ -1,0 +1,157 @@
+// A model of `Gpu` with warps of WEFT_TEST_WARP_LANES. A block's threads are fibers, and blocks run one after
+// another, from the last to the first.
+#pragma once
+
+#include "gpu_model/runtime.hpp"
+// The runtime comes first.
+#include <bit>
+#include <map>
+#include <optional>
+
+#include "weft/backend/gpu/grid.hpp"
+#include "weft/backend/host/atomics.hpp"
+#include "weft/backend/host/fibers.hpp"
+
+#define WEFT_DEVICE inline
+
+namespace WEFT_NAMESPACE::detail {
+
+class Gpu {
+ public:
+  using Runtime = GpuRuntime;
+  using Space = Model;
+  using Memory = ModelMemory;
+  using LaneMask = WordOf<WEFT_TEST_WARP_LANES / 8>;
+
+  static constexpr int warp_lanes = WEFT_TEST_WARP_LANES;
+  static constexpr LaneMask whole_warp = std::numeric_limits<LaneMask>::max();
+  static constexpr Index most_blocks_x = INT32_MAX;
+  static constexpr Index most_blocks_yz = 65535;
+  static constexpr int least_resident_threads = 1024;
+
+  // A fiber runs until it waits, so plain accesses are atomic.
+  struct Atomics {
+    template <AtomicOperation Operation>
+      requires(Operation == AtomicOperation::add)
+    static unsigned update(unsigned* place, unsigned operand) {
+      return std::exchange(*place, *place + operand);
+    }
+    static unsigned count_round(unsigned* place, unsigned last) {
+      return std::exchange(*place, *place == last ? 0 : *place + 1);
+    }
+    static unsigned long long load(const unsigned long long* place) { return *place; }
+    static void store(unsigned long long* place, unsigned long long word) { *place = word; }
+    static void fence() {}
+  };
+
+  // If set, the only block of a grid that runs.
+  static inline std::optional<unsigned> only_block;
+
+  template <KernelStart = KernelStart::in_order, class Kernel, class... Bodies>
+  static void launch(const Model& /*space*/, std::string_view /*label*/, const GpuGrid& grid,
+                     const Kernel& kernel, const Bodies&... bodies) {
+    grid_ = grid;
+    const int threads = static_cast<int>(grid.threads.x * grid.threads.y * grid.threads.z);
+    if (threads > Kernel::most_threads) throw Error("the block exceeds its launch bounds");
+    Fibers fibers(threads);
+    fibers_ = &fibers;
+    for (block_ = grid.blocks.x * grid.blocks.y * grid.blocks.z; block_-- > 0;) {
+      if (only_block.value_or(block_) != block_) continue;
+      running_ = threads;
+      fibers.run([&](int thread) {
+        thread_ = static_cast<unsigned>(thread);
+        kernel(bodies...);
+        --running_;
+      });
+    }
+    fibers_ = nullptr;
+  }
+
+  static Dim3 thread_index() { return place_in(grid_.threads, thread_); }
+  static Dim3 block_index() { return place_in(grid_.blocks, block_); }
+  static Dim3 block_size() { return grid_.threads; }
+  static Dim3 grid_size() { return grid_.blocks; }
+
+  template <class T, class Tag>
+  static T& shared_variable() {
+    alignas(128) static T variable;
+    return variable;
+  }
+  static void* dynamic_shared_memory() { return shared_variable<Array<char, 1 << 16>, Gpu>().data(); }
+
+  static void block_barrier() { meet(block_barrier_, running_); }
+  static void warp_barrier(LaneMask mask = whole_warp) {
+    if ((mask >> lane() & 1) == 0) throw Error("a lane is not in its own mask");
+    meet(warp_barriers_[{thread_ / warp_lanes, mask}], std::popcount(mask));
+  }
+
+  // A lane outside the mask gives rubbish.
+  static unsigned shuffle(unsigned word, int source, LaneMask mask) {
+    source &= warp_lanes - 1;
+    words_[thread_] = word;
+    warp_barrier(mask);
+    word = (mask >> source & 1) != 0 ? words_[static_cast<int>(thread_) - lane() + source] : 0xdeadbeef;
+    warp_barrier(mask);
+    return word;
+  }
+  static unsigned shuffle_up(unsigned word, int distance, LaneMask mask) {
+    return shuffle(word, lane() >= distance ? lane() - distance : lane(), mask);
+  }
+  static unsigned shuffle_down(unsigned word, int distance, LaneMask mask) {
+    return shuffle(word, lane() + distance < warp_lanes ? lane() + distance : lane(), mask);
+  }
+
+  static int lowest_bit(unsigned word) { return std::countr_zero(word); }
+  static int highest_bit(unsigned word) { return 31 - std::countl_zero(word); }
+
+ private:
+  struct Barrier {
+    int arrived;
+    long round;
+  };
+
+  static int lane() { return static_cast<int>(thread_ % warp_lanes); }
+  static Dim3 place_in(const Dim3& size, unsigned rank) {
+    return {rank % size.x, rank / size.x % size.y, rank / size.x / size.y};
+  }
+
+  static void meet(Barrier& barrier, const int& expected) {
+    const unsigned own = thread_;
+    const long round = barrier.round;
+    ++barrier.arrived;
+    for (int waits = 0; barrier.round == round; ++waits) {
+      if (waits > 10'000) throw Error("some threads never reach a barrier");
+      if (barrier.arrived == expected) barrier = {0, round + 1};
+      if (barrier.round == round) fibers_->barrier();
+    }
+    thread_ = own;
+  }
+
+  static inline GpuGrid grid_;
+  static inline Fibers* fibers_;
+  static inline unsigned block_;
+  static inline unsigned thread_;
+  static inline int running_;
+  static inline Barrier block_barrier_;
+  static inline std::map<std::pair<unsigned, LaneMask>, Barrier> warp_barriers_;
+  static inline unsigned words_[most_team_threads];
+};
+
+}  // namespace WEFT_NAMESPACE::detail
+
+#include "weft/backend/gpu/blocks.hpp"
+#include "weft/backend/gpu/loops.hpp"
+#include "weft/backend/gpu/reduce.hpp"
+#include "weft/backend/gpu/scan.hpp"
+#include "weft/backend/gpu/transpose.hpp"
+
+// A team's functions have bodies only on the device.
+#pragma push_macro("WEFT_IF_HOST")
+#pragma push_macro("WEFT_IF_DEVICE")
+#undef WEFT_IF_HOST
+#undef WEFT_IF_DEVICE
+#define WEFT_IF_HOST(...)
+#define WEFT_IF_DEVICE(...) __VA_ARGS__
+#include "weft/backend/gpu/teams.hpp"
+#pragma pop_macro("WEFT_IF_HOST")
+#pragma pop_macro("WEFT_IF_DEVICE")

@@ -1,0 +1,131 @@
+// The kernels of backend/gpu/ at one warp width. Sums must have Serial's bits, which same_bits/ holds to the
+// documented order.
+#include "gpu_model/gpu.hpp"
+// The model comes first.
+#include <numeric>
+
+#include "same_bits/model.hpp"
+
+namespace {
+
+using weft::Index;
+using weft::detail::Gpu;
+using weft::detail::Model;
+
+template <class T, class Space>
+T sum_on(const Space& space, const std::vector<T>& terms) {
+  T total{};
+  weft::parallel_reduce(
+      weft::RangePolicy(space, 0, terms.size()), [x = terms.data()](Index i, T& sum) { sum += x[i]; }, total);
+  return total;
+}
+
+// The inclusive sums, and then the total.
+template <class T, class Space>
+std::vector<T> scan_on(const Space& space, std::vector<T> terms) {
+  T total{};
+  weft::parallel_scan(
+      weft::RangePolicy(space, 0, terms.size()),
+      [x = terms.data()](Index i, T& sum, bool final) {
+        sum += x[i];
+        if (final) x[i] = sum;
+      },
+      total);
+  terms.push_back(total);
+  return terms;
+}
+
+// So large that a scan's tile has only 256 of them.
+struct Wide {
+  float first = 0;
+  float rest[16] = {};
+
+  void operator+=(const Wide& other) { first += other.first; }
+  bool operator==(const Wide& other) const { return first == other.first; }
+};
+
+struct Add {
+  static void init(long* value) { *value = 0; }
+  static void join(long* into, const long* from) { *into += *from; }
+};
+
+}  // namespace
+
+TEST_CASE("a reduction has the same bits at this warp width") {
+  const Index count = GENERATE(0, 1, 17, 65, 255, 256 * 70 + 3);
+  const auto terms = test::ill_conditioned<float>(count, 1);
+  CHECK(sum_on(Model{}, terms) == test::model_sum(terms));
+}
+
+TEST_CASE("a scan has the same bits at this warp width") {
+  const auto terms = test::ill_conditioned<float>(GENERATE(0, 1, 1000, 4096 * 3 + 70), 2);
+  CHECK(scan_on(Model{}, terms) == scan_on(weft::Serial{}, terms));
+}
+
+TEST_CASE("a scan over more tiles than a warp has lanes has the same bits", "[large]") {
+  const auto terms = test::ill_conditioned<float>(Index{4096} * (Gpu::warp_lanes + 3) + 5, 3);
+  CHECK((scan_on(Model{}, terms) == scan_on(weft::Serial{}, terms)));
+}
+
+TEST_CASE("a scan of large values has the same bits at this warp width", "[large]") {
+  std::vector<Wide> terms;
+  for (const float term : test::ill_conditioned<float>(300, 4)) terms.push_back({term});
+  CHECK((scan_on(Model{}, terms) == scan_on(weft::Serial{}, terms)));
+}
+
+TEST_CASE("a late tile of a scan finds its prefix on every level", "[large]") {
+  using namespace weft::detail;
+  // Each tile's total is 1, so a node's is the number of tiles under it.
+  constexpr unsigned tile = 0b1'010011'100101'110001;
+  std::vector<PublishedValue<long>> nodes;
+  for (long under = 1; under <= tile; under *= Gpu::warp_lanes) {
+    PublishedValue<long> node{};
+    node.publish(under);
+    nodes.insert(nodes.end(), static_cast<std::size_t>((tile + 1) / under), node);
+  }
+  long prefix = 0;
+  Gpu::only_block = tile;
+  launch_blocks<scan_threads, 1>(
+      Model{}, "look back", {tile + 1, {scan_threads}}, [&](const GpuBlock& /*block*/) {
+        prefix = exchange_tiles(Add{}, ScanScratch<long>{nullptr, nodes.data(), nullptr}, tile, 1L);
+      });
+  Gpu::only_block.reset();
+  CHECK(prefix == tile);
+}
+
+TEST_CASE("teams reduce, scan and broadcast at this warp width") {
+  using Member = weft::TeamMember<Model>;
+  const auto [size, lanes] = GENERATE(table<int, int>({{1, 1}, {70, 1}, {21, 4}, {5, 32}, {600, 1}}));
+  int wrong = 0;
+  Index members = 0;
+  const auto kernel = [&wrong](const Member& member, Index& count) {
+    const int rank = member.team_rank();
+    wrong += member.team_scan(rank) != rank * (rank - 1) / 2;
+    int last = rank;
+    member.team_broadcast(last, member.team_size() - 1);
+    wrong += last != member.team_size() - 1;
+    Index sums[3] = {};
+    weft::parallel_reduce(weft::TeamThreadRange(member, 100), [](Index i, Index& sum) { sum += i; }, sums[0]);
+    weft::parallel_reduce(weft::TeamVectorRange(member, 100), [](Index i, Index& sum) { sum += i; }, sums[1]);
+    weft::parallel_reduce(
+        weft::ThreadVectorRange(member, rank, 100 + rank), [](Index i, Index& sum) { sum += i; }, sums[2]);
+    wrong += sums[0] != 4950 || sums[1] != 4950 || sums[2] != 4950 + 100 * rank;
+    ++count;
+  };
+  weft::parallel_reduce(weft::TeamPolicy<Model>(2, size, lanes), kernel, members);
+  CHECK(wrong == 0);
+  CHECK(members == 2 * size);
+}
+
+TEST_CASE("a box and a transposition reach each element once at this warp width") {
+  constexpr Index rows = 70;
+  constexpr Index columns = 37;
+  std::vector<Index> from(rows * columns);
+  std::vector<Index> to(from.size());
+  weft::parallel_for(weft::MDRangePolicy(Model{}, {0, 0}, {rows, columns}),
+                     [a = from.data()](Index i, Index j) { a[i * columns + j] += j * rows + i; });
+  REQUIRE(launch_transposition(Model{}, "", to.data(), from.data(), {rows, columns, rows, columns}));
+  std::vector<Index> expected(to.size());
+  std::iota(expected.begin(), expected.end(), 0);
+  CHECK(to == expected);
+}
