@@ -13,6 +13,36 @@ stage_cuda() {
   ctest --test-dir "$out/cuda-package" --no-tests=error -R '^(package/(find_package|host_calls)|compile_errors/.*)$'
 }
 
+# Compiles one program as a CUDA file and as a host-only file, with the headers in $1, and compares its functions.
+compare_file_kinds() {
+  local program=tests/package/file_kinds/main.cpp work=$out/file_kinds flags folders
+  read -ra folders < <(mpicxx --showme:incdirs)
+  flags=("-I$1" "-I$1/kokkos_compat" "${folders[@]/#/-I}")
+  g++ -std=c++20 "${flags[@]}" -DWEFT_BACKEND_CUDA -isystem "$(cuda_include)" -g1 -S "$program" -o "$work/host.s" &&
+    nvcc "${flags[@]}" "${nvcc_flags[@]}" -arch=sm_90 --Ofast-compile=max --cuda "$program" -o "$work/cuda.ii" &&
+    g++ -std=c++20 -w -S "$work/cuda.ii" -o "$work/cuda.s" &&
+    python3 .ci/file_kinds.py "$work/cuda.s" "$work/host.s" "$1"
+}
+
+# A function whose code depends on the kind of file has a symbol for each kind.
+stage_file_kinds() {
+  weft_require g++ python3 "${mpi[@]}"
+  weft_require_backend cuda
+  local planted=$out/file_kinds/include output fault
+  rm -rf "$out/file_kinds"
+  mkdir -p "$out/file_kinds"
+  compare_file_kinds include
+
+  cp -r include "$planted"
+  sed -i '/namespace WEFT_DETAIL_FILE_KIND/d' "$planted/weft/interop.hpp"
+  sed -i 's/WEFT_DETAIL_PER_FILE_KIND//' "$planted/weft/containers/hash_map.hpp"
+  echo 'void unused(const auto& view) { weft::deep_copy(view, view); }' >"$planted/weft/planted.hpp"
+  ! output=$(compare_file_kinds "$planted") || fail "The planted faults were not found."
+  for fault in 'needs .*::to_vector<' 'needs .*HashMap<.*::clear\(' 'planted.hpp:1: '; do
+    grep -qE "$fault" <<<"$output" || fail "No report matches \"$fault\": $output"
+  done
+}
+
 # Everything compiles and links for sm_90, and the tile kernels for the cards that take other paths.
 stage_cuda_suite() {
   weft_require_backend cuda

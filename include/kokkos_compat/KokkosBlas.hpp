@@ -109,10 +109,14 @@ void abs(const Space& space, const Out& out, const X& x) {
   weft_detail::for_each_pair("KokkosBlas::abs", space, out, x, weft_detail::Absolute<Out, X>{out, x});
 }
 
+inline namespace WEFT_DETAIL_FILE_KIND {
+
 template <weft::ExecutionSpace Space, weft::WritableView X>
 void fill(const Space& space, const X& x, weft::detail::ScalarFor<X> value) {
   weft::deep_copy(space, x, typename X::value_type(value));
 }
+
+}  // namespace WEFT_DETAIL_FILE_KIND
 
 template <weft::ExecutionSpace Space, weft::ViewOfRank<2> A, weft_detail::Vector X, weft_detail::Vector Y>
 void gemv(const Space& space, const char* mode, weft::detail::ScalarFor<Y> alpha, const A& a, const X& x,
@@ -179,7 +183,11 @@ WEFT_DETAIL_ON_DEFAULT_INSTANCE(axpy)
 WEFT_DETAIL_ON_DEFAULT_INSTANCE(axpby)
 WEFT_DETAIL_ON_DEFAULT_INSTANCE(scal)
 WEFT_DETAIL_ON_DEFAULT_INSTANCE(abs)
+
+inline namespace WEFT_DETAIL_FILE_KIND {
 WEFT_DETAIL_ON_DEFAULT_INSTANCE(fill)
+}  // namespace WEFT_DETAIL_FILE_KIND
+
 WEFT_DETAIL_ON_DEFAULT_INSTANCE(gemv)
 WEFT_DETAIL_ON_DEFAULT_INSTANCE(gemm)
 

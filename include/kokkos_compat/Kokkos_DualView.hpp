@@ -8,6 +8,8 @@ namespace Kokkos {
 
 using weft::DualView;  // NOLINT(misc-unused-using-decls)
 
+inline namespace WEFT_DETAIL_FILE_KIND {
+
 template <class D, class... P, class... Extents>
 void resize(DualView<D, P...>& view, const Extents&... extents) {
   view.resize(extents...);
@@ -28,4 +30,5 @@ void deep_copy(const DualView<D, P...>& to, const DualView<FromD, FromP...>& fro
   on_host ? to.modify_host() : to.modify_device();
 }
 
+}  // namespace WEFT_DETAIL_FILE_KIND
 }  // namespace Kokkos

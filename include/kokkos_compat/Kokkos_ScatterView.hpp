@@ -20,11 +20,15 @@ template <class DataType, class Layout = DefaultExecutionSpace::array_layout,
 using ScatterView = weft::ScatterView<
     View<DataType, Layout, Device<typename Space::execution_space, typename Space::memory_space>>, Operation>;
 
+inline namespace WEFT_DETAIL_FILE_KIND {
+
 template <class Operation = ScatterSum, class Duplication = void, class Contribution = void, weft::AnyView V>
 auto create_scatter_view(const V& view) {
   return ScatterView<typename V::data_type, typename V::array_layout, typename V::device_type, Operation>(
       view);
 }
+
+}  // namespace WEFT_DETAIL_FILE_KIND
 
 template <weft::AnyView Target, class V, class Operation>
 void contribute(const Target& target, const weft::ScatterView<V, Operation>& updates) {

@@ -42,6 +42,8 @@ concept NumberView = AnyView<V> && (std::is_arithmetic_v<typename V::value_type>
 
 namespace detail {
 
+inline namespace WEFT_DETAIL_FILE_KIND {
+
 // Holds what the first combination wrote, for the others to be compared with.
 class StudyResults {
  public:
@@ -158,6 +160,8 @@ struct LayoutStudy {
   }
 };
 
+}  // namespace WEFT_DETAIL_FILE_KIND
+
 inline void print_ranking(std::FILE* output, const std::vector<study::Timing>& timings) {
   static_cast<void>(std::fputs("median, ms   least, ms    most, ms   over best   layouts\n", output));
   for (const study::Timing& timing : timings) {
@@ -170,6 +174,8 @@ inline void print_ranking(std::FILE* output, const std::vector<study::Timing>& t
 }  // namespace detail
 
 namespace study {
+
+inline namespace WEFT_DETAIL_FILE_KIND {
 
 /// Times `kernel(views...)` with each view of rank 2 or more in LayoutLeft and in LayoutRight, in every
 /// combination. Prints the ranking and returns it, fastest first. Each call gets fresh copies, so the views
@@ -194,5 +200,6 @@ std::vector<Timing> rank_layouts(Kernel kernel, const Views&... views) {
   return study::rank_layouts(Options{}, kernel, views...);
 }
 
+}  // namespace WEFT_DETAIL_FILE_KIND
 }  // namespace study
 }  // namespace WEFT_NAMESPACE

@@ -64,6 +64,8 @@ struct RawBlocks {
 
 }  // namespace weft_detail
 
+inline namespace WEFT_DETAIL_FILE_KIND {
+
 template <weft_detail::LeavesUnwritten Option, class V, class... Extents>
 void resize(const Option& /*option*/, V& view, const Extents&... extents) {
   Kokkos::resize(view, extents...);
@@ -119,5 +121,6 @@ void* kokkos_realloc(void* data, std::size_t bytes) {
   return moved;
 }
 
+}  // namespace WEFT_DETAIL_FILE_KIND
 }  // namespace Kokkos
 // NOLINTEND(misc-unused-using-decls)

@@ -75,11 +75,14 @@
 #endif
 
 // Functions that differ between a CUDA file and a host-only file of one program live in this inline
-// namespace, so that the linker keeps both forms.
+// namespace, so that the linker keeps both forms. A type must be the same in both, so a member function that
+// differs has the attribute instead. CI's stage `file_kinds` finds those that lack either.
 #if defined(WEFT_BACKEND_CUDA) && !defined(__CUDACC__)
 #define WEFT_DETAIL_FILE_KIND host_only_file
+#define WEFT_DETAIL_PER_FILE_KIND [[gnu::abi_tag("host_only_file")]]
 #else
 #define WEFT_DETAIL_FILE_KIND kernel_file
+#define WEFT_DETAIL_PER_FILE_KIND
 #endif
 
 #ifdef WEFT_DETAIL_NVCC

@@ -101,6 +101,8 @@ WEFT_DETAIL_WARN_OF_TRUNCATION void scal(const Alpha& alpha, const X& x) {
   blas::scal(static_cast<typename X::value_type>(alpha), x);
 }
 
+inline namespace WEFT_DETAIL_FILE_KIND {
+
 /// y = x, as if x were read first. Throws Error if the extents differ.
 template <Output<1> Y, InputLike<Y> X, SpaceFor<Y> Space>
 void copy(const Space& space, const X& x, const Y& y) {
@@ -112,6 +114,8 @@ template <Output<1> Y, InputLike<Y> X>
 void copy(const X& x, const Y& y) {
   blas::copy(typename Y::execution_space{}, x, y);
 }
+
+}  // namespace WEFT_DETAIL_FILE_KIND
 
 /// Exchanges the elements of x and y. Throws Error if the extents differ, or x overlaps y without being y.
 template <Output<1> Y, OutputLike<Y> X, SpaceFor<Y> Space>

@@ -81,11 +81,11 @@ class DualView {
 
   /// With an instance, the copy is only ordered on it.
   template <ExecutionSpace... Space>
-  void sync_device(const Space&... space) const {
+  WEFT_DETAIL_PER_FILE_KIND void sync_device(const Space&... space) const {
     if (need_sync_device()) hand_over(d_view, h_view, space...);
   }
   template <ExecutionSpace... Space>
-  void sync_host(const Space&... space) const {
+  WEFT_DETAIL_PER_FILE_KIND void sync_host(const Space&... space) const {
     if (need_sync_host()) hand_over(h_view, d_view, space...);
   }
 
@@ -111,19 +111,19 @@ class DualView {
     return is_device<Space> ? need_sync_device() : need_sync_host();
   }
   template <AnySpace Space, ExecutionSpace... Instance>
-  void sync(const Instance&... instance) const {
+  WEFT_DETAIL_PER_FILE_KIND void sync(const Instance&... instance) const {
     is_device<Space> ? sync_device(instance...) : sync_host(instance...);
   }
 
   /// As for a View. Both sides then hold the newer values, and other copies keep the old views and record.
   template <class... Extents>
-  void resize(const Extents&... extents) {
+  WEFT_DETAIL_PER_FILE_KIND void resize(const Extents&... extents) {
     sync_device();
     weft::resize(d_view, extents...);
     remake_host_side();
   }
   template <class... Extents>
-  void realloc(const Extents&... extents) {
+  WEFT_DETAIL_PER_FILE_KIND void realloc(const Extents&... extents) {
     weft::realloc(d_view, extents...);
     remake_host_side();
   }
@@ -155,14 +155,14 @@ class DualView {
   }
 
   template <class To, class From, class... Space>
-  void hand_over(const To& to, const From& from, const Space&... space) const {
+  WEFT_DETAIL_PER_FILE_KIND void hand_over(const To& to, const From& from, const Space&... space) const {
     using Writable = typename To::non_const_type;  // a const DualView may still be brought up to date
     weft::deep_copy(space..., Writable(const_cast<typename Writable::pointer_type>(to.data()), to.layout()),
                     from);
     clear_sync_state();
   }
 
-  void remake_host_side() {
+  WEFT_DETAIL_PER_FILE_KIND void remake_host_side() {
     h_view = weft::create_mirror_view_and_copy(host_mirror_space{}, d_view);
     record_ = View<Newer, HostSpace>("weft::DualView");
   }

@@ -158,13 +158,13 @@ class HashMap {
     return static_cast<size_type>(count);
   }
 
-  bool failed_insert() const {
+  WEFT_DETAIL_PER_FILE_KIND bool failed_insert() const {
     unsigned flag = 0;
     weft::deep_copy(flag, weft::subview(states_, capacity() + failed));
     return flag != 0;
   }
 
-  void clear() const { weft::deep_copy(states_, detail::empty_slot); }
+  WEFT_DETAIL_PER_FILE_KIND void clear() const { weft::deep_copy(states_, detail::empty_slot); }
 
   /// Moves the entries to a new table with room for at least this many, and for themselves. Other copies keep
   /// the old table.
@@ -182,7 +182,7 @@ class HashMap {
 
   /// Makes this a new table with the entries and slots of another, in any memory.
   template <AnySpace Other>
-  void copy_from(const HashMap<Key, Value, Other, Hash, Equal>& other) {
+  WEFT_DETAIL_PER_FILE_KIND void copy_from(const HashMap<Key, Value, Other, Hash, Equal>& other) {
     const auto copy_of = [](const auto& view) {
       auto copy = weft::create_mirror(WithoutInitializing, memory_space{}, view);
       weft::deep_copy(copy, view);
@@ -245,11 +245,14 @@ class HashMap {
 };
 
 /// `to.copy_from(from)`.
+inline namespace WEFT_DETAIL_FILE_KIND {
+
 template <class Key, class Value, class To, class From, class Hash, class Equal>
 void deep_copy(HashMap<Key, Value, To, Hash, Equal>& to, const HashMap<Key, Value, From, Hash, Equal>& from) {
   to.copy_from(from);
 }
 
+}  // namespace WEFT_DETAIL_FILE_KIND
 }  // namespace WEFT_NAMESPACE
 
 #undef WEFT_DETAIL_WARN_OF_KEY

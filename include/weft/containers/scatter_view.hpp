@@ -137,12 +137,12 @@ class ScatterView {
 
   /// With these extents, or those of a view. Every element starts from the operation's identity.
   template <IndexLike... I>
-  explicit ScatterView(std::string_view label, I... extents) {
+  WEFT_DETAIL_PER_FILE_KIND explicit ScatterView(std::string_view label, I... extents) {
     allocate(label, Part(static_cast<value_type*>(nullptr), extents...).layout());
   }
 
   template <ViewOfRank<V::rank.value> Like>
-  explicit ScatterView(const Like& like) {
+  WEFT_DETAIL_PER_FILE_KIND explicit ScatterView(const Like& like) {
     Layout layout;
     for (std::size_t r = 0; r < V::rank; ++r) layout.dimension[r] = like.extent(r);
     allocate(like.label(), layout);
@@ -187,14 +187,14 @@ class ScatterView {
   }
 
   /// Forgets the updates.
-  void reset(const execution_space& space = {}) const {
+  WEFT_DETAIL_PER_FILE_KIND void reset(const execution_space& space = {}) const {
     weft::deep_copy(space, storage_, identity());
     threads_.reset();
   }
 
   /// The same: the updates never share memory with another view.
   template <AnyView Other>
-  void reset_except(const Other& /*view*/) const {
+  WEFT_DETAIL_PER_FILE_KIND void reset_except(const Other& /*view*/) const {
     reset();
   }
 
@@ -208,7 +208,7 @@ class ScatterView {
     return ViewAccess::derive<Part>(ViewAccess::tracker(storage_), copy, ViewAccess::geometry(first_));
   }
 
-  void allocate(std::string_view label, const Layout& layout) {
+  WEFT_DETAIL_PER_FILE_KIND void allocate(std::string_view label, const Layout& layout) {
     first_ = Part(static_cast<value_type*>(nullptr), layout);
     copies_ = is_atomic ? 1 : DefaultHostExecutionSpace{}.concurrency();
     pitch_ = detail::round_up(static_cast<Index>(first_.size()), detail::max(64 / sizeof(value_type), 1));

@@ -63,8 +63,8 @@ class CsrMatrix {
 
   /// From triplets in host memory, in any order. Those of one place are summed in the order given. Throws
   /// Error, naming the row, if one lies outside the matrix.
-  CsrMatrix(std::string_view label, IndexLike auto rows, IndexLike auto columns,
-            std::span<const Triplet<T>> triplets)
+  WEFT_DETAIL_PER_FILE_KIND CsrMatrix(std::string_view label, IndexLike auto rows, IndexLike auto columns,
+                                      std::span<const Triplet<T>> triplets)
       : CsrMatrix(label, Size{static_cast<Index>(rows), static_cast<Index>(columns)}) {
     const View<Index*, HostSpace> ends(label, rows_ + 1);
     for (std::size_t t = 0; t < triplets.size(); ++t) {
@@ -183,7 +183,7 @@ class CsrMatrix {
                                   << ", at entry " << entry);
   }
 
-  void make_plan([[maybe_unused]] const Offset* offsets) {
+  WEFT_DETAIL_PER_FILE_KIND void make_plan([[maybe_unused]] const Offset* offsets) {
     if constexpr (!detail::on_host<Space>) {
       const detail::RowPlan plan(offsets, rows_);
       plan_ = {weft::from_vector<memory_space>(plan.shares, label_),
