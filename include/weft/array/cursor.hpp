@@ -5,6 +5,7 @@
 #pragma once
 
 #include "weft/core.hpp"
+#include "weft/kernels/kernels.hpp"
 
 namespace WEFT_NAMESPACE::detail {
 
@@ -114,13 +115,10 @@ struct CallCursor {
   }
 };
 
-// Below this many elements, an expression runs on one thread of a CPU.
-inline constexpr Index least_parallel_points = 4096;
-
 // Calls kernel(i, j, ...) for each point of a box, with the first index fastest.
 template <class Space, std::size_t Rank, class Kernel>
 void launch_points(const Space& space, const char* label, const Array<Index, Rank>& extent,
-                   const Kernel& kernel, Index serial_limit = least_parallel_points) {
+                   const Kernel& kernel, Index serial_limit = Kernels<Space>::least_parallel_points) {
   if constexpr (Rank == 1) {
     launch_range(space, label, Range{0, extent[0], serial_limit}, bind_body<Space, void>(kernel));
   } else {

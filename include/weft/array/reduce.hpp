@@ -116,7 +116,7 @@ void fold_rounds(const Space& space, const char* name, const F& fold, const Curs
                  Array<Index, Rank> extent, int loop, typename F::Value* out,
                  const Array<Index, Rank>& out_steps) {
   using T = typename F::Value;
-  constexpr int width = on_host<Space> ? 32 : 1;
+  constexpr int width = Kernels<Space>::axis_reduction_width;
   using Round = FoldAxis<F, Cursor, Rank, width>;
   const Index length = extent[loop];
   extent[loop] = max(ceil_div(length, Round::terms), 1);
@@ -128,7 +128,7 @@ void fold_rounds(const Space& space, const char* name, const F& fold, const Curs
   T* const partial = room.template as<T>();
   launch_points(space, name, with_coordinate(extent, 0, ceil_div(extent[0], width)),
                 Round{fold, source, loop, length, extent[0], last ? out : partial, last ? out_steps : steps},
-                least_parallel_points / Round::terms / width);
+                Kernels<Space>::least_parallel_points / Round::terms / width);
   if (!last)
     fold_rounds(space, name, fold, MemoryCursor<T, Rank>{partial, steps}, extent, loop, out, out_steps);
 }

@@ -57,7 +57,7 @@ auto scan_axis(const Space& space, const char* name, const Node& node, const F& 
   const Index count = static_cast<Index>(result.size()) / lines.length;
   if constexpr (rank > 1) {
     if (lines.length < 256 * count) {
-      launch_points(space, name, starts, lines, least_parallel_points / lines.length);
+      launch_points(space, name, starts, lines, Kernels<Space>::least_parallel_points / lines.length);
       return result;
     }
   }

@@ -9,25 +9,12 @@
 #include "weft/blas/gemv.hpp"
 #include "weft/blas/matrix_loop.hpp"
 #include "weft/blas/scratch_matrix.hpp"
+#include "weft/kernels/kernels.hpp"
 
 namespace WEFT_NAMESPACE::detail {
 
 template <class T>
 using Columns = Matrix<T, true>;
-
-namespace qr_tuning {
-
-// The reflectors of a block.
-inline constexpr Index block = 128;
-
-// The narrowest part, which goes a column at a time. Unless the columns are long, a GPU's time there is that
-// of its launches, however wide the part is.
-template <class Space>
-Index leaf(Index rows) {
-  return on_host<Space> || rows > 50'000 ? 8 : 64;
-}
-
-}  // namespace qr_tuning
 
 // From a column's products with itself and with the later ones, below row 0: finds its reflector, finishes
 // row 0 of R, and leaves in `products` the multiple of the column that each later one loses. Element 0
@@ -119,9 +106,11 @@ struct Householder {
   Columns<T> t;
   Real<T>* diagonal;
 
+  static constexpr Index width = Kernels<Space>::qr_block;
+
   void factor() const {
-    for (Index first = 0; first < v.columns; first += qr_tuning::block) {
-      const Interval block{first, min(first + qr_tuning::block, v.columns)};
+    for (Index first = 0; first < v.columns; first += width) {
+      const Interval block{first, min(first + width, v.columns)};
       factor_part(block);
       reflect(block, {block.end, a.columns});
     }
@@ -131,7 +120,7 @@ struct Householder {
   Interval rows_from(Index row) const { return {row, a.rows}; }
 
   Columns<T> t_of(Interval part) const {
-    const Index top = part.begin % qr_tuning::block;
+    const Index top = part.begin % width;
     return t.block({top, top + part.size()}, part);
   }
 
@@ -142,9 +131,9 @@ struct Householder {
 
   // Halves a part until it is narrow, so that most of a block's own work is in products too.
   void factor_part(Interval part) const {
-    const Index leaf = qr_tuning::leaf<Space>(a.rows);
-    if (part.size() <= leaf) return factor_columns(part);
-    const Interval first{part.begin, part.begin + round_up(part.size() / 2, leaf)};
+    const Index narrow = Kernels<Space>::qr_unblocked_columns(a.rows);
+    if (part.size() <= narrow) return factor_columns(part);
+    const Interval first{part.begin, part.begin + round_up(part.size() / 2, narrow)};
     const Interval second{first.end, part.end};
     factor_part(first);
     reflect(first, second);
@@ -167,15 +156,14 @@ struct Householder {
       const Columns<T> products = room.matrix().block({0, rest.columns}, {0, 1});
       T* const factors = &room.matrix()(0, 1);
       run_gemv(space, "qr", below.adjoint(), below.columns_in({0, 1}), Update<T>{T{1}, T{0}, products});
-      launch_range(space, "qr", Range{0, rest.columns, qr_tuning::block},
+      launch_range(space, "qr", Range{0, rest.columns, width},
                    FindReflector<T>{rest, products.data, factors, t_of({j, j + 1}).data, diagonal + j});
       launch_matrix(space, "qr", rest.rows, rest.columns, ApplyReflector<T>{rest, factors, &v(j, j)});
     }
     const Columns<const T> own = v.block(rows_from(part.begin), part).readonly();
     const Columns<T> gram = room.matrix().columns_in({0, part.size()});
     multiply_matrices(space, "qr", T{1}, own.adjoint(), own, T{0}, gram);
-    launch_range(space, "qr", Range{0, part.size(), qr_tuning::block},
-                 FinishBlockRow<T>{t_of(part), gram.readonly()});
+    launch_range(space, "qr", Range{0, part.size(), width}, FinishBlockRow<T>{t_of(part), gram.readonly()});
   }
 };
 

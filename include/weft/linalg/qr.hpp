@@ -50,7 +50,7 @@ class QR {
     const Index n = detail::matrix_of<const T>(a).columns;
     const Index k = detail::min(m, n);
     v_ = Stored(view_alloc("V", space), m, k);
-    t_ = Stored(view_alloc("T", space), detail::min(k, detail::qr_tuning::block), k);
+    t_ = Stored(view_alloc("T", space), detail::min(k, detail::Kernels<Space>::qr_block), k);
     r_ = Stored(view_alloc("R", space, WithoutInitializing), k, n);
     scaled_r_ = Stored(view_alloc("R", space, WithoutInitializing), k, n);
     if (k == 0) return;
@@ -152,10 +152,10 @@ class QR {
   // A block leaves the identity's columns before its own as they are.
   void reflect(bool adjoint, const detail::Columns<T>& c, bool is_identity = false) const {
     const auto v = detail::matrix_of<const T>(v_);
-    const Index blocks = detail::ceil_div(v.columns, detail::qr_tuning::block);
-    for (Index turn = 0; turn < blocks; ++turn) {
-      const Index first = (adjoint ? turn : blocks - 1 - turn) * detail::qr_tuning::block;
-      const detail::Interval block{first, detail::min(first + detail::qr_tuning::block, v.columns)};
+    const Index blocks = detail::ceil_div(v.columns, detail::Kernels<Space>::qr_block);
+    for (Index step = 0; step < blocks; ++step) {
+      const Index first = (adjoint ? step : blocks - 1 - step) * detail::Kernels<Space>::qr_block;
+      const detail::Interval block{first, detail::min(first + detail::Kernels<Space>::qr_block, v.columns)};
       detail::reflect_block(space_, "qr", v.block({first, v.rows}, block),
                             detail::matrix_of<const T>(t_).block({0, block.size()}, block), adjoint,
                             c.block({first, v.rows}, {is_identity ? first : 0, c.columns}));

@@ -49,7 +49,7 @@ void check_full_rank(const Space& space, const Columns<const T>& r, Index rows, 
   measure_columns(space, "least_squares", r, KeepSize<R>{sizes.data()});
   const ScratchMatrix<Space, T> normalised(n, n);
   launch_matrix(space, "least_squares", n, n, NormaliseR<T>{normalised.matrix(), r, sizes.data()});
-  const Index width = min(n, on_host<Space> ? 256 : 2048);
+  const Index width = min(n, Kernels<Space>::rank_check_columns);
   const ScratchMatrix<Space, T> room(n, width);
   for (Index first = 0; first < n; first += width) {
     const Interval leading{0, min(first + width, n)};

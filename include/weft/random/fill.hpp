@@ -2,6 +2,7 @@
 #pragma once
 
 #include "weft/core.hpp"
+#include "weft/kernels/kernels.hpp"
 #include "weft/random/generator.hpp"
 
 namespace WEFT_NAMESPACE {
@@ -48,7 +49,7 @@ void fill_random(const char* name, const Space& space, const V& view, std::uint6
     kernel.loop[k] = plan.loop[k];
     box.extent[k] = plan.loop[k].extent;
   }
-  box.serial_limit = 256;
+  box.serial_limit = Kernels<Space>::least_parallel_draws;
   const ProfiledLaunch profiled(space, name);
   launch_box(space, name, box, kernel);
 }

@@ -1,12 +1,7 @@
 // sort and sort_by_key.
 #pragma once
 
-#include <functional>
-
-#include "weft/backend/cuda/sort.hpp"
-#include "weft/backend/host/sort.hpp"
-#include "weft/core.hpp"
-#include "weft/sort/merge_sort.hpp"
+#include "weft/kernels/sort.hpp"
 
 namespace WEFT_NAMESPACE {
 
@@ -16,30 +11,6 @@ concept Sortable =
     ViewOfRank<V, 1> && WritableView<V> && std::is_trivially_copyable_v<typename V::value_type>;
 
 namespace detail {
-
-// `<`, with NaN after everything, so that floats have an order.
-struct Ascending {
-  using is_ascending = void;
-
-  template <class T>
-  WEFT_FORCE_INLINE bool operator()(const T& a, const T& b) const {
-    if constexpr (std::is_floating_point_v<T>) {
-      return a < b || (std::isnan(b) && !std::isnan(a));
-    } else {
-      return a < b;
-    }
-  }
-};
-
-template <class Less, class Key>
-concept StandardComparison = std::is_same_v<Less, std::less<Key>> || std::is_same_v<Less, std::less<>> ||
-                             std::is_same_v<Less, std::greater<Key>> || std::is_same_v<Less, std::greater<>>;
-
-// Whether the back end's own sort is safe. A GPU's may read out of bounds unless `Less` is a strict weak
-// order.
-template <class Space, class Key, class Less>
-concept SortsNatively = on_host<Space> || (std::is_arithmetic_v<Key> && std::is_same_v<Less, Ascending>) ||
-                        (std::is_integral_v<Key> && StandardComparison<Less, Key>);
 
 // Calls use(pointer) on the view's elements, or on a copy without gaps that is then copied back.
 template <class Space, class V, class Use>
@@ -62,12 +33,8 @@ void sort(const Space& space, const V& view, const Less& less = {}) {
   detail::check_writable("sort", detail::named("View", view));
   const detail::ProfiledLaunch profiled(space, "sort");
   detail::without_gaps(space, view, [&]<class Key>(Key* data) {
-    const auto count = static_cast<Index>(view.size());
-    if constexpr (detail::SortsNatively<Space, Key, Less>) {
-      detail::sort_stably(space, "sort", data, count, less);
-    } else {
-      detail::merge_sort(space, "sort", data, static_cast<void*>(nullptr), count, less);
-    }
+    using Sort = typename detail::Kernels<Space>::template Sort<Key, void>;
+    Sort::launch(space, "sort", data, nullptr, static_cast<Index>(view.size()), less);
   });
 }
 
@@ -88,13 +55,9 @@ void sort_by_key(const Space& space, const Keys& keys, const Values& values, con
   detail::check_input("sort_by_key", second, first);
   const detail::ProfiledLaunch profiled(space, "sort_by_key");
   detail::without_gaps(space, keys, [&]<class Key>(Key* key_data) {
-    detail::without_gaps(space, values, [&](auto* value_data) {
-      const auto count = static_cast<Index>(keys.size());
-      if constexpr (detail::SortsNatively<Space, Key, Less>) {
-        detail::sort_stably(space, "sort_by_key", key_data, value_data, count, less);
-      } else {
-        detail::merge_sort(space, "sort_by_key", key_data, value_data, count, less);
-      }
+    detail::without_gaps(space, values, [&]<class Value>(Value* value_data) {
+      using Sort = typename detail::Kernels<Space>::template Sort<Key, Value>;
+      Sort::launch(space, "sort_by_key", key_data, value_data, static_cast<Index>(keys.size()), less);
     });
   });
 }

@@ -7,7 +7,7 @@
 
 #include "weft/blas/arguments.hpp"
 #include "weft/interop.hpp"
-#include "weft/sparse/plan.hpp"
+#include "weft/kernels/spmv.hpp"
 
 namespace WEFT_NAMESPACE {
 
@@ -34,14 +34,6 @@ struct FirstBadColumn {
     const auto column = static_cast<Index>(columns(entry));
     if ((column < 0 || column >= count) && entry < first) first = entry;
   }
-};
-
-// What spmv needs on a GPU beside the three arrays.
-template <class Memory>
-struct DevicePlan {
-  View<const RowShare*, Memory> shares;
-  View<const SplitRow*, Memory> split_rows;
-  Index partials = 0;
 };
 
 }  // namespace detail
@@ -102,7 +94,7 @@ class CsrMatrix {
     row_offsets_ = weft::from_vector<memory_space>(offsets, label);
     column_indices_ = weft::from_vector<memory_space>(indices, label);
     values_ = weft::from_vector<memory_space>(sums, label);
-    make_plan(offsets.data());
+    spmv_.plan(label_, offsets.data(), rows_);
   }
 
   /// Shares three existing arrays. Row i has the entries from row_offsets(i) up to row_offsets(i + 1), in any
@@ -117,7 +109,7 @@ class CsrMatrix {
     const std::vector<Offset> offsets = weft::to_vector(row_offsets);
     check_offsets(offsets);
     check_columns(offsets);
-    make_plan(offsets.data());
+    spmv_.plan(label_, offsets.data(), rows_);
   }
 
   Index rows() const { return rows_; }
@@ -131,7 +123,7 @@ class CsrMatrix {
   const View<const Ordinal*, memory_space>& column_indices() const { return column_indices_; }
   const View<T*, memory_space>& values() const { return values_; }
 
-  friend detail::DevicePlan<memory_space> device_plan_of(const CsrMatrix& matrix) { return matrix.plan_; }
+  friend const auto& spmv_kernel_of(const CsrMatrix& matrix) { return matrix.spmv_; }
 
  private:
   struct Size {
@@ -183,21 +175,13 @@ class CsrMatrix {
                                   << ", at entry " << entry);
   }
 
-  WEFT_DETAIL_PER_FILE_KIND void make_plan([[maybe_unused]] const Offset* offsets) {
-    if constexpr (!detail::on_host<Space>) {
-      const detail::RowPlan plan(offsets, rows_);
-      plan_ = {weft::from_vector<memory_space>(plan.shares, label_),
-               weft::from_vector<memory_space>(plan.split_rows, label_), plan.partials};
-    }
-  }
-
   std::string label_;
   Index rows_ = 0;
   Index columns_ = 0;
   View<const Offset*, memory_space> row_offsets_;
   View<const Ordinal*, memory_space> column_indices_;
   View<T*, memory_space> values_;
-  detail::DevicePlan<memory_space> plan_;
+  typename detail::Kernels<memory_space>::template Spmv<memory_space> spmv_;
 };
 
 }  // namespace WEFT_NAMESPACE

@@ -5,6 +5,13 @@
 
 namespace WEFT_NAMESPACE::detail {
 
-struct GpuKernels : GenericKernels {};
+template <class Key, class Value>
+struct GpuSort;  // gpu/sort.hpp
+
+struct GpuKernels : GenericKernels {
+  // Sorting.
+  template <class Key, class Value>
+  using Sort = GpuSort<Key, Value>;
+};
 
 }  // namespace WEFT_NAMESPACE::detail

@@ -1,0 +1,145 @@
+// The sparse matrix-vector product for very many threads, whose vector lanes share out the entries.
+#pragma once
+
+#include "weft/core.hpp"
+#include "weft/kernels/generic/spmv_plan.hpp"
+#include "weft/kernels/kernels.hpp"
+
+namespace WEFT_NAMESPACE::detail {
+
+// A member's lanes read a share's entries side by side, whatever rows they belong to.
+template <class Space, class Product>
+struct RowShares {
+  using T = typename Product::T;
+  using Terms = View<T*, ScratchSpace<Space>, MemoryUnmanaged>;
+  static constexpr int lanes = Kernels<Space>::spmv_lanes;
+  static constexpr int loads = Kernels<Space>::spmv_loads;
+
+  Product product;
+  const RowShare* shares;
+  Index count;
+  T* partials;
+
+  WEFT_FORCE_INLINE void operator()(const TeamMember<Space>& member) const {
+    const Index own = member.league_rank() * member.team_size() + member.team_rank();
+    if (own >= count) return;
+    const RowShare share = shares[own];
+    if (share.rows == 1) {
+      sum_segment(member, share);
+    } else {
+      sum_rows(member, share);
+    }
+  }
+
+  // Every load is unconditional, so that all are in flight before the first is needed.
+  WEFT_FORCE_INLINE Array<T, loads> load_terms(const RowShare& share, int first) const {
+    Array<T, loads> terms;
+    WEFT_UNROLL
+    for (int u = 0; u < loads; ++u) {
+      const int entry = first + u * lanes;
+      terms[u] = product.term(share.first_entry + (entry < share.entries ? entry : share.entries - 1));
+    }
+    return terms;
+  }
+
+  WEFT_FORCE_INLINE void sum_segment(const TeamMember<Space>& member, const RowShare& share) const {
+    T total{};
+    weft::parallel_reduce(
+        ThreadVectorRange(member, lanes),
+        [&](Index lane, T& sum) {
+          for (auto first = static_cast<int>(lane); first < share.entries; first += lanes * loads) {
+            const Array<T, loads> terms = load_terms(share, first);
+            WEFT_UNROLL
+            for (int u = 0; u < loads; ++u) sum += first + u * lanes < share.entries ? terms[u] : T{};
+          }
+        },
+        total);
+    weft::single(PerThread(member), [&] {
+      if (share.partial < 0) return product.finish(share.first_row, total);
+      partials[share.partial] = total;
+    });
+  }
+
+  WEFT_FORCE_INLINE void sum_rows(const TeamMember<Space>& member, const RowShare& share) const {
+    const Terms staged(member.thread_scratch(0), Index{lanes} * loads);
+    weft::parallel_for(ThreadVectorRange(member, share.entries > 0 ? lanes : 0), [&](Index lane) {
+      const Array<T, loads> terms = load_terms(share, static_cast<int>(lane));
+      WEFT_UNROLL
+      for (int u = 0; u < loads; ++u) staged(static_cast<int>(lane) + u * lanes) = terms[u];
+    });
+    weft::parallel_for(
+        ThreadVectorRange(member, share.first_row, share.first_row + share.rows), [&](Index row) {
+          const auto end = static_cast<int>(product.start_of(row + 1) - share.first_entry);
+          T sum{};
+          for (auto e = static_cast<int>(product.start_of(row) - share.first_entry); e < end; ++e)
+            sum += staged(e);
+          product.finish(row, sum);
+        });
+  }
+};
+
+template <class Space, class Product>
+struct JoinSegments {
+  using T = typename Product::T;
+
+  Product product;
+  const SplitRow* rows;
+  const T* partials;
+
+  WEFT_FORCE_INLINE void operator()(const TeamMember<Space>& member) const {
+    const SplitRow split = rows[member.league_rank()];
+    T total{};
+    weft::parallel_reduce(
+        ThreadVectorRange(member, split.partials.begin, split.partials.end),
+        [&](Index segment, T& sum) { sum += partials[segment]; }, total);
+    weft::single(PerThread(member), [&] { product.finish(split.row, total); });
+  }
+};
+
+// A matrix keeps one of these, with the plan for its rows.
+template <class Memory>
+class GenericSpmv {
+  using Sizes = Kernels<Memory>;
+  static constexpr Index packed_entries = Index{Sizes::spmv_lanes} * Sizes::spmv_loads;
+
+ public:
+  // The offsets are in host memory.
+  template <class Offset>
+  WEFT_DETAIL_PER_FILE_KIND void plan(std::string_view label, const Offset* offsets, Index rows) {
+    const RowPlan made(offsets, rows, packed_entries, Sizes::spmv_longest_packed_row);
+    shares_ = copy_of(label, made.shares);
+    split_rows_ = copy_of(label, made.split_rows);
+    partials_ = made.partials;
+  }
+
+  template <class Space, class Product>
+  void launch(const Space& space, Index /*entries*/, const Product& product) const {
+    using T = typename Product::T;
+    using Kernel = RowShares<Space, Product>;
+    const auto count = static_cast<Index>(shares_.size());
+    const Workspace<typename Space::memory_space> partials(space,
+                                                           static_cast<std::size_t>(partials_) * sizeof(T));
+    TeamPolicy<Space> teams(space, ceil_div(count, Sizes::spmv_team_size), Sizes::spmv_team_size,
+                            Sizes::spmv_lanes);
+    teams.set_scratch_size(0, PerThread(Kernel::Terms::shmem_size(packed_entries)));
+    weft::parallel_for("spmv", teams, Kernel{product, shares_.data(), count, partials.template as<T>()});
+    if (partials_ == 0) return;
+    weft::parallel_for("spmv", TeamPolicy<Space>(space, split_rows_.size(), 1, Sizes::spmv_lanes),
+                       JoinSegments<Space, Product>{product, split_rows_.data(), partials.template as<T>()});
+  }
+
+ private:
+  template <class T>
+  WEFT_DETAIL_PER_FILE_KIND static View<const T*, Memory> copy_of(std::string_view label,
+                                                                  const std::vector<T>& values) {
+    const View<T*, Memory> copy(view_alloc(label, WithoutInitializing), values.size());
+    weft::deep_copy(copy, View<const T*, HostSpace>(values.data(), values.size()));
+    return copy;
+  }
+
+  View<const RowShare*, Memory> shares_;
+  View<const SplitRow*, Memory> split_rows_;
+  Index partials_ = 0;
+};
+
+}  // namespace WEFT_NAMESPACE::detail

@@ -1,0 +1,5 @@
+// Defines the sparse matrix-vector product that each manifest names.
+#pragma once
+
+#include "weft/kernels/cpu/spmv.hpp"
+#include "weft/kernels/generic/spmv.hpp"
