@@ -26,7 +26,8 @@ template <int Rank, class Space, class T, class Node>
 void write_elements(const Space& space, const char* label, const Strided<T>& target, const Node& node) {
   const auto walk = Walk<Rank>::along(target.shape);
   const Point<Rank> steps = walk.steps_of(target.shape);
-  if (walk.is_one_run(steps) && all_steps(node, walk, [&](const Point<Rank>& own) { return own == steps; })) {
+  if (walk.is_contiguous(steps) &&
+      all_steps(node, walk, [&](const Point<Rank>& own) { return own == steps; })) {
     const auto source = node.template cursor<1>([](const Shape& /*operand*/) { return Point<1>{1}; });
     launch_points(space, label, Point<1>{target.shape.size()},
                   AssignElement<T, 1, 0, decltype(source)>{target.data, {1}, source});
@@ -58,9 +59,9 @@ void run_assign(const Space& space, const char* name, const V& view, const Node&
   }
   check_writable(name, target);
   bool needs_copy = false;
-  node.for_each_leaf([&](const Named& leaf, bool in_memory) {
-    if (in_memory) check_readable(name, leaf);
-    needs_copy = needs_copy || (in_memory && reads_across(leaf.place, target.place));
+  node.for_each_input([&](const Named& input, bool in_memory) {
+    if (in_memory) check_readable(name, input);
+    needs_copy = needs_copy || (in_memory && reads_across(input.place, target.place));
   });
   if (view.size() == 0) return;
   const ProfiledLaunch profiled(space, name);

@@ -47,11 +47,11 @@ struct Walk {
     return steps;
   }
 
-  // Whether an array with these steps is walked in one run, element after element.
-  bool is_one_run(const Point<Rank>& steps) const {
-    Index run = 1;
-    for (int k = 0; k < Rank; run *= extent[k++]) {
-      if (extent[k] > 1 && steps[k] != run) return false;
+  // Whether an array with these steps is walked element after element.
+  bool is_contiguous(const Point<Rank>& steps) const {
+    Index dense = 1;
+    for (int k = 0; k < Rank; dense *= extent[k++]) {
+      if (extent[k] > 1 && steps[k] != dense) return false;
     }
     return true;
   }

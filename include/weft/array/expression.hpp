@@ -22,7 +22,7 @@ concept ArrayOperand = AnyArray<T> || detail::ComplexOrReal<T>;
 namespace detail {
 
 // Every node has a value_type, a rank, a Memory (void if it reads none), a shape(), and two ways in:
-// for_each_leaf(visit) names its views and indices, and cursor<Rank>(steps_of) readies it for a kernel.
+// for_each_input(visit) names its views and indices, and cursor<Rank>(steps_of) readies it for a kernel.
 //
 // They appear in users' types, so their own namespace keeps argument-dependent lookup out of the rest.
 namespace nodes {
@@ -41,7 +41,7 @@ struct ViewNode {
   Shape shape() const { return ViewAccess::geometry(view); }
 
   template <class Visit>
-  void for_each_leaf(const Visit& visit) const {
+  void for_each_input(const Visit& visit) const {
     visit(named("View", view), true);
   }
 
@@ -62,7 +62,7 @@ struct IndexNode {
   Shape shape() const { return Geometry<1>{{count}, {1}}; }
 
   template <class Visit>
-  void for_each_leaf(const Visit& visit) const {
+  void for_each_input(const Visit& visit) const {
     visit(Named{"the range", "map", {nullptr, 0, shape()}}, false);
   }
 
@@ -83,7 +83,7 @@ struct ConstantNode {
   static Shape shape() { return {}; }
 
   template <class Visit>
-  void for_each_leaf(const Visit& /*visit*/) const {}
+  void for_each_input(const Visit& /*visit*/) const {}
 
   template <int Rank, class Steps>
   ConstantCursor<T> cursor(const Steps& /*steps_of*/) const {
@@ -189,8 +189,8 @@ struct nodes::CallNode<Expression<Function, Nodes...>> {
   Shape shape() const { return expression.shape_; }
 
   template <class Visit>
-  void for_each_leaf(const Visit& visit) const {
-    with_nodes([&](const Nodes&... operands) { (operands.for_each_leaf(visit), ...); });
+  void for_each_input(const Visit& visit) const {
+    with_nodes([&](const Nodes&... operands) { (operands.for_each_input(visit), ...); });
   }
 
   template <int Rank, class Steps>
@@ -253,11 +253,11 @@ Shape shape_in_memory_order(const char* operation, const Node& node) {
   Shape shape = node.shape();
   const Walk<max_rank> walk(shape);
   Index most = -1;
-  node.for_each_leaf([&](const Named& leaf, bool in_memory) {
-    if (in_memory) check_readable(operation, leaf);
-    if (leaf.place.shape.size() <= most) return;
-    most = leaf.place.shape.size();
-    const Point<max_rank> steps = walk.steps_of(leaf.place.shape);
+  node.for_each_input([&](const Named& input, bool in_memory) {
+    if (in_memory) check_readable(operation, input);
+    if (input.place.shape.size() <= most) return;
+    most = input.place.shape.size();
+    const Point<max_rank> steps = walk.steps_of(input.place.shape);
     std::copy(steps.begin(), steps.end(), shape.stride);
   });
   return shape;
@@ -271,8 +271,8 @@ auto cursor_for(const Node& node, const Walk<Rank>& walk) {
 template <class Node, int Rank, class Test>
 bool all_steps(const Node& node, const Walk<Rank>& walk, const Test& test) {
   bool all = true;
-  node.for_each_leaf(
-      [&](const Named& leaf, bool /*in_memory*/) { all = all && test(walk.steps_of(leaf.place.shape)); });
+  node.for_each_input(
+      [&](const Named& input, bool /*in_memory*/) { all = all && test(walk.steps_of(input.place.shape)); });
   return all;
 }
 

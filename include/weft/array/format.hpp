@@ -119,15 +119,15 @@ struct Excerpt {
   bool skips(int r) const { return shape.size() > 1000 && shape.extent[r] > 2 * edge; }
   Index shown(int r) const { return skips(r) ? 2 * edge : shape.extent[r]; }
 
-  // Calls visit(offset, count) for each run of shown elements along the last dimension, in order.
+  // Calls visit(offset, count) for each segment of shown elements along the last dimension, in order.
   template <class Visit>
-  void for_each_run(const Visit& visit, int r = 0, Index offset = 0) const {
+  void for_each_segment(const Visit& visit, int r = 0, Index offset = 0) const {
     if (shape.rank == 0) return visit(0, 1);
     const Index skipped = (shape.extent[r] - shown(r)) * shape.stride[r];
-    const Index run = r < shape.rank - 1 ? 1 : skips(r) ? edge : shown(r);
-    for (Index k = 0; k < shown(r); k += run) {
+    const Index length = r < shape.rank - 1 ? 1 : skips(r) ? edge : shown(r);
+    for (Index k = 0; k < shown(r); k += length) {
       const Index first = offset + k * shape.stride[r] + (k >= edge ? skipped : 0);
-      r < shape.rank - 1 ? for_each_run(visit, r + 1, first) : visit(first, run);
+      r < shape.rank - 1 ? for_each_segment(visit, r + 1, first) : visit(first, length);
     }
   }
 

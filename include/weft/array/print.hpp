@@ -41,10 +41,10 @@ std::string printed(const V& view) {
   const View<T*, HostSpace> shown("printed", count);
   const Index step = excerpt.shape.stride[max(excerpt.shape.rank - 1, 0)];
   Index done = 0;
-  excerpt.for_each_run([&](Index offset, Index length) {
-    const View<const T*, LayoutStride, typename V::memory_space> run(view.data() + offset,
-                                                                     LayoutStride(length, step));
-    weft::deep_copy(weft::subview(shown, pair(done, done + length)), run);
+  excerpt.for_each_segment([&](Index offset, Index length) {
+    const View<const T*, LayoutStride, typename V::memory_space> segment(view.data() + offset,
+                                                                         LayoutStride(length, step));
+    weft::deep_copy(weft::subview(shown, pair(done, done + length)), segment);
     done += length;
   });
   if (excerpt.shape.rank == 0) return spell_alone(shown(0));

@@ -74,7 +74,7 @@ typename F::Value fold_whole(const Space& space, const char* name, const Node& n
 }
 
 // One round along an axis, which leaves a value for every 16. The axis is cut into segments, and in each,
-// up to 32 lanes take the terms in turn. So neighbouring iterations read neighbours in either layout.
+// up to 32 lanes take the terms round-robin. So neighbouring iterations read neighbours in either layout.
 template <class F, class Cursor, int Rank, int Width>
 struct FoldAxis {
   static constexpr Index terms = 16;
@@ -94,7 +94,7 @@ struct FoldAxis {
   WEFT_FORCE_INLINE void operator()(I... indices) const {
     Point<Rank> point{indices...};
     point[0] *= Width;
-    const Index run = Width == 1 ? 1 : min(Width, first_extent - point[0]);
+    const Index neighbours = Width == 1 ? 1 : min(Width, first_extent - point[0]);
     const Index place = coordinate(point, loop);
     const Index first = place / most_lanes * most_lanes * terms;
     const Index end = min(first + most_lanes * terms, length);
@@ -104,10 +104,10 @@ struct FoldAxis {
     WEFT_UNROLL_BY(4)
     for (Index p = first + place % most_lanes; p < end; p += lanes) {
       Point<Rank> term = with_coordinate(point, loop, p);
-      const Index inside = Width > 1 && loop == 0 ? min(run, end - p) : run;
+      const Index inside = Width > 1 && loop == 0 ? min(neighbours, end - p) : neighbours;
       for (Index w = 0; w < inside; ++w, ++term[0]) values[w] = fold(values[w], source.template at<-1>(term));
     }
-    for (Index w = 0; w < run; ++w, ++point[0]) out[offset_at<-1>(point, steps)] = values[w];
+    for (Index w = 0; w < neighbours; ++w, ++point[0]) out[offset_at<-1>(point, steps)] = values[w];
   }
 };
 
@@ -124,7 +124,7 @@ void fold_rounds(const Space& space, const char* name, const F& fold, const Curs
   Point<Rank> steps{};
   Index count = 1;
   for (std::size_t k = 0; k < Rank; count *= extent[k++]) steps[k] = count;
-  const Workspace<typename Space::memory_space> room(last ? 0 : static_cast<std::size_t>(count) * sizeof(T));
+  const Workspace room(space, last ? 0 : static_cast<std::size_t>(count) * sizeof(T));
   T* const partial = room.template as<T>();
   launch_points(space, name, with_coordinate(extent, 0, ceil_div(extent[0], width)),
                 Round{fold, source, loop, length, extent[0], last ? out : partial, last ? out_steps : steps},

@@ -21,7 +21,7 @@ struct ScanLines {
     if (final) out[offset_at<-1>(point, steps)] = value;
   }
 
-  // One whole line, in turn.
+  // One whole line, in order.
   template <class... I>
   WEFT_FORCE_INLINE void operator()(I... indices) const {
     typename F::Value value = fold.identity;

@@ -19,10 +19,10 @@ struct MpiAxis {
 
   // Beyond the ends of a periodic axis, blocks repeat. Beyond those of another, they are empty.
   Interval block(Index place) const {
-    const Index turns = (place >= 0 ? place : place - blocks() + 1) / blocks();
-    if (turns != 0 && !periodic) return {};
-    const auto at = static_cast<std::size_t>(place - turns * blocks());
-    return {cuts[at] + turns * cells(), cuts[at + 1] + turns * cells()};
+    const Index wraps = (place >= 0 ? place : place - blocks() + 1) / blocks();
+    if (wraps != 0 && !periodic) return {};
+    const auto at = static_cast<std::size_t>(place - wraps * blocks());
+    return {cuts[at] + wraps * cells(), cuts[at + 1] + wraps * cells()};
   }
 };
 

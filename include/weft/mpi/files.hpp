@@ -77,9 +77,9 @@ inline void move_blocks(const MpiCall& call, const std::string& path, const std:
   note(open_mpi_file(call, path, writes ? MPI_MODE_WRONLY : MPI_MODE_RDONLY, file));
   call.share(problem);
   const CopyPlan plan(in_file, packed_as(in_file, block.nesting()));
-  const bool runs = plan.rank > 0 && plan.loop[0].to == 1;
-  const MpiType run((runs ? plan.loop[0].extent : 1) * element_bytes, 1, MPI_BYTE);
-  note(set_file_view(file, offset, plan, runs ? 1 : 0, element_bytes, run));
+  const bool contiguous = plan.rank > 0 && plan.loop[0].to == 1;
+  const MpiType row((contiguous ? plan.loop[0].extent : 1) * element_bytes, 1, MPI_BYTE);
+  note(set_file_view(file, offset, plan, contiguous ? 1 : 0, element_bytes, row));
   const bool ready = call.first_rank(!problem.empty()) == call.group.size;
   for (Index done = 0; ready && done < longest; done += mpi_largest_count) {
     const Index at = min(done, bytes);

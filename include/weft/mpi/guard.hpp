@@ -39,8 +39,8 @@ inline int rank_on_node(const Communicator& comm) {
   return detail::MpiNode({group_of(comm), "rank_on_node"}).rank();
 }
 
-/// Deals each node's GPUs out to its ranks in turn. All ranks call it together, before any other use of the
-/// GPU; a rank that already uses one keeps it. Returns the GPU, or -1 on a back end that has none.
+/// Deals each node's GPUs out to its ranks round-robin. All ranks call it together, before any other use of
+/// the GPU; a rank that already uses one keeps it. Returns the GPU, or -1 on a back end that has none.
 inline int select_gpu(const Communicator& comm) { return detail::take_gpu(mpi::rank_on_node(comm)); }
 
 /// Starts MPI unless it is running, calls `select_gpu`, and at its own end finalises what it started. If an

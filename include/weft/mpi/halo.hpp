@@ -119,14 +119,14 @@ class Halo {
   }
 
  private:
-  using Pieces = View<detail::HaloPiece*, Memory>;
+  using Chunks = View<detail::HaloChunk*, Memory>;
 
-  enum class Part { all, sent, kept };  // the pieces for other ranks, or for this one
+  enum class Part { all, sent, kept };  // the chunks for other ranks, or for this one
 
   struct Plan : detail::HaloPlan {
     using HaloPlan::HaloPlan;
     std::uint64_t signature = 0;
-    std::vector<Pieces> tables[2];  // the unpacked and the packed pieces, where a GPU can read them
+    std::vector<Chunks> tables[2];  // the unpacked and the packed chunks, where a GPU can read them
   };
 
   // An error from MPI names the first field.
@@ -174,7 +174,7 @@ class Halo {
     }
     space_.fence();
     if (plan.bytes > capacity_) {
-      buffer_ = detail::MpiBuffer::in<Memory>(plan.bytes);
+      buffer_ = detail::MpiBuffer::in(space_, plan.bytes);
       for_mpi_ = staged_ ? detail::MpiBuffer::pinned(plan.bytes) : buffer_;
       capacity_ = plan.bytes;
     }
@@ -182,10 +182,10 @@ class Halo {
     return plans_.emplace_back(std::move(plan));
   }
 
-  Pieces table_of(const std::vector<detail::HaloPiece>& pieces) const {
-    const Pieces table(view_alloc("weft::mpi::Halo", WithoutInitializing), pieces.size());
-    if (!pieces.empty())
-      detail::copy_bytes(space_, table.data(), pieces.data(), pieces.size() * sizeof pieces[0]);
+  Chunks table_of(const std::vector<detail::HaloChunk>& chunks) const {
+    const Chunks table(view_alloc("weft::mpi::Halo", WithoutInitializing), chunks.size());
+    if (!chunks.empty())
+      detail::copy_bytes(space_, table.data(), chunks.data(), chunks.size() * sizeof chunks[0]);
     return table;
   }
 
@@ -195,7 +195,7 @@ class Halo {
                          static_cast<std::size_t>(bytes.size()));
   }
 
-  // A GPU copies all pieces at once, and needs no `places`.
+  // A GPU copies all chunks at once, and needs no `places`.
   template <bool Packs, class... Fields>
   void copy(const Plan& plan, Part part, char* const* places, const Fields&... fields) const {
     std::size_t number = 0;
@@ -205,24 +205,24 @@ class Halo {
   template <bool Packs, class T>
   void copy_field(const Plan& plan, Part part, [[maybe_unused]] char* const* places, std::size_t number,
                   T* field) const {
-    std::span<const detail::HaloPiece> pieces = (Packs ? plan.packed : plan.unpacked)[number];
+    std::span<const detail::HaloChunk> chunks = (Packs ? plan.packed : plan.unpacked)[number];
     if (part != Part::all) {
       const auto edge = std::partition_point(
-          pieces.begin(), pieces.end(), [&](const detail::HaloPiece& piece) { return plan.is_kept(piece); });
-      pieces = part == Part::kept ? std::span(pieces.begin(), edge) : std::span(edge, pieces.end());
+          chunks.begin(), chunks.end(), [&](const detail::HaloChunk& chunk) { return plan.is_kept(chunk); });
+      chunks = part == Part::kept ? std::span(chunks.begin(), edge) : std::span(edge, chunks.end());
     }
-    if (pieces.empty()) return;
-    const Index elements = pieces.back().first + pieces.back().size() - pieces.front().first;
+    if (chunks.empty()) return;
+    const Index elements = chunks.back().first + chunks.back().size() - chunks.front().first;
     const detail::ProfiledLaunch profiled(space_, "weft::mpi::Halo");
     if constexpr (on_host) {
       const bool is_short = static_cast<std::size_t>(elements) * sizeof(T) <= detail::serial_bytes_limit;
-      detail::launch_range(space_, "weft::mpi::Halo", {0, std::ssize(pieces), is_short ? elements : 1},
-                           detail::HaloCopyByPieces<T, Packs>{field, places, pieces.data()});
+      detail::launch_range(space_, "weft::mpi::Halo", {0, std::ssize(chunks), is_short ? elements : 1},
+                           detail::HaloCopyByChunks<T, Packs>{field, places, chunks.data()});
     } else {
-      const detail::HaloPiece* const table = plan.tables[Packs ? 1 : 0][number].data();
+      const detail::HaloChunk* const table = plan.tables[Packs ? 1 : 0][number].data();
       detail::launch_range(
           space_, "weft::mpi::Halo", {0, elements},
-          detail::HaloCopyByElements<T, Packs>{field, buffer_.data, table, std::ssize(pieces)});
+          detail::HaloCopyByElements<T, Packs>{field, buffer_.data, table, std::ssize(chunks)});
     }
   }
 

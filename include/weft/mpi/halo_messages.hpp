@@ -97,7 +97,7 @@ class HaloMessages {
     call.check(MPI_Wait(&request, MPI_STATUS_IGNORE));
     MPI_Count bytes = 0;
     MPI_Get_elements_x(&status, MPI_BYTE, &bytes);
-    buffer = MpiBuffer::in<HostSpace>(bytes);
+    buffer = MpiBuffer::in(Serial{}, bytes);
     call.check(with_bytes(bytes, [&](int count, MPI_Datatype type) {
       return MPI_Irecv(buffer.data, count, type, status.MPI_SOURCE, status.MPI_TAG, channel_, &request);
     }));

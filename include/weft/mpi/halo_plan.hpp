@@ -78,8 +78,8 @@ inline std::map<int, HaloNeighbour> halo_neighbours(const std::vector<MpiAxis>& 
 }
 
 // Up to four nested loops over a field, whose elements follow each other in the buffer.
-struct HaloPiece {
-  Index first;       // the elements of this field in earlier pieces
+struct HaloChunk {
+  Index first;       // the elements of this field in earlier chunks
   Index in_field;    // in elements
   Index in_buffer;   // in bytes
   Index message;     // the last is what the rank passes to itself
@@ -112,23 +112,23 @@ struct HaloMessage {
 struct HaloPlan {
   std::vector<HaloField> fields;
   bool left;                                   // whether the first index runs fastest in a message
-  std::vector<std::vector<HaloPiece>> packed;  // for each field
-  std::vector<std::vector<HaloPiece>> unpacked;
+  std::vector<std::vector<HaloChunk>> packed;  // for each field
+  std::vector<std::vector<HaloChunk>> unpacked;
   std::vector<HaloMessage> messages;
   Interval sent;
   Interval received;
   Index kept = 0;  // where that which the rank passes to itself begins
   Index bytes = 0;
 
-  // No piece has much more than `piece_bytes`, so that a CPU's threads can share them out.
+  // No chunk has much more than `chunk_bytes`, so that a CPU's threads can share them out.
   HaloPlan(const std::map<int, HaloNeighbour>& neighbours, int own_rank, int dimensions,
-           const std::vector<HaloField>& all, bool first_runs_fastest, Index piece_bytes)
+           const std::vector<HaloField>& all, bool first_runs_fastest, Index chunk_bytes)
       : fields(all),
         left(first_runs_fastest),
         packed(all.size()),
         unpacked(all.size()),
         dimensions_(dimensions),
-        piece_bytes_(piece_bytes) {
+        chunk_bytes_(chunk_bytes) {
     for (const auto& [rank, neighbour] : neighbours) {
       if (rank != own_rank)
         messages.push_back({rank, add_message(messages.size(), neighbour.sent, packed), {}});
@@ -141,42 +141,42 @@ struct HaloPlan {
       kept = bytes = add_message(messages.size(), neighbours.at(own_rank).sent, packed).begin;
       add_message(messages.size(), neighbours.at(own_rank).received, unpacked);
     }
-    for (std::vector<HaloPiece>& pieces : packed) put_in_order(pieces);
-    for (std::vector<HaloPiece>& pieces : unpacked) put_in_order(pieces);
+    for (std::vector<HaloChunk>& chunks : packed) put_in_order(chunks);
+    for (std::vector<HaloChunk>& chunks : unpacked) put_in_order(chunks);
   }
 
-  bool is_kept(const HaloPiece& piece) const { return piece.message == std::ssize(messages); }
+  bool is_kept(const HaloChunk& chunk) const { return chunk.message == std::ssize(messages); }
 
  private:
-  // The end of one row and the start of the next share a cache line. In the field's own order, the pieces of
-  // those two faces take turns, and the second finds it in cache.
-  // Pieces that the rank passes to itself come first, to be copied while the others are on their way.
-  void put_in_order(std::vector<HaloPiece>& pieces) const {
-    std::sort(pieces.begin(), pieces.end(), [&](const HaloPiece& a, const HaloPiece& b) {
+  // The end of one row and the start of the next share a cache line. In the field's own order, the chunks of
+  // those two faces alternate, and the second finds it in cache.
+  // Chunks that the rank passes to itself come first, to be copied while the others are on their way.
+  void put_in_order(std::vector<HaloChunk>& chunks) const {
+    std::sort(chunks.begin(), chunks.end(), [&](const HaloChunk& a, const HaloChunk& b) {
       return is_kept(a) != is_kept(b) ? is_kept(a) : a.in_field < b.in_field;
     });
     Index elements = 0;
-    for (HaloPiece& piece : pieces) piece.first = std::exchange(elements, elements + piece.size());
+    for (HaloChunk& chunk : chunks) chunk.first = std::exchange(elements, elements + chunk.size());
   }
 
   Interval add_message(std::size_t number, const std::vector<HaloBox>& boxes,
-                       std::vector<std::vector<HaloPiece>>& pieces) {
+                       std::vector<std::vector<HaloChunk>>& chunks) {
     const Index begin = bytes = round_up(bytes, 256);
     for (std::size_t f = 0; f < fields.size(); ++f) {
       bytes = round_up(bytes, fields[f].alignment);
-      std::size_t next = pieces[f].size();
-      for (const HaloBox& box : boxes) add_box(fields[f], box, pieces[f]);
-      for (; next < pieces[f].size(); ++next) {
-        pieces[f][next].message = static_cast<Index>(number);
-        pieces[f][next].in_message = pieces[f][next].in_buffer - begin;
+      std::size_t next = chunks[f].size();
+      for (const HaloBox& box : boxes) add_box(fields[f], box, chunks[f]);
+      for (; next < chunks[f].size(); ++next) {
+        chunks[f][next].message = static_cast<Index>(number);
+        chunks[f][next].in_message = chunks[f][next].in_buffer - begin;
       }
     }
     return {begin, bytes};
   }
 
-  void add_box(const HaloField& field, const HaloBox& box, std::vector<HaloPiece>& pieces) {
+  void add_box(const HaloField& field, const HaloBox& box, std::vector<HaloChunk>& chunks) {
     Shape part = field.shape;
-    HaloPiece whole{0, 0, 0, 0, 0, {1, 1, 1, 1}, {}};
+    HaloChunk whole{0, 0, 0, 0, 0, {1, 1, 1, 1}, {}};
     for (int d = 0; d < dimensions_; ++d) {
       part.extent[d] = box[d].size();
       whole.in_field += box[d].begin * part.stride[d];
@@ -192,21 +192,21 @@ struct HaloPlan {
       whole.stride[depth] = loop.from;
     }
     const auto outer = static_cast<int>(max(depth - 1, 0));
-    // Short rows bring in a cache line each, and a piece's lines should stay in the first cache.
-    const Index most_bytes = whole.stride[0] != 1 || whole.extent[0] < 4 ? piece_bytes_ / 16 : piece_bytes_;
+    // Short rows bring in a cache line each, and a chunk's lines should stay in the first cache.
+    const Index most_bytes = whole.stride[0] != 1 || whole.extent[0] < 4 ? chunk_bytes_ / 16 : chunk_bytes_;
     const Index layers = max(most_bytes / (whole.size() / whole.extent[outer] * field.type.bytes), 1);
     for (Index layer = 0; layer < whole.extent[outer]; layer += min(layers, whole.extent[outer])) {
-      HaloPiece piece = whole;
-      piece.in_field += layer * whole.stride[outer];
-      piece.in_buffer = bytes;
-      piece.extent[outer] = min(layers, whole.extent[outer] - layer);
-      pieces.push_back(piece);
-      bytes += piece.size() * field.type.bytes;
+      HaloChunk chunk = whole;
+      chunk.in_field += layer * whole.stride[outer];
+      chunk.in_buffer = bytes;
+      chunk.extent[outer] = min(layers, whole.extent[outer] - layer);
+      chunks.push_back(chunk);
+      bytes += chunk.size() * field.type.bytes;
     }
   }
 
   int dimensions_;
-  Index piece_bytes_;
+  Index chunk_bytes_;
 };
 
 }  // namespace WEFT_NAMESPACE::detail

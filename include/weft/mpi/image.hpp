@@ -1,4 +1,4 @@
-// Presents any view to MPI as one run of bytes: in place where it can, and else through a buffer.
+// Presents any view to MPI as contiguous bytes: in place where it can, and else through a buffer.
 #pragma once
 
 #include "weft/backend/pinned_pool.hpp"
@@ -83,9 +83,11 @@ struct MpiBuffer {
   std::shared_ptr<void> owner;
   char* data = nullptr;
 
-  template <class Memory>
-  static MpiBuffer in(Index bytes) {
-    const auto block = std::make_shared<Workspace<Memory>>(static_cast<std::size_t>(bytes));
+  // MPI may use them only after `space` has been fenced.
+  template <class Space>
+  static MpiBuffer in(const Space& space, Index bytes) {
+    const auto block =
+        std::make_shared<Workspace<typename Space::memory_space>>(space, static_cast<std::size_t>(bytes));
     return {block, block->template as<char>()};
   }
 
@@ -115,7 +117,7 @@ class MpiImage {
     if (in_place_) {
       buffer_.data = reinterpret_cast<char*>(const_cast<std::remove_const_t<T>*>(view.data()));
     } else {
-      buffer_ = staged_ ? MpiBuffer::pinned(bytes()) : MpiBuffer::in<Memory>(bytes());
+      buffer_ = staged_ ? MpiBuffer::pinned(bytes()) : MpiBuffer::in(space, bytes());
     }
   }
 

@@ -89,7 +89,7 @@ void add_exactly(const Space& space, const SumTerms<R, Products>& terms, ExactSu
   using Kernel = SumOnDevice<R, Products>;
   using Join = JoinCopies<Kernel::copies>;
   constexpr std::size_t bytes = (Kernel::copies + 1) * sizeof total;
-  const Workspace<typename Space::memory_space> room(bytes);
+  const Workspace room(space, bytes);
   auto* const words = room.template as<Index>();
   Index* const joined = words + Kernel::copies * ExactSum::words;
   const Index threads =

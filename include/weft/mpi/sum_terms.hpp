@@ -27,7 +27,7 @@ struct SumTerms {
     for (int k = 0; k < plan.rank; ++k) {
       const Index next = k + 1 == plan.rank ? 0 : position / plan.loop[k].extent;
       const Index i = position - next * plan.loop[k].extent;
-      if (k == 0) at.extent = plan.loop[0].extent - i;  // what is left of this run
+      if (k == 0) at.extent = plan.loop[0].extent - i;  // what is left of this row
       at.to += i * plan.loop[k].to;
       at.from += i * plan.loop[k].from;
       position = next;

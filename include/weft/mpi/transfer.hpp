@@ -122,8 +122,8 @@ class MpiTransfer {
 
  private:
   int payload_tag(const MpiHeader& header) const {
-    const auto slots = static_cast<std::uint64_t>(call_.group.tags / mpi_user_tags);
-    return tag_ + mpi_user_tags * static_cast<int>((header.hash() >> 32) % slots);
+    const auto hashes = static_cast<std::uint64_t>(call_.group.tags / mpi_user_tags);
+    return tag_ + mpi_user_tags * static_cast<int>((header.hash() >> 32) % hashes);
   }
 
   bool done(MPI_Request& request) const {
@@ -147,7 +147,7 @@ class MpiTransfer {
       return true;
     call_.check(MPI_Cancel(&payload_));
     call_.check(MPI_Wait(&payload_, MPI_STATUS_IGNORE));
-    dropped_ = MpiBuffer::in<HostSpace>(theirs_.bytes());
+    dropped_ = MpiBuffer::in(Serial{}, theirs_.bytes());
     post_payload(dropped_.data, theirs_);
     return true;
   }

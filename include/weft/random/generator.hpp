@@ -7,7 +7,7 @@
 
 namespace WEFT_NAMESPACE {
 
-/// What can be drawn: float, double, or a complex number of either, whose parts are drawn in turn.
+/// What can be drawn: float, double, or a complex number of either, whose real part is drawn first.
 template <class T>
 concept RandomValue = std::is_same_v<detail::Real<T>, float> || std::is_same_v<detail::Real<T>, double>;
 
@@ -62,7 +62,7 @@ class Random {
       return {re, normal<detail::Real<T>>()};
     } else {
       const double radius = std::sqrt(-2 * detail::series_log(1 - uniform()));
-      return static_cast<T>(radius * detail::series_cos_of_turns(uniform()));
+      return static_cast<T>(radius * detail::series_cos_2pi(uniform()));
     }
   }
 

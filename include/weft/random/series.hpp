@@ -20,9 +20,9 @@ WEFT_FORCE_INLINE double series_log(double x) {
   return exponent * numbers::ln2 + 2 * s * sum;
 }
 
-// cos(2π turns) for turns in [0, 1), as the sine of an angle within ±π/2. The reduction is exact.
-WEFT_FORCE_INLINE double series_cos_of_turns(double turns) {
-  const double x = 2 * numbers::pi * (turns < 0.5 ? 0.25 - turns : turns - 0.75);
+// cos(2π fraction) for fraction in [0, 1), as the sine of an angle within ±π/2. The reduction is exact.
+WEFT_FORCE_INLINE double series_cos_2pi(double fraction) {
+  const double x = 2 * numbers::pi * (fraction < 0.5 ? 0.25 - fraction : fraction - 0.75);
   double sum = 1;
   WEFT_UNROLL
   for (int power = 21; power > 1; power -= 2) sum = 1 - sum * (x * x) * (1.0 / (power * (power - 1)));

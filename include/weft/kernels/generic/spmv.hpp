@@ -117,8 +117,7 @@ class GenericSpmv {
     using T = typename Product::T;
     using Kernel = RowShares<Space, Product>;
     const auto count = static_cast<Index>(shares_.size());
-    const Workspace<typename Space::memory_space> partials(space,
-                                                           static_cast<std::size_t>(partials_) * sizeof(T));
+    const Workspace partials(space, static_cast<std::size_t>(partials_) * sizeof(T));
     TeamPolicy<Space> teams(space, ceil_div(count, Sizes::spmv_team_size), Sizes::spmv_team_size,
                             Sizes::spmv_lanes);
     teams.set_scratch_size(0, PerThread(Kernel::Terms::shmem_size(packed_entries)));
