@@ -83,6 +83,12 @@ TEST_CASE("each back end's sort leaves keys and values where the generic one doe
 #endif
 }
 
+TEST_CASE("a CPU's sort takes a comparison that only the host can call") {
+  const auto keys = test::view_of<int, weft::HostSpace>({10, 9, 100});
+  weft::sort(keys, [](int a, int b) { return std::to_string(a) < std::to_string(b); });
+  CHECK(test::elements(keys) == std::vector{10, 100, 9});
+}
+
 TEST_CASE("a CPU's sort keeps elements aligned beyond its workspace") {
   const weft::View<Aligned*, weft::HostSpace> keys("keys", 100);
   for (int i = 0; i < 100; ++i) keys(i).key = i * 37 % 100;

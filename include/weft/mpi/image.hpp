@@ -116,8 +116,14 @@ class MpiImage {
         view.size() == 0 || (!staged_ && same_elements(footprint(view), {view.data(), sizeof(T), shape_}));
     if (in_place_) {
       buffer_.data = reinterpret_cast<char*>(const_cast<std::remove_const_t<T>*>(view.data()));
+    } else if (staged_) {
+      buffer_ = MpiBuffer::pinned(bytes());
+    } else if constexpr (std::is_same_v<typename Space::memory_space, Memory>) {
+      buffer_ = MpiBuffer::in(space, bytes());
     } else {
-      buffer_ = staged_ ? MpiBuffer::pinned(bytes()) : MpiBuffer::in(space, bytes());
+      const typename Memory::execution_space owner;
+      buffer_ = MpiBuffer::in(owner, bytes());
+      owner.fence();
     }
   }
 
