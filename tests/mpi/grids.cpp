@@ -134,24 +134,24 @@ class Setting {
 // What weft has asked of MPI, as its profiling interface shows.
 struct {
   int windows = 0;
-  Index bytes_sent = 0;
+  Index bytes_awaited = 0;
 } seen;
 
-// Exchanges a ring's rows of `components` ints, and returns the bytes that this rank sent in messages.
+// Exchanges a ring's rows of `components` ints, and returns the bytes that this rank took in messages.
 template <class Halo>
 Index exchange_ring(Halo& halo, const mpi::Communicator& comm, int components, int step, bool slow = false) {
   const int rank = comm.rank();
   const int ranks = comm.size();
   const weft::View<int***, weft::DefaultHostExecutionSpace> u("u", 3, 700, components);
   weft::deep_copy(u, 100 * step + rank);
-  seen.bytes_sent = 0;
+  seen.bytes_awaited = 0;
   halo.start(u);
   if (slow) usleep(3000);
   halo.finish();
   const auto row = std::ssize(u) / 3;
   CHECK(std::count(u.data(), u.data() + row, 100 * step + (rank + ranks - 1) % ranks) == row);
   CHECK(std::count(u.data() + 2 * row, u.data() + 3 * row, 100 * step + (rank + 1) % ranks) == row);
-  return seen.bytes_sent;
+  return seen.bytes_awaited;
 }
 
 auto ring_halo(const mpi::Communicator& comm) {
@@ -166,10 +166,10 @@ constexpr Index one_ghost[] = {1, 1, 1};
 
 }  // namespace
 
-int MPI_Isend(const void* buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
+int MPI_Irecv(void* buf, int count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm,
               MPI_Request* request) {
-  seen.bytes_sent += count;
-  return PMPI_Isend(buf, count, datatype, dest, tag, comm, request);
+  seen.bytes_awaited += count;
+  return PMPI_Irecv(buf, count, datatype, source, tag, comm, request);
 }
 
 int MPI_Win_allocate_shared(MPI_Aint size, int disp_unit, MPI_Info info, MPI_Comm comm, void* baseptr,
