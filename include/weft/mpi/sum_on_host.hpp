@@ -42,9 +42,9 @@ class BlockSum {
       }
       Index filled = 0;
       for (; filled < count; at = terms->locate(position - count + filled)) {
-        const Index length = min(max(at.extent, 1), count - filled);
-        load<Products>(block + filled, terms->x + at.to, terms->y + at.from, length, innermost);
-        filled += length;
+        const Index taken = min(max(at.extent, 1), count - filled);
+        load<Products>(block + filled, terms->x + at.to, terms->y + at.from, taken, innermost);
+        filled += taken;
       }
       for (; filled % step != 0; ++filled) block[filled] = 0;
       if (guess.size == 0 || !add_at_once<false>(block, block, filled, guess, *sum))
