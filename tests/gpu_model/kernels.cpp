@@ -5,12 +5,16 @@
 #include <numeric>
 
 #include "same_bits/model.hpp"
+#include "weft/backend/concepts.hpp"
 
 namespace {
 
 using weft::Index;
 using weft::detail::Gpu;
 using weft::detail::Model;
+
+static_assert(weft::detail::GpuThreads<Gpu> && weft::detail::LaunchesLoops<Model> &&
+              weft::detail::LaunchesTeams<Model>);
 
 template <class T, class Space>
 T sum_on(const Space& space, const std::vector<T>& terms) {

@@ -47,9 +47,9 @@ T model_sum(const std::vector<T>& terms, Index lanes, Index rows) {
   const auto count = static_cast<Index>(terms.size());
   for (Index first = 0; first < count; first += lanes * rows) {
     const Index size = std::min(lanes * rows, count - first);
-    std::vector<T> leaves(static_cast<std::size_t>(std::min(lanes, size)));
-    for (Index i = 0; i < size; ++i) leaves.data()[i % lanes] += terms.data()[first + i];
-    groups.push_back(model_fold(leaves));
+    std::vector<T> accumulators(static_cast<std::size_t>(std::min(lanes, size)));
+    for (Index i = 0; i < size; ++i) accumulators.data()[i % lanes] += terms.data()[first + i];
+    groups.push_back(model_fold(accumulators));
   }
   return model_fold(groups);
 }

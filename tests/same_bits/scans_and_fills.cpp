@@ -20,13 +20,13 @@ std::vector<T> model_inclusive_scan(const std::vector<T>& terms) {
     levels.push_back(above);
   }
   std::vector<T> sums(terms.size());
-  for (std::size_t leaf = 0; 16 * leaf < terms.size(); ++leaf) {
+  for (std::size_t chunk = 0; 16 * chunk < terms.size(); ++chunk) {
     T sum = 0;
     for (std::size_t level = levels.size(); level-- > 0;) {
-      if ((leaf >> level) % 2 == 1) sum += levels[level][(leaf >> level) - 1];
+      if ((chunk >> level) % 2 == 1) sum += levels[level][(chunk >> level) - 1];
     }
     T within = 0;
-    for (std::size_t i = 16 * leaf; i < std::min(16 * leaf + 16, terms.size()); within += terms[i++])
+    for (std::size_t i = 16 * chunk; i < std::min(16 * chunk + 16, terms.size()); within += terms[i++])
       sums[i] = (sum + within) + terms[i];
   }
   return sums;

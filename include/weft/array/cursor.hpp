@@ -111,7 +111,7 @@ struct CallCursor {
 
   template <int Unit, class P, std::size_t... I>
   WEFT_FORCE_INLINE T call(const P& point, std::index_sequence<I...> /*all*/) const {
-    return function(slot<I>(arguments).template at<Unit>(point)...);
+    return function(get_at<I>(arguments).template at<Unit>(point)...);
   }
 };
 

@@ -209,7 +209,7 @@ struct nodes::CallNode<Expression<Function, Nodes...>> {
 
   template <class Use, std::size_t... I>
   auto with_nodes(const Use& use, std::index_sequence<I...> /*all*/) const {
-    return use(slot<I>(expression.nodes_)...);
+    return use(get_at<I>(expression.nodes_)...);
   }
 };
 

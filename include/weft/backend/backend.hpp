@@ -1,31 +1,4 @@
-// Brings in the back ends of this build, and states what each must supply.
-//
-// A back end is a memory space, an execution space with name(), create_instance(), concurrency() and fence(),
-// and these overloads in weft::detail. They see only pointers, counts and the structs of launch.hpp.
-//
-//   allocate(memory, bytes, alignment)   null if there is no room
-//   release(memory, pointer)             safe while kernels on weft's instances still use the block
-//   allocate_for_any_stream(...)         optional; the same for a block that the user's own streams may use
-//   Workspace<Memory>(bytes)             memory for one launch
-//   copy_bytes(space, to, from, bytes)
-//   zero_bytes(space, to, bytes)
-//   is_capturing(space), refuse_capture(space, action, label)   optional; for work that a graph records
-//   launch_range(space, label, Range, body)              body(i)
-//   launch_box(space, label, Box, body)                  body(i, j, ...)
-//   launch_reduce(space, label, Range, terms, reducer)    small values, in the order of order.hpp
-//   launch_scan(space, label, Range, terms, reducer, wants_total)
-//   launch_teams(space, label, Teams, body)              body(team), where HostTeam shows what a team has
-//   team_limits(space)
-//   launch_transposition(space, label, to, from, Transposition)   optional; false leaves it to launch_box
-//
-// Atomics belong to a side, not a space: update_on_host and update_on_device, with their loads and fences.
-// So does thread_on_device.
-//
-// A CPU back end gets all of them from host/ by supplying fork_threads(space, run_in_parallel, work).
-//
-// A reduction's `terms(value, i...)` adds one iteration to *value. Its reducer has the type Value, the number
-// of them in one partial result as width(), and init(value) and join(into, from). The back end calls
-// finish(value) once on the total, where kernels run; then, if waits(), deliver(value) on the host.
+// Brings in the back ends of this build. concepts.hpp states what each must supply.
 #pragma once
 
 #include <string>

@@ -19,9 +19,6 @@ struct Range {
   Index serial_limit = 1;
 };
 
-template <int Rank>
-using Point = Array<Index, static_cast<std::size_t>(Rank)>;
-
 // A box of points. Neighbouring points along its contiguous dimension should run together. That is the
 // first if Left, else the last.
 template <int Rank, bool Left>
@@ -54,9 +51,9 @@ struct Transposition {
 
 inline constexpr int most_team_threads = 1024;
 
-// `slots` teams, each of `team_size` members with `lanes` vector lanes, and with scratch at two levels.
+// `count` teams, each of `team_size` members with `lanes` vector lanes, and with scratch at two levels.
 struct Teams {
-  Index slots = 0;
+  Index count = 0;
   int team_size = 1;
   int lanes = 1;
   std::size_t scratch_bytes[2] = {};

@@ -6,14 +6,15 @@
 
 namespace WEFT_NAMESPACE::detail {
 
-// A value up to this size is small: it lives in registers, and its leaves interleave.
+// A value up to this size is small: it lives in registers, and its accumulators interleave.
 inline constexpr std::size_t small_value_bytes = 64;
 inline constexpr int small_value_lanes = 256;
 inline constexpr int most_groups = 1024;
 inline constexpr Index least_wrapped_partials = 32;
 
-// Terms fill rows of `lanes`, and `rows` rows form a group. A leaf is one lane of one group: it starts from
-// the identity and takes its terms in turn. Each group's leaves fold to one value, and then the groups fold.
+// Terms fill rows of `lanes`, and `rows` rows form a group. An accumulator is one lane of one group: it
+// starts from the identity and takes its terms in order. Each group's accumulators fold to one value, and
+// then the groups fold.
 struct RangeOrder {
   Index count;
   Index lanes;
@@ -25,22 +26,22 @@ struct RangeOrder {
     const Index first = group * group_size();
     return {first, first + min(group_size(), count - first)};
   }
-  WEFT_FUNCTION Index leaves_of(Index group) const { return min(lanes, terms_of(group).size()); }
+  WEFT_FUNCTION Index accumulators_of(Index group) const { return min(lanes, terms_of(group).size()); }
 };
 
 // One row while there are few terms, so that a GPU has a thread for every costly iteration.
 inline RangeOrder small_value_order(Index count) {
-  constexpr Index most_leaves = Index{small_value_lanes} * most_groups;
-  return {count, small_value_lanes, max(1, ceil_power_of_two(count) / most_leaves)};
+  constexpr Index most_accumulators = Index{small_value_lanes} * most_groups;
+  return {count, small_value_lanes, max(1, ceil_power_of_two(count) / most_accumulators)};
 }
 
-// A large leaf costs much to start and to join, so it takes more terms, while 64 leaves remain to share out.
-// Together the leaves stay within 64 MiB, or 64 values.
+// A large accumulator costs much to start and to join, so it takes more terms, while 64 accumulators remain
+// to share out. Together the accumulators stay within 64 MiB, or 64 values.
 inline RangeOrder large_value_order(Index count, std::size_t value_bytes) {
   const Index terms = ceil_power_of_two(count);
   const Index bytes = ceil_power_of_two(static_cast<Index>(value_bytes));
-  const Index most_leaves = min(Index{1} << 16, max(64, (Index{1} << 26) / bytes));
-  return {count, 1, max(1, max(terms / most_leaves, min(bytes / 4, terms / 64)))};
+  const Index most_accumulators = min(Index{1} << 16, max(64, (Index{1} << 26) / bytes));
+  return {count, 1, max(1, max(terms / most_accumulators, min(bytes / 4, terms / 64)))};
 }
 
 // Folds `count` values into the first: the upper half joins the lower, until one is left. Halves are those
@@ -56,16 +57,16 @@ inline void for_each_fold(Index count, const Step& step) {
 // A box is laid onto a smaller box of partial results. A partial result starts from the identity and takes
 // its points in row-major order; the partial results then join as a range, in row-major order.
 //
-// The first and last dimensions wrap around the partial results, and the others are cut into runs. So
+// The first and last dimensions wrap around the partial results, and the others are cut into segments. So
 // neighbouring partial results take neighbouring points along the contiguous dimension of either layout, and
 // both are read at full speed.
 template <int Rank>
 struct BoxOrder {
-  static constexpr Index most_turns = Index{1} << 30;
+  static constexpr Index most_passes = Index{1} << 30;
 
   Point<Rank> extent;
   Point<Rank> partials;
-  Point<Rank> turns{};  // how many points a partial result takes along each dimension, at most
+  Point<Rank> passes{};  // a partial result takes one point in each pass along a dimension
 
   WEFT_FUNCTION static constexpr bool wraps(int d) { return min(d, Rank - 1 - d) == 0; }
 
@@ -77,8 +78,8 @@ struct BoxOrder {
       const Index room = wanted_partials / (partial_count() / partials[d]);
       const Index unit = wraps(d) ? least : 1;
       if (room < extent[d]) partials[d] = min(extent[d], max(unit, room / unit * unit));
-      turns[d] = min(ceil_div(extent[d], partials[d]), most_turns);
-      partials[d] = min(extent[d], round_up(ceil_div(extent[d], turns[d]), unit));  // evens out the turns
+      passes[d] = min(ceil_div(extent[d], partials[d]), most_passes);
+      partials[d] = min(extent[d], round_up(ceil_div(extent[d], passes[d]), unit));  // evens out the passes
     }
   }
 
@@ -95,7 +96,7 @@ struct BoxOrder {
   }
 
   // Along dimension d, partial result p takes the offsets first(d, p), first(d, p) + step(d), ...
-  WEFT_FUNCTION Index first(int d, Index partial) const { return wraps(d) ? partial : partial * turns[d]; }
+  WEFT_FUNCTION Index first(int d, Index partial) const { return wraps(d) ? partial : partial * passes[d]; }
   WEFT_FUNCTION Index step(int d) const { return wraps(d) ? partials[d] : 1; }
 };
 
@@ -115,13 +116,13 @@ BoxOrder<Rank> large_value_order(const Point<Rank>& extent, Index count, std::si
   return {extent, large_value_order(count, value_bytes).groups(), 1};
 }
 
-// A scan's leaf is this many neighbouring terms, each made from the identity. Leaves join in a balanced tree.
-// A leaf's prefix is the identity, joined from the left with the largest aligned blocks of leaves before it.
-// A term's prefix is its leaf's, joined with the total of the earlier terms in the leaf.
+// A scan's chunk is this many neighbouring terms, each made from the identity. Chunks join in a balanced
+// tree. A chunk's prefix is the identity, joined from the left with the largest aligned blocks of chunks
+// before it. A term's prefix is its chunk's, joined with the total of the earlier terms in the chunk.
 inline constexpr std::size_t largest_scan_value_bytes = 128;
 
 template <class Value>
-inline constexpr int scan_leaf_terms =
+inline constexpr int scan_chunk_terms =
     static_cast<int>(min(16, largest_scan_value_bytes / ceil_power_of_two(sizeof(Value))));
 
 template <class Reducer, class Value>

@@ -5,19 +5,19 @@
 
 namespace WEFT_NAMESPACE::detail {
 
-// For large values over a range: one iteration per leaf.
+// For large values over a range: one iteration per accumulator.
 template <class Terms, class Reducer>
-struct AccumulateLeaf {
+struct AccumulateGroup {
   Index begin;
   RangeOrder order;
   Terms terms;
   Reducer reducer;
-  typename Reducer::Value* leaves;
+  typename Reducer::Value* accumulators;
 
-  WEFT_FUNCTION void operator()(Index leaf) const {
-    auto* const value = leaves + leaf * reducer.width();
+  WEFT_FUNCTION void operator()(Index accumulator) const {
+    auto* const value = accumulators + accumulator * reducer.width();
     reducer.init(value);
-    const Interval span = order.terms_of(leaf);
+    const Interval span = order.terms_of(accumulator);
     for (Index i = span.begin; i < span.end; ++i) terms(value, begin + i);
   }
 };
@@ -50,29 +50,29 @@ struct AccumulatePartial {
   // Its counters have 32 bits: with 64, their arithmetic cost a GPU a tenth of its speed.
   WEFT_FORCE_INLINE void accumulate(const Point<Rank>& partial, Value* value) const {
     Point<Rank> first;
-    unsigned last_turn[std::size_t{Rank}];
+    unsigned last_pass[std::size_t{Rank}];
     Index count = 1;
     WEFT_UNROLL
     for (int d = 0; d < Rank; ++d) {
       const Index offset = order.first(d, partial[d]);
-      const Index turns = min(order.turns[d], ceil_div(order.extent[d] - offset, order.step(d)));
+      const Index passes = min(order.passes[d], ceil_div(order.extent[d] - offset, order.step(d)));
       first[d] = begin[d] + offset;
-      last_turn[d] = static_cast<unsigned>(turns - 1);
-      count *= turns;
+      last_pass[d] = static_cast<unsigned>(passes - 1);
+      count *= passes;
     }
     reducer.init(value);
-    unsigned turn[std::size_t{Rank}] = {};
-    for (; count > 0; count -= BoxOrder<Rank>::most_turns) {
-      const auto batch = static_cast<int>(min(count, BoxOrder<Rank>::most_turns));
+    unsigned pass[std::size_t{Rank}] = {};
+    for (; count > 0; count -= BoxOrder<Rank>::most_passes) {
+      const auto batch = static_cast<int>(min(count, BoxOrder<Rank>::most_passes));
       WEFT_UNROLL_BY(8)
       for (int done = 0; done < batch; ++done) {
         Point<Rank> point;
         bool carry = true;
         WEFT_UNROLL
         for (int d = Rank - 1; d >= 0; --d) {
-          point[d] = first[d] + Index{turn[d]} * static_cast<unsigned>(order.step(d));
-          const bool wrap = carry && turn[d] == last_turn[d];
-          turn[d] = wrap ? 0 : turn[d] + (carry ? 1 : 0);
+          point[d] = first[d] + Index{pass[d]} * static_cast<unsigned>(order.step(d));
+          const bool wrap = carry && pass[d] == last_pass[d];
+          pass[d] = wrap ? 0 : pass[d] + (carry ? 1 : 0);
           carry = wrap;
         }
         call_at(terms, point, std::make_index_sequence<std::size_t{Rank}>{}, value);

@@ -71,7 +71,7 @@ class Profile {
   }
 
   bool held_ = false;
-  Row* rows_ = nullptr;  // the slowest first; a std::vector would slow every program's compilation
+  Row* rows_ = nullptr;  // the slowest first; even std::forward_list would slow every program's compilation
   Memory host_;
   Memory device_;
 };

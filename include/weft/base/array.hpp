@@ -51,4 +51,12 @@ struct Array<T, 0> {
 template <class T, class... Rest>
 Array(T, Rest...) -> Array<T, 1 + sizeof...(Rest)>;
 
+namespace detail {
+
+// An index, an extent or a stride for each dimension.
+template <int Rank>
+using Point = Array<Index, static_cast<std::size_t>(Rank)>;
+
+}  // namespace detail
+
 }  // namespace WEFT_NAMESPACE

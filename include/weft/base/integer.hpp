@@ -64,8 +64,8 @@ WEFT_FUNCTION constexpr Interval share_of(Index total, Index rank, Index count) 
   return {begin, begin + each + (rank < extra ? 1 : 0)};
 }
 
-// Piece number `rank` when [0, total) is cut into `count` nearly equal pieces at multiples of `unit`.
-WEFT_FUNCTION constexpr Interval piece_of(Index total, Index unit, Index rank, Index count) {
+// The same, but the cuts are at multiples of `unit`.
+WEFT_FUNCTION constexpr Interval aligned_share_of(Index total, Index unit, Index rank, Index count) {
   if (count == 1) return {0, total};
   const Interval units = share_of(ceil_div(total, unit), rank, count);
   return {min(units.begin * unit, total), min(units.end * unit, total)};

@@ -19,7 +19,7 @@ struct Gemm {
 
   template <AnyTile Tile>
   WEFT_FORCE_INLINE void operator()(Tile& tile) const {
-    const Interval depth = piece_of(a.columns, split_k_unit, tile.batch(), parts);
+    const Interval depth = aligned_share_of(a.columns, split_k_unit, tile.batch(), parts);
     tile.add_product(a.moved_by(tile.batch() * batches.a_step).columns_in(depth),
                      b.moved_by(tile.batch() * batches.b_step).rows_in(depth));
 

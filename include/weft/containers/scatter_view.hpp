@@ -162,7 +162,7 @@ class ScatterView {
   template <ViewOfRank<V::rank.value> Target>
   void contribute_into(const execution_space& space, const Target& target) const {
     constexpr int rank = detail::max(V::rank.value, 1);
-    Array<Index, std::size_t{rank}> extents{};
+    detail::Point<rank> extents{};
     for (int r = 0; r < rank; ++r) {
       extents[r] = static_cast<Index>(target.extent(r));
       if (target.extent(r) != first_.extent(r))
@@ -173,8 +173,8 @@ class ScatterView {
     const auto gather = [&](value_type* first, Index copies) {
       weft::parallel_for(
           "contribute",
-          MDRangePolicy<execution_space, Rank<unsigned{rank}, direction>>(
-              space, Array<Index, std::size_t{rank}>{}, extents),
+          MDRangePolicy<execution_space, Rank<unsigned{rank}, direction>>(space, detail::Point<rank>{},
+                                                                          extents),
           detail::GatherCopies<Target, Part, detail::ScatterElement<value_type, Operation, false>>{
               target, part(first), pitch_, copies});
     };

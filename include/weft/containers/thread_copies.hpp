@@ -3,7 +3,10 @@
 
 #include <algorithm>
 #include <atomic>
+#include <forward_list>
 #include <memory>
+#include <mutex>
+#include <vector>
 
 #include "weft/core.hpp"
 
@@ -35,8 +38,7 @@ class ThreadCopies {
   template <class Visit>
   void for_each_extra(const Visit& visit) const {
     if (!extras_.is_allocated()) return;
-    for (Extra* extra = extras_.data()->first; extra != nullptr; extra = extra->next)
-      visit(extra->values.get());
+    for (const Extra& extra : *extras_.data()->latest) visit(extra.values.get());
   }
 
   // Refills the extra copies, and lets other threads have the table.
@@ -48,18 +50,15 @@ class ThreadCopies {
  private:
   struct Extra {
     std::uintptr_t owner;
-    std::unique_ptr<T[]> values;
-    Extra* next;
+    std::shared_ptr<T[]> values;
   };
 
-  // Threads search this list while others add to it.
+  // Threads search the latest table without a lock, so one that adds to it makes a new version.
   struct Extras {
-    std::atomic<Extra*> first = nullptr;
+    std::mutex mutex;
+    std::forward_list<std::vector<Extra>> versions;
+    std::atomic<const std::vector<Extra>*> latest = &versions.emplace_front();
     T identity{};
-
-    ~Extras() {
-      for (Extra* extra = first; extra != nullptr;) delete std::exchange(extra, extra->next);
-    }
   };
 
   // No two living threads have the same.
@@ -73,15 +72,16 @@ class ThreadCopies {
   }
 
   [[gnu::noinline]] static T* own_extra(Extras& extras, Index pitch) {
-    for (Extra* extra = extras.first; extra != nullptr; extra = extra->next) {
-      if (extra->owner == this_thread()) return extra->values.get();
+    for (const Extra& extra : *extras.latest) {
+      if (extra.owner == this_thread()) return extra.values.get();
     }
-    auto values = std::make_unique<T[]>(static_cast<std::size_t>(pitch));
+    const std::shared_ptr<T[]> values = std::make_unique<T[]>(static_cast<std::size_t>(pitch));
     std::fill_n(values.get(), pitch, extras.identity);
-    auto* const added = new Extra{this_thread(), std::move(values), extras.first};
-    while (!extras.first.compare_exchange_weak(added->next, added)) {
-    }
-    return added->values.get();
+    const std::lock_guard lock(extras.mutex);
+    std::vector<Extra>& next = extras.versions.emplace_front(*extras.latest);
+    next.push_back({this_thread(), values});
+    extras.latest = &next;
+    return values.get();
   }
 
   T* table_ = nullptr;

@@ -139,25 +139,25 @@ auto operations_of(const Body& body) {
 }
 
 template <std::size_t Position, class T>
-struct Slot {
+struct PackElement {
   T held;
 };
 
 template <class Positions, class... T>
-struct Slots;
+struct PackElements;
 template <std::size_t... Position, class... T>
-struct Slots<std::index_sequence<Position...>, T...> : Slot<Position, T>... {};
+struct PackElements<std::index_sequence<Position...>, T...> : PackElement<Position, T>... {};
 
 // A tuple that stays trivially copyable.
 template <class... T>
-using Pack = Slots<std::index_sequence_for<T...>, T...>;
+using Pack = PackElements<std::index_sequence_for<T...>, T...>;
 
 template <std::size_t Position, class T>
-WEFT_FORCE_INLINE T& slot(Slot<Position, T>& pack) {
+WEFT_FORCE_INLINE T& get_at(PackElement<Position, T>& pack) {
   return pack.held;
 }
 template <std::size_t Position, class T>
-WEFT_FORCE_INLINE const T& slot(const Slot<Position, T>& pack) {
+WEFT_FORCE_INLINE const T& get_at(const PackElement<Position, T>& pack) {
   return pack.held;
 }
 
@@ -179,25 +179,26 @@ struct CombinedReducer<std::index_sequence<P...>, Ops...> {
   WEFT_DETAIL_CONVERTS_INDICES_BEGIN
   template <class Body, class... I>
   WEFT_FORCE_INLINE static void call(const Body& body, Value* value, const I&... indices) {
-    body(indices..., slot<P>(*value)...);
+    body(indices..., get_at<P>(*value)...);
   }
   WEFT_DETAIL_CONVERTS_INDICES_END
 
   WEFT_FUNCTION static constexpr Index width() { return 1; }
-  WEFT_FORCE_INLINE void init(Value* value) const { (slot<P>(operations).init(slot<P>(*value)), ...); }
+  WEFT_FORCE_INLINE void init(Value* value) const { (get_at<P>(operations).init(get_at<P>(*value)), ...); }
   WEFT_FORCE_INLINE void join(Value* into, const Value* from) const {
-    (slot<P>(operations).join(slot<P>(*into), slot<P>(*from)), ...);
+    (get_at<P>(operations).join(get_at<P>(*into), get_at<P>(*from)), ...);
   }
   WEFT_FUNCTION void finish(Value* value) const {
-    (slot<P>(operations).finalize(slot<P>(*value)), ...);
+    (get_at<P>(operations).finalize(get_at<P>(*value)), ...);
     store(true, value);
   }
-  bool waits() const { return (!slot<P>(destinations).on_device || ...); }
+  bool waits() const { return (!get_at<P>(destinations).on_device || ...); }
   void deliver(const Value* value) const { store(false, value); }
 
   WEFT_FUNCTION void store(bool on_device, const Value* value) const {
-    ((slot<P>(destinations).on_device == on_device ? void(*slot<P>(destinations).pointer = slot<P>(*value))
-                                                   : void()),
+    ((get_at<P>(destinations).on_device == on_device
+          ? void(*get_at<P>(destinations).pointer = get_at<P>(*value))
+          : void()),
      ...);
   }
 };

@@ -68,10 +68,10 @@ void run_reduce(const Space& space, std::string_view label, const Range& range, 
     launch_reduce(space, label, range, terms, reducer);
   } else {
     const RangeOrder order = large_value_order(range.count, value_bytes(reducer));
-    const Partials leaves(space, reducer, order.groups());
+    const Partials accumulators(space, reducer, order.groups());
     launch_range(space, label, Range{0, order.groups()},
-                 AccumulateLeaf<Terms, Reducer>{range.begin, order, terms, reducer, leaves.data()});
-    fold_large_values(space, label, reducer, leaves.data(), order.groups());
+                 AccumulateGroup<Terms, Reducer>{range.begin, order, terms, reducer, accumulators.data()});
+    fold_large_values(space, label, reducer, accumulators.data(), order.groups());
   }
 }
 

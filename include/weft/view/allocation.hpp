@@ -79,7 +79,7 @@ template <class T, class Space>
 void initialize_elements(const Space& space, Allocation& allocation, std::size_t count) {
   T* const data = static_cast<T*>(allocation.data);
   if constexpr (needs_destructor<T, Space>) {
-    // In turn, so that it is known how many to destroy if one throws.
+    // In order, so that it is known how many to destroy if one throws.
     for (; allocation.count < count; ++allocation.count) new (data + allocation.count) T();
   } else if constexpr (starts_as_zero_bytes<T>) {
     zero_bytes(space, data, count * sizeof(T));

@@ -47,7 +47,7 @@ WEFT_FORCE_INLINE const char* readable_label(const Tracker& tracker) {
 template <class Memory, class T, class MappingType>
 WEFT_FORCE_INLINE void on_access([[maybe_unused]] T* data, [[maybe_unused]] const Tracker& tracker,
                                  [[maybe_unused]] const MappingType& mapping,
-                                 [[maybe_unused]] const Array<Index, MappingType::rank>& index) {
+                                 [[maybe_unused]] const Point<MappingType::rank>& index) {
   if constexpr (bounds_check) {
     bool inside = accessible_here<Memory>();
     for (int r = 0; r < MappingType::rank; ++r) {

@@ -24,14 +24,14 @@ class Extents {
 
   constexpr Extents() = default;
 
-  WEFT_FUNCTION constexpr explicit Extents(const Array<Index, std::size_t{rank}>& all) {
+  WEFT_FUNCTION constexpr explicit Extents(const Point<rank>& all) {
     for (int r = 0; r < Dynamic; ++r) dynamic_[r] = all[r];
   }
 
   WEFT_FORCE_INLINE constexpr Index operator[](int r) const { return r < Dynamic ? dynamic_[r] : fixed(r); }
 
  private:
-  Array<Index, std::size_t{Dynamic}> dynamic_{};
+  Point<Dynamic> dynamic_{};
 };
 
 // Whether extents of type From can be those of type To, as far as the types tell.

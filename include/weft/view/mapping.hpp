@@ -71,8 +71,7 @@ class Mapping {
   }
 
   template <int K = 0>
-  WEFT_FORCE_INLINE constexpr Index offset(
-      [[maybe_unused]] const Array<Index, std::size_t{rank}>& index) const {
+  WEFT_FORCE_INLINE constexpr Index offset([[maybe_unused]] const Point<rank>& index) const {
     if constexpr (rank == 0) {
       return 0;
     } else if constexpr (K == rank - 1) {
@@ -135,8 +134,7 @@ class Mapping<LayoutStride, ExtentsType> {
   }
 
   template <int R = 0>
-  WEFT_FORCE_INLINE constexpr Index offset(
-      [[maybe_unused]] const Array<Index, std::size_t{rank}>& index) const {
+  WEFT_FORCE_INLINE constexpr Index offset([[maybe_unused]] const Point<rank>& index) const {
     if constexpr (R == rank) {
       return 0;
     } else {
@@ -146,7 +144,7 @@ class Mapping<LayoutStride, ExtentsType> {
 
  private:
   ExtentsType extents_;
-  Array<Index, std::size_t{rank}> strides_{};
+  Point<rank> strides_{};
 };
 
 }  // namespace WEFT_NAMESPACE::detail

@@ -10,8 +10,8 @@ namespace WEFT_NAMESPACE::detail {
 // With the rank in the type, for code that kernels run: it dissolves into registers.
 template <int Rank>
 struct Geometry {
-  Array<Index, std::size_t{Rank}> extent{};
-  Array<Index, std::size_t{Rank}> stride{};
+  Point<Rank> extent{};
+  Point<Rank> stride{};
 };
 
 // With the rank as a value, for host code that is compiled once.

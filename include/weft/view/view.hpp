@@ -232,7 +232,7 @@ class View {
   template <IndexLike... I>
     requires(sizeof...(I) == Extents::rank)
   WEFT_FORCE_INLINE reference_type operator()(I... indices) const {
-    const Array<Index, Extents::rank> index{static_cast<Index>(indices)...};
+    const detail::Point<Extents::rank> index{static_cast<Index>(indices)...};
     detail::on_access<memory_space>(data_, tracker_, mapping_, index);
     return data_[mapping_.offset(index)];
   }

@@ -74,14 +74,15 @@ void launch_reduce(const Checked& /*space*/, std::string_view label, const Range
            [&] { launch_reduce(Serial{}, label, range, WatchedTerms<Terms>{terms}, reducer); });
 }
 
-// In the first stage of these two reductions, the user's iteration is a term, not a leaf or a partial result.
+// In the first stage of these two reductions, the user's iteration is a term, not an accumulator or a partial
+// result.
 template <class Terms, class Reducer>
-void launch_range(const Checked& /*space*/, std::string_view label, const Range& leaves,
-                  const AccumulateLeaf<Terms, Reducer>& job) {
+void launch_range(const Checked& /*space*/, std::string_view label, const Range& accumulators,
+                  const AccumulateGroup<Terms, Reducer>& job) {
   watch<1>(label, job, {job.begin}, {job.order.count}, true, [&] {
-    launch_range(Serial{}, label, leaves,
-                 AccumulateLeaf<WatchedTerms<Terms>, Reducer>{
-                     job.begin, job.order, {job.terms}, job.reducer, job.leaves});
+    launch_range(Serial{}, label, accumulators,
+                 AccumulateGroup<WatchedTerms<Terms>, Reducer>{
+                     job.begin, job.order, {job.terms}, job.reducer, job.accumulators});
   });
 }
 

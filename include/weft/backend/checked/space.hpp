@@ -49,7 +49,7 @@ class Checked {
 
 namespace detail {
 
-// Guards all of the checker's state, so the kernels of several host threads take turns.
+// Guards all of the checker's state, so the kernels of several host threads run one at a time.
 WEFT_SHARED_SYMBOL inline std::recursive_mutex& checker_mutex() {
   static auto& mutex = *new std::recursive_mutex;
   return mutex;

@@ -31,8 +31,8 @@ class CheckedTeam : public HostTeam {
   }
 
   template <class Visit>
-  void for_own_teams(Index league_size, const Visit& visit) const {
-    HostTeam::for_own_teams(league_size, [&](Index team, bool /*first*/) {
+  void for_own_league_ranks(Index league_size, const Visit& visit) const {
+    HostTeam::for_own_league_ranks(league_size, [&](Index team, bool /*first*/) {
       if (rank() == 0) {
         running().leave();
         mark_unwritten(league_->scratch, league_->scratch_bytes);
@@ -134,9 +134,9 @@ void launch_teams(const Checked& space, std::string_view label, const Teams& tea
   CheckedLeague league{running, scratch.as<char>(), bytes};
   run_workers(Serial{}, label, false, body, [&](const Body& own, int /*rank*/, int /*count*/) {
     Fibers fibers(teams.team_size);
-    for (Index slot = 0; slot < teams.slots; ++slot) {
+    for (Index team_index = 0; team_index < teams.count; ++team_index) {
       fibers.run([&](int member) {
-        own(CheckedTeam(HostTeam(slot, teams, member, &fibers, scratch.as<char>()), league));
+        own(CheckedTeam(HostTeam(team_index, teams, member, &fibers, scratch.as<char>()), league));
       });
     }
   });

@@ -49,9 +49,9 @@ struct CudaAtomics {
 
   // The bits of a value of one word.
   template <class T>
-  static WEFT_DEVICE auto load(const T* place) {
+  static WEFT_DEVICE std::conditional_t<std::is_scalar_v<T>, T, WordOf<sizeof(T)>> load(const T* place) {
     if constexpr (std::is_scalar_v<T>) {
-      return T{*static_cast<const volatile T*>(place)};
+      return *static_cast<const volatile T*>(place);
     } else {
       unsigned long long word = 0;  // a load in C++ would read the struct through another type
       if constexpr (sizeof(T) == 1)

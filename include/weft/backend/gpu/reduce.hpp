@@ -33,7 +33,7 @@ WEFT_DEVICE void fold_block(const Reducer& reducer, Value& value, int count) {
   }
 }
 
-// A block is a group and a thread is a leaf. The last block to finish folds the groups.
+// A block is a group and a thread is an accumulator. The last block to finish folds the groups.
 template <class Value>
 struct ReduceKernel {
   static constexpr int most_threads = small_value_lanes;

@@ -1,6 +1,6 @@
 // Scans on the GPU, in one kernel and in the order of order.hpp.
 //
-// A block takes a tile of 256 leaves, one for each thread. Tiles publish their totals, and so does every
+// A block takes a tile of 256 chunks, one for each thread. Tiles publish their totals, and so does every
 // aligned group of W, W², ... tiles, where W is the warp's width. A tile's prefix is built from those fixed
 // nodes of one binary tree, so neither timing nor W can change it.
 #pragma once
@@ -140,16 +140,16 @@ WEFT_DEVICE Value exchange_tiles(const Reducer& reducer, const ScanScratch<Value
   return prefix;
 }
 
-// A warp holds W leaves, term `W item + lane` in held[item]. This replaces each term by the total of those
-// before it in its leaf, and gives lane l the total of leaf l. A few items at a time pass through shared
-// memory, which leaves the level-1 cache its room.
+// A warp holds W chunks, term `W item + lane` in held[item]. This replaces each term by the total of those
+// before it in its chunk, and gives lane l the total of chunk l. A few items at a time pass through shared
+// memory, which gives the level-1 cache its room.
 template <int Length, class Reducer, class Value>
-WEFT_DEVICE Value sweep_leaves(const Reducer& reducer, Value (&held)[Length]) {
+WEFT_DEVICE Value sweep_chunks(const Reducer& reducer, Value (&held)[Length]) {
   constexpr int items = Length < 8 ? Length : 8;
-  constexpr int leaves = items * Gpu::warp_lanes / Length;
+  constexpr int chunks = items * Gpu::warp_lanes / Length;
   constexpr int pitch = Length > 2 ? Length + 1 : Length;  // odd, against bank conflicts, where that fits
-  auto& storage = Gpu::shared_variable<Uninitialized<Value, scan_warps * leaves * pitch>, Reducer>();
-  Value* const own = storage.data() + Gpu::thread_index().x / Gpu::warp_lanes * leaves * pitch;
+  auto& storage = Gpu::shared_variable<Uninitialized<Value, scan_warps * chunks * pitch>, Reducer>();
+  Value* const own = storage.data() + Gpu::thread_index().x / Gpu::warp_lanes * chunks * pitch;
   const int lane = scan_lane();
   const auto place = [&](int item) -> Value& {
     const int term = item * Gpu::warp_lanes + lane;
@@ -162,12 +162,12 @@ WEFT_DEVICE Value sweep_leaves(const Reducer& reducer, Value (&held)[Length]) {
     WEFT_UNROLL
     for (int item = 0; item < items; ++item) place(item) = held[round * items + item];
     Gpu::warp_barrier();
-    if (lane / leaves == round) {
-      Value* const leaf = own + lane % leaves * pitch;
+    if (lane / chunks == round) {
+      Value* const chunk = own + lane % chunks * pitch;
       WEFT_UNROLL
       for (int t = 0; t < Length; ++t) {
-        const Value term = leaf[t];
-        leaf[t] = total;
+        const Value term = chunk[t];
+        chunk[t] = total;
         reducer.join(&total, &term);
       }
     }
@@ -191,7 +191,7 @@ struct ScanKernel {
 
   template <class Terms, class Reducer>
   WEFT_DEVICE void operator()(const Terms& terms, const Reducer& reducer) const {
-    constexpr int length = scan_leaf_terms<Value>;
+    constexpr int length = scan_chunk_terms<Value>;
     auto& of_warp = Gpu::shared_variable<Uninitialized<Value, scan_warps>, ScanKernel>();
     unsigned& claimed = Gpu::shared_variable<unsigned, ScanKernel>();
     const int warp = scan_warp();
@@ -222,14 +222,14 @@ struct ScanKernel {
           held[t] = t == item ? value : held[t];  // an index would leave the registers
       }
     }
-    const Value leaves = sweep_warp(reducer, sweep_leaves(reducer, held));
-    if (lane == Gpu::warp_lanes - 1) of_warp.data()[warp] = leaves;
+    const Value chunks = sweep_warp(reducer, sweep_chunks(reducer, held));
+    if (lane == Gpu::warp_lanes - 1) of_warp.data()[warp] = chunks;
     Gpu::block_barrier();
     const Value all_warps = sweep_warp(reducer, of_warp.data()[lane % scan_warps]);
 
     Value prefix = exchange_tiles(reducer, scratch, tile, shuffle(all_warps, scan_warps - 1));
     extend_prefix(reducer, prefix, all_warps, warp);
-    extend_prefix(reducer, prefix, leaves, lane);
+    extend_prefix(reducer, prefix, chunks, lane);
     WEFT_UNROLL
     for (int item = 0; item < length; ++item) {
       Value value = joined(reducer, shuffle(prefix, (item * Gpu::warp_lanes + lane) / length), held[item]);
@@ -244,7 +244,7 @@ template <class Terms, class Reducer>
 void launch_scan(const Gpu::Space& space, std::string_view label, const Range& range, const Terms& terms,
                  const Reducer& reducer, bool wants_total) {
   using Value = typename Reducer::Value;
-  const Index tiles = max(ceil_div(range.count, scan_threads * scan_leaf_terms<Value>), 1);
+  const Index tiles = max(ceil_div(range.count, scan_threads * scan_chunk_terms<Value>), 1);
   if (tiles > Gpu::most_blocks_x) {
     throw_error(Message() << "kernel " << in_quotes(label) << ": a scan of " << range.count
                           << " terms is too long for one launch");

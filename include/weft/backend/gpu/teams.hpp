@@ -15,7 +15,7 @@ class GpuTeam {
  public:
   WEFT_DEVICE GpuTeam(char* near, char* far) : near_(near), far_(far) {}
 
-  WEFT_FORCE_INLINE static Index slot() { WEFT_DETAIL_ON_DEVICE(return Gpu::block_index().x;) }
+  WEFT_FORCE_INLINE static Index team_index() { WEFT_DETAIL_ON_DEVICE(return Gpu::block_index().x;) }
   WEFT_FORCE_INLINE static int rank() {
     WEFT_DETAIL_ON_DEVICE(return static_cast<int>(Gpu::thread_index().y);)
   }
@@ -26,7 +26,7 @@ class GpuTeam {
   WEFT_FORCE_INLINE static int lanes() {
     WEFT_DETAIL_ON_DEVICE(return static_cast<int>(Gpu::block_size().x);)
   }
-  WEFT_FORCE_INLINE static Index slots() { WEFT_DETAIL_ON_DEVICE(return Gpu::grid_size().x;) }
+  WEFT_FORCE_INLINE static Index team_count() { WEFT_DETAIL_ON_DEVICE(return Gpu::grid_size().x;) }
   WEFT_FORCE_INLINE char* scratch(int level) const { return level == 0 ? near_ : far_; }
 
   WEFT_FORCE_INLINE static void barrier() { WEFT_DETAIL_ON_DEVICE(Gpu::block_barrier();) }
@@ -37,8 +37,9 @@ class GpuTeam {
   }
 
   template <class Visit>
-  WEFT_FORCE_INLINE static void for_own_teams(Index league_size, const Visit& visit) {
-    for (Index team = slot(); team < league_size; team += slots()) visit(team, team == slot());
+  WEFT_FORCE_INLINE static void for_own_league_ranks(Index league_size, const Visit& visit) {
+    for (Index team = team_index(); team < league_size; team += team_count())
+      visit(team, team == team_index());
   }
 
   template <TeamLevel Level, class Visit>
@@ -151,9 +152,9 @@ struct TeamBlock {
 // The kernel is compiled twice: small teams may use all the registers that they want, and any size can start.
 template <class Body>
 void launch_teams(const Gpu::Space& space, std::string_view label, const Teams& teams, const Body& body) {
-  const Workspace<Gpu::Memory> far(space, teams.scratch_bytes[1] * static_cast<std::size_t>(teams.slots));
+  const Workspace<Gpu::Memory> far(space, teams.scratch_bytes[1] * static_cast<std::size_t>(teams.count));
   const TeamBlock<Body> block{body, far.as<char>(), teams.scratch_bytes[1]};
-  const GpuBlocks blocks{teams.slots, dim3_of(teams.lanes, teams.team_size), teams.scratch_bytes[0]};
+  const GpuBlocks blocks{teams.count, dim3_of(teams.lanes, teams.team_size), teams.scratch_bytes[0]};
   if (teams.lanes * teams.team_size <= 256) {
     launch_blocks<256, 1>(space, label, blocks, block);
   } else {

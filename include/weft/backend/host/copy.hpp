@@ -3,7 +3,7 @@
 
 #include <cstring>
 
-#include "weft/backend/host/workers.hpp"
+#include "weft/backend/host/loops.hpp"
 #include "weft/base/integer.hpp"
 
 namespace WEFT_NAMESPACE::detail {

@@ -13,7 +13,7 @@
 
 namespace WEFT_NAMESPACE::detail {
 
-// Members take turns in order of rank, each running until its next barrier or its end.
+// Members run in order of rank, each until its next barrier or its end.
 class Fibers {
  public:
   explicit Fibers(int count)

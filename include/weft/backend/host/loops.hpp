@@ -1,11 +1,101 @@
-// Runs range and box launches on the CPU back ends.
+// Runs a kernel on each thread of a CPU back end, and shares a range or a box among them.
 #pragma once
 
+#include <exception>
+#include <type_traits>
+
 #include "weft/backend/host/indices.hpp"
-#include "weft/backend/host/workers.hpp"
 #include "weft/backend/launch.hpp"
+#include "weft/backend/openmp/openmp.hpp"
+#include "weft/backend/serial/serial.hpp"
+#include "weft/base/kernel_scope.hpp"
+
+#ifdef WEFT_BACKEND_CHECKED
+#include "weft/backend/checked/space.hpp"
+#endif
 
 namespace WEFT_NAMESPACE::detail {
+
+// The first exception that any thread of a launch has met.
+struct Failure {
+  std::exception_ptr first;
+  bool happened = false;
+
+  void keep_current() noexcept {
+    if (!__atomic_exchange_n(&happened, true, __ATOMIC_RELAXED)) first = std::current_exception();
+  }
+};
+
+// All that a thread needs for its part of a launch.
+template <class Body, class Work>
+struct Task {
+  Body body;
+  Work work;
+  std::string_view label;
+  Failure* failure;
+
+  // Each thread gets its own copy of the body. The compiler then knows that the views in it count no
+  // references and that no store can change them, so it keeps them in registers and a subview costs only its
+  // arithmetic. GCC does so only if the copy is not const, and no exception unwinds past it. The threads
+  // share a body that may be costly to copy, as one that holds a vector is.
+  [[gnu::always_inline]] void operator()(int rank, int count) const noexcept {
+    const KernelScope scope(label, rank);
+    if constexpr (std::is_nothrow_copy_constructible_v<Body>) {
+      Body own = borrow(body);
+      run(own, rank, count);
+    } else {
+      run(body, rank, count);
+    }
+  }
+
+  [[gnu::always_inline]] void run(const Body& own, int rank, int count) const noexcept {
+    try {
+      work(own, rank, count);
+    } catch (...) {
+      failure->keep_current();
+    }
+  }
+};
+
+// The same, compiled for vectors of reduction_vector_bytes.
+#ifdef WEFT_DETAIL_WIDE_REDUCTIONS
+template <class Body, class Work>
+struct ReductionTask : Task<Body, Work> {
+  [[gnu::noinline, gnu::target("prefer-vector-width=512")]] void operator()(int rank,
+                                                                            int count) const noexcept {
+    Task<Body, Work>::operator()(rank, count);
+  }
+};
+#else
+template <class Body, class Work>
+using ReductionTask = Task<Body, Work>;
+#endif
+
+// Calls work(body, rank, count) on each thread, and rethrows the first exception. `work` should capture by
+// value: each pointer that a thread follows into the caller's stack costs a miss in another core's cache.
+template <template <class, class> class Kind = Task, HostExecutionSpace Space, class Body, class Work>
+void run_workers(const Space& space, std::string_view label, bool run_in_parallel, const Body& body,
+                 const Work& work) {
+  Failure failure;
+  fork_threads(space, run_in_parallel, Kind<Body, Work>{borrow(body), work, label, &failure});
+  if (failure.happened) std::rethrow_exception(failure.first);
+}
+
+WEFT_DETAIL_CONVERTS_INDICES_BEGIN
+// Calls visit(i) for `count` indices from `first` on. Counter is the type that the loop counts in: see
+// indices.hpp.
+template <class Counter, class Visit>
+[[gnu::always_inline]] inline void for_each_index(Index first, Index count, const Visit& visit) {
+  if constexpr (std::is_same_v<Counter, Index>) {
+    for (const Index end = first + count; first < end; ++first) visit(Index{first});
+  } else {
+    for (constexpr Index most = Index{1} << 30; count > 0; first += most, count -= most) {
+      const auto length = static_cast<Counter>(min(count, most));
+      for (Counter i = 0; i < length; ++i) visit(Index{static_cast<Counter>(first) + i});
+    }
+  }
+}
+WEFT_DETAIL_CONVERTS_INDICES_END
 
 template <class Counter = Index, HostExecutionSpace Space, class Body>
 void launch_range(const Space& space, std::string_view label, const Range& range, const Body& body) {
@@ -29,17 +119,18 @@ template <bool Left, std::size_t Rank>
   return point;
 }
 
-// Calls run(point, length) for each run along the contiguous dimension among the `count` points from `point`
-// on. With Skipped = 1 the contiguous dimension is left out, so that a step is a whole row and a run is a
-// sheet of them.
-template <bool Left, int Skipped = 0, std::size_t Rank, class Run>
-[[gnu::always_inline]] inline void for_each_run(const Array<Index, Rank>& extent, Array<Index, Rank> point,
-                                                Index count, const Run& run) {
+// Calls visit(point, length) for each segment among the `count` points from `point` on: a segment is a line
+// of neighbours along the contiguous dimension. With Skipped = 1 that dimension is left out, so that a step
+// is a whole row and a segment is a sheet of them.
+template <bool Left, int Skipped = 0, std::size_t Rank, class Visit>
+[[gnu::always_inline]] inline void for_each_segment(const Array<Index, Rank>& extent,
+                                                    Array<Index, Rank> point, Index count,
+                                                    const Visit& visit) {
   using Shape = Box<Rank, Left>;
   constexpr int along = Shape::dimension(Skipped);
   while (count > 0) {
     const Index length = min(count, extent[along] - point[along]);
-    run(point, length);
+    visit(point, length);
     count -= length;
     point[along] = 0;
     for (int k = Skipped + 1; k < static_cast<int>(Rank); ++k) {
@@ -69,15 +160,15 @@ void launch_box(const Space& space, std::string_view label, const Box<Rank, Left
             part.extent[d] = min(box.tile[d], box.extent[d] - tile[d] * box.tile[d]);
           }
           const Interval points = tiled ? Interval{0, part.count()} : share_of(part.count(), rank, count);
-          for_each_run<Left>(part.extent, point_at<Left>(part.extent, points.begin), points.size(),
-                             [&](Point<Rank> point, Index length) {
-                               for (int d = 0; d < Rank; ++d) point[d] += part.begin[d];
-                               for_each_index<Counter>(
-                                   point[contiguous], length, [&](Index i) WEFT_DETAIL_INLINED {
-                                     point[contiguous] = i;
-                                     call_at(own, point, std::make_index_sequence<std::size_t{Rank}>{});
-                                   });
-                             });
+          for_each_segment<Left>(part.extent, point_at<Left>(part.extent, points.begin), points.size(),
+                                 [&](Point<Rank> point, Index length) {
+                                   for (int d = 0; d < Rank; ++d) point[d] += part.begin[d];
+                                   for_each_index<Counter>(
+                                       point[contiguous], length, [&](Index i) WEFT_DETAIL_INLINED {
+                                         point[contiguous] = i;
+                                         call_at(own, point, std::make_index_sequence<std::size_t{Rank}>{});
+                                       });
+                                 });
         }
       });
 }

@@ -9,22 +9,22 @@ WEFT_DETAIL_FIXED_LOOPS_BEGIN
 namespace WEFT_NAMESPACE::detail {
 
 // With eight, a kernel that reads two arrays has too many streams of memory, and loses a twentieth.
-inline constexpr Index turns_together = 4;
+inline constexpr Index passes_together = 4;
 
 // Gives `count` neighbouring partial results one term each, from `point` on along the contiguous dimension.
-// With several `Turns` of the last dimension, `step` apart, a partial result takes a term from each and is
+// With several `Passes` of the last dimension, `step` apart, a partial result takes a term from each and is
 // stored once for all.
-template <bool Left, Index Turns = 1, std::size_t Rank, class Terms, class Value>
+template <bool Left, Index Passes = 1, std::size_t Rank, class Terms, class Value>
 [[gnu::always_inline]] inline void add_points(const Terms& terms, const Array<Index, Rank>& point,
                                               Index count, Value* values, Index step = 0) {
   using Counter = CounterOf<Terms>;
   constexpr int contiguous = Box<Rank, Left>::contiguous;
-  for_each_in_pieces<Value, Counter, Turns == 1 ? reduction_vector_bytes : cache_line_bytes>(
+  for_each_in_chunks<Value, Counter, Passes == 1 ? reduction_vector_bytes : cache_line_bytes>(
       {0, count}, point[contiguous], [&](Index c, Index i) WEFT_DETAIL_INLINED {
         Value value = values[c];
         Array<Index, Rank> own = point;
-        for (Index turn = 0; turn < Turns; ++turn) {
-          own[Rank - 1] = index_after<Counter>(point[Rank - 1], turn * step);
+        for (Index pass = 0; pass < Passes; ++pass) {
+          own[Rank - 1] = index_after<Counter>(point[Rank - 1], pass * step);
           own[contiguous] = i;
           call_at(terms, own, std::make_index_sequence<Rank>{}, &value);
         }
@@ -32,11 +32,11 @@ template <bool Left, Index Turns = 1, std::size_t Rank, class Terms, class Value
       });
 }
 
-// The same for each whole turn of a row that wraps around the fewest partial results, which then stay in
-// registers. Moves `point` on to the row's last turn.
+// The same for each whole pass of a row that wraps around the fewest partial results, which then stay in
+// registers. Moves `point` on to the row's last pass.
 template <std::size_t Rank, class Terms, class Value>
-[[gnu::always_inline]] inline void add_whole_turns(const Terms& terms, Array<Index, Rank>& point, Index end,
-                                                   Value* values) {
+[[gnu::always_inline]] inline void add_whole_passes(const Terms& terms, Array<Index, Rank>& point, Index end,
+                                                    Value* values) {
   Value held[least_wrapped_partials];
   for (Index c = 0; c < least_wrapped_partials; ++c) held[c] = values[c];
   for (; least_wrapped_partials < end - point[Rank - 1]; point[Rank - 1] += least_wrapped_partials) {
@@ -49,33 +49,33 @@ template <std::size_t Rank, class Terms, class Value>
   for (Index c = 0; c < least_wrapped_partials; ++c) values[c] = held[c];
 }
 
-// Gives each partial result of one run along the contiguous dimension its points of one turn along the first
-// dimension.
+// Gives each partial result of one segment along the contiguous dimension its points of one pass along the
+// first dimension.
 template <bool Left, int Rank, class Terms, class Reducer>
-[[gnu::always_inline]] inline void accumulate_run(const AccumulatePartial<Rank, Terms, Reducer>& job,
-                                                  const Point<Rank>& first_partial, Index count, Index turn,
-                                                  typename Reducer::Value* values) {
+[[gnu::always_inline]] inline void accumulate_segment(const AccumulatePartial<Rank, Terms, Reducer>& job,
+                                                      const Point<Rank>& first_partial, Index count,
+                                                      Index pass, typename Reducer::Value* values) {
   constexpr int contiguous = Box<Rank, Left>::contiguous;
   const BoxOrder<Rank>& order = job.order;
   Point<Rank> first;
   Point<Rank> end;
   for (int d = 0; d < Rank; ++d) {
-    const Index offset = order.first(d, first_partial[d]) + (d == 0 ? turn * order.step(d) : 0);
+    const Index offset = order.first(d, first_partial[d]) + (d == 0 ? pass * order.step(d) : 0);
     if (offset >= order.extent[d]) return;
     first[d] = job.begin[d] + offset;
-    end[d] = first[d] + min(order.extent[d] - offset, (d == 0 ? 1 : order.turns[d]) * order.step(d));
+    end[d] = first[d] + min(order.extent[d] - offset, (d == 0 ? 1 : order.passes[d]) * order.step(d));
   }
   Point<Rank> point = first;
   for (bool more = true; more;) {
     constexpr int last = Rank - 1;
     if constexpr (!Left) {
       if (count == least_wrapped_partials && order.step(contiguous) == count)
-        add_whole_turns(job.terms, point, end[contiguous], values);
+        add_whole_passes(job.terms, point, end[contiguous], values);
     }
     const Index inside = min(count, end[contiguous] - point[contiguous]);
-    const Index further = (turns_together - 1) * order.step(last);
+    const Index further = (passes_together - 1) * order.step(last);
     if (contiguous != last && further < end[last] - point[last]) {
-      add_points<Left, turns_together>(job.terms, point, inside, values, order.step(last));
+      add_points<Left, passes_together>(job.terms, point, inside, values, order.step(last));
       point[last] += further;
     } else {
       add_points<Left>(job.terms, point, inside, values);
@@ -88,63 +88,63 @@ template <bool Left, int Rank, class Terms, class Reducer>
   }
 }
 
-// Long runs go one after another, so that a thread reads one long stream of memory for each such turn.
+// Long segments go one after another, so that a thread reads one long stream of memory for each such pass.
 template <bool Left, int Rank, class Terms, class Reducer>
-[[gnu::always_inline]] inline void accumulate_long_runs(const AccumulatePartial<Rank, Terms, Reducer>& job,
-                                                        const Point<Rank>& first_partial, Index count,
-                                                        typename Reducer::Value* values) {
-  for (Index turn = 0; turn < job.order.turns[0]; ++turn) {
-    auto* run_values = values;
-    for_each_run<Left>(job.order.partials, first_partial, count,
-                       [&](const Point<Rank>& partial, Index length) WEFT_DETAIL_INLINED {
-                         accumulate_run<Left>(job, partial, length, turn, run_values);
-                         run_values += length;
-                       });
+[[gnu::always_inline]] inline void accumulate_long_segments(
+    const AccumulatePartial<Rank, Terms, Reducer>& job, const Point<Rank>& first_partial, Index count,
+    typename Reducer::Value* values) {
+  for (Index pass = 0; pass < job.order.passes[0]; ++pass) {
+    auto* segment_values = values;
+    for_each_segment<Left>(job.order.partials, first_partial, count,
+                           [&](const Point<Rank>& partial, Index length) WEFT_DETAIL_INLINED {
+                             accumulate_segment<Left>(job, partial, length, pass, segment_values);
+                             segment_values += length;
+                           });
   }
 }
 
-// Gives one term each to the partial results of `runs` short runs that follow one another along the next
-// dimension.
+// Gives one term each to the partial results of `segments` short segments that follow one another along the
+// next dimension.
 template <bool Left, int Rank, class Terms, class Reducer>
 [[gnu::always_inline]] inline void add_sheet(const AccumulatePartial<Rank, Terms, Reducer>& job,
-                                             const Point<Rank>& first_partial, const Point<Rank>& turn,
-                                             Index runs, typename Reducer::Value* values) {
+                                             const Point<Rank>& first_partial, const Point<Rank>& pass,
+                                             Index segments, typename Reducer::Value* values) {
   constexpr int contiguous = Box<Rank, Left>::contiguous;
   constexpr int next = Box<Rank, Left>::dimension(1);
   const BoxOrder<Rank>& order = job.order;
   Point<Rank> point;
   for (int d = 0; d < Rank; ++d) {
-    const Index offset = order.first(d, first_partial[d]) + turn[d] * order.step(d);
+    const Index offset = order.first(d, first_partial[d]) + pass[d] * order.step(d);
     if (offset >= order.extent[d]) return;
-    if (d == next) runs = min(runs, ceil_div(order.extent[d] - offset, order.first(d, 1)));
+    if (d == next) segments = min(segments, ceil_div(order.extent[d] - offset, order.first(d, 1)));
     point[d] = job.begin[d] + offset;
   }
   const Index length = order.extent[contiguous];
   const Index first = point[next];
-  for (Index run = 0; run < runs; ++run) {
-    point[next] = first + run * order.first(next, 1);
-    add_points<Left>(job.terms, point, length, values + run * length);
+  for (Index segment = 0; segment < segments; ++segment) {
+    point[next] = first + segment * order.first(next, 1);
+    add_points<Left>(job.terms, point, length, values + segment * length);
   }
 }
 
-// Short runs never wrap, and take all their turns together. `count` is a number of whole runs.
+// Short segments never wrap, and take all their passes together. `count` is a number of whole segments.
 template <bool Left, int Rank, class Terms, class Reducer>
-[[gnu::always_inline]] inline void accumulate_short_runs(const AccumulatePartial<Rank, Terms, Reducer>& job,
-                                                         const Point<Rank>& first_partial, Index count,
-                                                         typename Reducer::Value* values) {
+[[gnu::always_inline]] inline void accumulate_short_segments(
+    const AccumulatePartial<Rank, Terms, Reducer>& job, const Point<Rank>& first_partial, Index count,
+    typename Reducer::Value* values) {
   const BoxOrder<Rank>& order = job.order;
-  Point<Rank> turn{};
+  Point<Rank> pass{};
   for (bool more = true; more;) {
     auto* sheet_values = values;
-    for_each_run<Left, 1>(order.partials, first_partial, count,
-                          [&](const Point<Rank>& partial, Index runs) WEFT_DETAIL_INLINED {
-                            add_sheet<Left>(job, partial, turn, runs, sheet_values);
-                            sheet_values += runs * order.partials[Box<Rank, Left>::contiguous];
-                          });
+    for_each_segment<Left, 1>(order.partials, first_partial, count,
+                              [&](const Point<Rank>& partial, Index segments) WEFT_DETAIL_INLINED {
+                                add_sheet<Left>(job, partial, pass, segments, sheet_values);
+                                sheet_values += segments * order.partials[Box<Rank, Left>::contiguous];
+                              });
     more = false;
     for (int d = Rank - 1; d >= 0 && !more; --d) {
-      more = ++turn[d] < order.turns[d];
-      if (!more) turn[d] = 0;
+      more = ++pass[d] < order.passes[d];
+      if (!more) pass[d] = 0;
     }
   }
 }
@@ -160,24 +160,24 @@ void launch_box(const Space& space, std::string_view label, const Box<Rank, Left
         constexpr int contiguous = Box<Rank, Left>::contiguous;
         constexpr Index batch = 65536 / sizeof(Value);
         alignas(cache_line_bytes) Uninitialized<Value, batch> storage;
-        // Threads take short runs whole, if there are enough to keep them all busy.
-        const bool short_runs = Rank > 1 && partials.extent[contiguous] < least_wrapped_partials &&
-                                partials.count() >= 16 * partials.extent[contiguous] * count;
+        // Threads take short segments whole, if there are enough to keep them all busy.
+        const bool short_segments = Rank > 1 && partials.extent[contiguous] < least_wrapped_partials &&
+                                    partials.count() >= 16 * partials.extent[contiguous] * count;
         const Interval mine =
-            piece_of(partials.count(), short_runs ? partials.extent[contiguous] : 1, rank, count);
+            aligned_share_of(partials.count(), short_segments ? partials.extent[contiguous] : 1, rank, count);
         for (Index done = mine.begin; done < mine.end;) {
           const Point<Rank> first = point_at<Left>(partials.extent, done);
           Index size = min(batch, mine.end - done);
           const Index cut_off = (first[contiguous] + size) % partials.extent[contiguous];
-          if (cut_off < size) size -= cut_off;  // so that the batch ends with a whole run
+          if (cut_off < size) size -= cut_off;  // so that the batch ends with a whole segment
           for (Index c = 0; c < size; ++c) own.reducer.init(storage.data() + c);
-          if (!short_runs) {
-            accumulate_long_runs<Left>(own, first, size, storage.data());
+          if (!short_segments) {
+            accumulate_long_segments<Left>(own, first, size, storage.data());
           } else if constexpr (Rank > 1) {
-            accumulate_short_runs<Left>(own, first, size / partials.extent[contiguous], storage.data());
+            accumulate_short_segments<Left>(own, first, size / partials.extent[contiguous], storage.data());
           }
           const Value* value = storage.data();
-          for_each_run<Left>(partials.extent, first, size, [&](Point<Rank> partial, Index length) {
+          for_each_segment<Left>(partials.extent, first, size, [&](Point<Rank> partial, Index length) {
             for (; length > 0; --length, ++partial[contiguous])
               own.partials[own.order.position_of(partial)] = *value++;
           });

@@ -32,59 +32,60 @@ template <int Count, class Reducer, class Value>
   }
 }
 
-// Takes the first `count` terms of a group into some of its leaves. The lanes are independent, so these loops
-// vectorise.
+// Takes the first `count` terms of a group into some of its accumulators. The lanes are independent, so these
+// loops vectorise.
 template <class Terms, class Reducer, class Value>
-[[gnu::always_inline]] inline void accumulate_leaves(const Terms& terms, const Reducer& reducer, Index first,
-                                                     Index count, Interval lanes, Value* leaves) {
+[[gnu::always_inline]] inline void accumulate_lanes(const Terms& terms, const Reducer& reducer, Index first,
+                                                    Index count, Interval lanes, Value* accumulators) {
   using Counter = CounterOf<Terms>;
-  for_each_in_pieces<Value, Counter>(lanes, first, [&](Index lane, Index i) WEFT_DETAIL_INLINED {
+  for_each_in_chunks<Value, Counter>(lanes, first, [&](Index lane, Index i) WEFT_DETAIL_INLINED {
     Value value;
     reducer.init(&value);
     terms(&value, i);
-    leaves[lane] = value;
+    accumulators[lane] = value;
   });
-  // One row at a time: several would save loads of the leaves, but they upset the prefetcher.
+  // One row at a time: several would save loads of the accumulators, but they upset the prefetcher.
   for (Index row = small_value_lanes; row < count; row += small_value_lanes) {
     const Interval present{lanes.begin, min(lanes.end, count - row)};
-    for_each_in_pieces<Value, Counter>(present, first + row, [&](Index lane, Index i) WEFT_DETAIL_INLINED {
-      Value value = leaves[lane];
+    for_each_in_chunks<Value, Counter>(present, first + row, [&](Index lane, Index i) WEFT_DETAIL_INLINED {
+      Value value = accumulators[lane];
       terms(&value, i);
-      leaves[lane] = value;
+      accumulators[lane] = value;
     });
   }
 }
 
-// A whole group's total, from its leaves as they stand before its last row. That row is read in order, a
-// quarter at a time, straight into the first two rounds of the fold, which wide vectors do in registers.
+// A whole group's total, from its accumulators as they stand before its last row. That row is read in order,
+// a quarter at a time, straight into the first two rounds of the fold, which wide vectors do in registers.
 template <class Terms, class Reducer, class Value>
 [[gnu::always_inline]] inline Value fold_last_row(const Terms& terms, const Reducer& reducer, Index first,
-                                                  const Value* leaves) {
+                                                  const Value* accumulators) {
   constexpr int quarter = small_value_lanes / 4;
-  const auto leaf = [&](Index lane) WEFT_DETAIL_INLINED {
-    Value value = leaves[lane];
+  const auto accumulator = [&](Index lane) WEFT_DETAIL_INLINED {
+    Value value = accumulators[lane];
     terms(&value, index_after<CounterOf<Terms>>(first, lane));
     return value;
   };
   Value even[quarter];
   Value odd[quarter];
-  for (Index i = 0; i < quarter; ++i) even[i] = leaf(i);
-  for (Index i = 0; i < quarter; ++i) odd[i] = leaf(i + quarter);
-  for (Index i = 0; i < quarter; ++i) even[i] = joined(reducer, even[i], leaf(i + Index{2} * quarter));
+  for (Index i = 0; i < quarter; ++i) even[i] = accumulator(i);
+  for (Index i = 0; i < quarter; ++i) odd[i] = accumulator(i + quarter);
+  for (Index i = 0; i < quarter; ++i) even[i] = joined(reducer, even[i], accumulator(i + Index{2} * quarter));
   for (Index i = 0; i < quarter; ++i)
-    even[i] = joined(reducer, even[i], joined(reducer, odd[i], leaf(i + Index{3} * quarter)));
+    even[i] = joined(reducer, even[i], joined(reducer, odd[i], accumulator(i + Index{3} * quarter)));
   fold_values<quarter>(reducer, even);
   return even[0];
 }
 
-// One thread's leaves. It folds each group that is all its own, and hands on its leaves of the others.
+// One thread's accumulators. It folds each group that is all its own, and hands on its accumulators of the
+// others.
 template <class Terms, class Reducer, class Value>
 [[gnu::always_inline]] inline void reduce_share(const Terms& terms, const Reducer& reducer, Index begin,
                                                 const RangeOrder& order, Interval mine, Value* of_group,
-                                                Value* shared_leaves) {
+                                                Value* shared) {
   constexpr Index lanes = small_value_lanes;
   alignas(cache_line_bytes) Uninitialized<Value, lanes> storage;
-  Value* const leaves = storage.data();
+  Value* const accumulators = storage.data();
   // The caller last read these lines. Claiming all but the shared ends in one burst lets the misses overlap.
   for (Index group = mine.begin / lanes + 8; group < mine.end / lanes - 8; ++group)
     reducer.init(of_group + group);
@@ -95,28 +96,28 @@ template <class Terms, class Reducer, class Value>
     const bool whole = part.begin == 0 && group < whole_groups;
     const Index before_fold = whole ? order.group_size() - lanes : order.terms_of(group).size();
     if (before_fold > 0) {
-      accumulate_leaves(terms, reducer, first, before_fold, part, leaves);
+      accumulate_lanes(terms, reducer, first, before_fold, part, accumulators);
     } else {
-      for (Index lane = 0; lane < lanes; ++lane) reducer.init(leaves + lane);
+      for (Index lane = 0; lane < lanes; ++lane) reducer.init(accumulators + lane);
     }
     if (whole) {
-      // Groups of one row all start from these leaves.
+      // Groups of one row all start from these accumulators.
       const Index end = before_fold == 0 ? whole_groups : group + 1;
       for (Index row = first + before_fold; group < end; ++group, row += lanes)
-        of_group[group] = fold_last_row(terms, reducer, row, leaves);
-    } else if (part.size() < order.leaves_of(group)) {
+        of_group[group] = fold_last_row(terms, reducer, row, accumulators);
+    } else if (part.size() < order.accumulators_of(group)) {
       for (Index lane = part.begin; lane < part.end; ++lane)
-        shared_leaves[group * lanes + lane] = leaves[lane];
+        shared[group * lanes + lane] = accumulators[lane];
       ++group;
     } else {
-      fold_values(reducer, leaves, part.size());
-      of_group[group++] = leaves[0];
+      fold_values(reducer, accumulators, part.size());
+      of_group[group++] = accumulators[0];
     }
   }
 }
 
-// Threads take whole groups when there are plenty. Otherwise they take equal shares of the leaves, so that a
-// few costly iterations still use every thread, and the caller folds the groups that were shared.
+// Threads take whole groups when there are plenty. Otherwise they take equal shares of the accumulators, so
+// that a few costly iterations still use every thread, and the caller folds the groups that were shared.
 template <HostExecutionSpace Space, class Terms, class Reducer>
 void launch_reduce(const Space& space, std::string_view label, const Range& range, const Terms& terms,
                    const Reducer& reducer) {
@@ -124,30 +125,31 @@ void launch_reduce(const Space& space, std::string_view label, const Range& rang
   constexpr Index lanes = small_value_lanes;
   const RangeOrder order = small_value_order(range.count);
   const Index groups = order.groups();
-  const Index leaf_count = groups == 0 ? 0 : (groups - 1) * lanes + order.leaves_of(groups - 1);
+  const Index accumulator_count = groups == 0 ? 0 : (groups - 1) * lanes + order.accumulators_of(groups - 1);
   const bool parallel = range.count > range.serial_limit && space.concurrency() > 1;
   const Index unit = parallel && groups < Index{16} * space.concurrency() ? 1 : lanes;
 
   const Workspace<HostSpace> workspace(
-      space, static_cast<std::size_t>(groups + 1 + (unit == 1 ? leaf_count : 0)) * sizeof(Value));
+      space, static_cast<std::size_t>(groups + 1 + (unit == 1 ? accumulator_count : 0)) * sizeof(Value));
   auto* const of_group = workspace.as<Value>();
-  Value* const shared_leaves = of_group + groups;
+  Value* const shared = of_group + groups;
   int threads = 1;
 
   run_workers<ReductionTask>(space, label, parallel, terms,
                              [=, &threads](const Terms& own, int rank, int count) WEFT_DETAIL_INLINED {
                                if (rank == 0) threads = count;
                                reduce_share(own, reducer, range.begin, order,
-                                            piece_of(leaf_count, unit, rank, count), of_group, shared_leaves);
+                                            aligned_share_of(accumulator_count, unit, rank, count), of_group,
+                                            shared);
                              });
 
   Index folded = -1;
   for (int rank = 1; unit == 1 && rank < threads; ++rank) {
-    const Index cut = piece_of(leaf_count, unit, rank, threads).begin;
+    const Index cut = aligned_share_of(accumulator_count, unit, rank, threads).begin;
     const Index group = cut / lanes;
-    if (cut % lanes == 0 || cut == leaf_count || group == folded) continue;
-    fold_values(reducer, shared_leaves + group * lanes, order.leaves_of(group));
-    of_group[group] = shared_leaves[group * lanes];
+    if (cut % lanes == 0 || cut == accumulator_count || group == folded) continue;
+    fold_values(reducer, shared + group * lanes, order.accumulators_of(group));
+    of_group[group] = shared[group * lanes];
     folded = group;
   }
   if (groups == 0) reducer.init(of_group);

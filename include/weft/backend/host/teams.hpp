@@ -2,8 +2,8 @@
 #pragma once
 
 #include "weft/backend/host/fibers.hpp"
+#include "weft/backend/host/loops.hpp"
 #include "weft/backend/host/shared_count.hpp"
-#include "weft/backend/host/workers.hpp"
 #include "weft/backend/launch.hpp"
 
 namespace WEFT_NAMESPACE::detail {
@@ -11,16 +11,16 @@ namespace WEFT_NAMESPACE::detail {
 // A member has one vector lane: the compiler vectorises its loops.
 class HostTeam {
  public:
-  HostTeam(Index slot, const Teams& teams, int rank, Fibers* fibers, char* scratch)
-      : slot_(slot),
-        slots_(teams.slots),
+  HostTeam(Index team_index, const Teams& teams, int rank, Fibers* fibers, char* scratch)
+      : team_index_(team_index),
+        team_count_(teams.count),
         rank_(rank),
         size_(teams.team_size),
         fibers_(fibers),
         near_(scratch),
         far_(scratch + teams.scratch_bytes[0]) {}
 
-  WEFT_FORCE_INLINE Index slot() const { return slot_; }
+  WEFT_FORCE_INLINE Index team_index() const { return team_index_; }
   WEFT_FORCE_INLINE int rank() const { return rank_; }
   WEFT_FORCE_INLINE int size() const { return size_; }
   WEFT_FORCE_INLINE static int lane() { return 0; }
@@ -31,8 +31,8 @@ class HostTeam {
   WEFT_FORCE_INLINE static void join_lanes() {}
 
   template <class Visit>
-  WEFT_FORCE_INLINE void for_own_teams(Index league_size, const Visit& visit) const {
-    const Interval own = share_of(league_size, slot_, slots_);
+  WEFT_FORCE_INLINE void for_own_league_ranks(Index league_size, const Visit& visit) const {
+    const Interval own = share_of(league_size, team_index_, team_count_);
     for (Index team = own.begin; team < own.end; ++team) visit(team, team == own.begin);
   }
 
@@ -84,8 +84,8 @@ class HostTeam {
   }
 
  private:
-  Index slot_;
-  Index slots_;
+  Index team_index_;
+  Index team_count_;
   int rank_;
   int size_;
   Fibers* fibers_;
@@ -98,7 +98,8 @@ struct TeamOf<Space> {
   using type = HostTeam;
 };
 
-// A team of one is a plain call. The slots do not depend on the thread count, so neither does a reduction.
+// A team of one is a plain call. The number of teams does not depend on the thread count, so neither does a
+// reduction.
 template <HostExecutionSpace Space>
 TeamLimits team_limits(const Space& /*space*/) {
   return {.automatic_threads = 1,
@@ -107,28 +108,28 @@ TeamLimits team_limits(const Space& /*space*/) {
           .resident_threads = 0};
 }
 
-// Threads claim slots one at a time, so that a slow core or a costly team holds nobody up.
+// Threads claim teams one at a time, so that a slow core or a costly team holds nobody up.
 template <HostExecutionSpace Space, class Body>
 void launch_teams(const Space& space, std::string_view label, const Teams& teams, const Body& body) {
   SharedCount claimed;
   const auto work = [&](const Body& own, int rank, int count, const auto& run_team) {
     const Workspace<HostSpace> scratch(Serial{}, teams.scratch_bytes[0] + teams.scratch_bytes[1]);
-    for (Index slot = rank; slot < teams.slots; slot = count + claimed.add_one())
-      run_team(own, slot, scratch.as<char>());
+    for (Index team_index = rank; team_index < teams.count; team_index = count + claimed.add_one())
+      run_team(own, team_index, scratch.as<char>());
   };
   if (teams.team_size == 1) {
-    run_workers(space, label, teams.slots > 1, body, [&](const Body& own, int rank, int count) {
-      work(own, rank, count, [&](const Body& same, Index slot, char* scratch) {
-        same(HostTeam(slot, {teams.slots, 1, 1, {teams.scratch_bytes[0]}}, 0, nullptr, scratch));
+    run_workers(space, label, teams.count > 1, body, [&](const Body& own, int rank, int count) {
+      work(own, rank, count, [&](const Body& same, Index team_index, char* scratch) {
+        same(HostTeam(team_index, {teams.count, 1, 1, {teams.scratch_bytes[0]}}, 0, nullptr, scratch));
       });
     });
     return;
   }
-  run_workers(space, label, teams.slots > 1, body, [&](const Body& own, int rank, int count) {
-    if (rank >= teams.slots) return;
+  run_workers(space, label, teams.count > 1, body, [&](const Body& own, int rank, int count) {
+    if (rank >= teams.count) return;
     Fibers fibers(teams.team_size);
-    work(own, rank, count, [&](const Body& same, Index slot, char* scratch) {
-      fibers.run([&](int member) { same(HostTeam(slot, teams, member, &fibers, scratch)); });
+    work(own, rank, count, [&](const Body& same, Index team_index, char* scratch) {
+      fibers.run([&](int member) { same(HostTeam(team_index, teams, member, &fibers, scratch)); });
     });
   });
 }

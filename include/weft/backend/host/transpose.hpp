@@ -1,8 +1,8 @@
 // Copies a large plane between two layouts on a CPU: a few rows stream in, and whole cache lines stream out.
 #pragma once
 
+#include "weft/backend/host/loops.hpp"
 #include "weft/backend/host/memory.hpp"
-#include "weft/backend/host/workers.hpp"
 #include "weft/backend/launch.hpp"
 
 namespace WEFT_NAMESPACE::detail {

@@ -8,7 +8,8 @@
 namespace WEFT_NAMESPACE {
 namespace detail {
 
-// The teams of a league take turns in a launch's slots, which own the scratch and the partial results.
+// A launch may have fewer teams than the league has ranks, and then each team serves several. The scratch and
+// the partial results belong to the launch's teams, so memory does not grow with the league.
 template <class Space>
 struct League {
   Index size;
@@ -16,7 +17,7 @@ struct League {
 
   template <class Team, class Visit>
   WEFT_FORCE_INLINE void for_each_team(const Team& team, const Visit& visit) const {
-    team.for_own_teams(size, [&](Index rank, bool first) {
+    team.for_own_league_ranks(size, [&](Index rank, bool first) {
       if (!first) team.barrier();  // some members may still be using the scratch
       visit(TeamMember<Space>(team, rank, size, scratch));
     });
@@ -47,7 +48,8 @@ struct TeamReduce {
   template <class Team>
   WEFT_FORCE_INLINE void operator()(const Team& team) const {
     Value* const home =
-        partials + ((team.slot() * team.size() + team.rank()) * team.lanes() + team.lane()) * reducer.width();
+        partials +
+        ((team.team_index() * team.size() + team.rank()) * team.lanes() + team.lane()) * reducer.width();
     Value kept;
     Value* const value = Reducer::small ? &kept : home;
     reducer.init(value);
@@ -71,15 +73,15 @@ Teams teams_of(std::string_view label, const TeamPolicy<P...>& policy, std::size
                           << " bytes of level-" << level << " scratch for each team, but the limit is "
                           << limits.scratch_bytes[level]);
   }
-  // A CPU shares out a fixed number of slots. A GPU has one for each team, unless slots need memory.
+  // A CPU shares out a fixed number of teams. A GPU has one for each league rank, unless teams need memory.
   const Index threads = Index{teams.team_size} * teams.lanes;
   const bool on_gpu = limits.resident_threads > 0;
   const auto bytes =
       static_cast<Index>(value_bytes) * threads + static_cast<Index>(on_gpu ? teams.scratch_bytes[1] : 0);
-  teams.slots = min(teams.slots, !on_gpu     ? 1024
+  teams.count = min(teams.count, !on_gpu     ? 1024
                                  : bytes > 0 ? 2 * limits.resident_threads / max(threads, 64)
                                              : INT32_MAX);
-  if (bytes > 0) teams.slots = min(teams.slots, max((Index{1} << 30) / bytes, 1));
+  if (bytes > 0) teams.count = min(teams.count, max((Index{1} << 30) / bytes, 1));
   return teams;
 }
 
@@ -128,7 +130,7 @@ void parallel_reduce(std::string_view label, const TeamPolicy<P...>& policy, con
   detail::check_team_body<Body, TeamMember<Space>>(detail::TagList<Tag>{}, typename Reducer::Parameters{});
   const detail::Teams teams = detail::teams_of(label, policy, detail::value_bytes(reducer));
   const detail::ProfiledLaunch profiled(policy.space(), label, Event::reduce);
-  const Index count = teams.slots * teams.team_size * teams.lanes;
+  const Index count = teams.count * teams.team_size * teams.lanes;
   const detail::Partials partials(policy.space(), reducer, count);
   detail::launch_teams(
       policy.space(), label, teams,

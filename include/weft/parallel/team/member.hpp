@@ -104,7 +104,7 @@ class TeamMember {
   WEFT_FORCE_INLINE T team_scan(T value) const {
     const auto reducer = detail::reducer_in_kernel(value);
     const typename decltype(reducer)::Value own{{value}};
-    return detail::slot<0>(team_.template scan<detail::TeamLevel::members>(reducer, own).before);
+    return detail::get_at<0>(team_.template scan<detail::TeamLevel::members>(reducer, own).before);
   }
 
   WEFT_FORCE_INLINE friend const Team& backend_of(const TeamMember& member) { return member.team_; }

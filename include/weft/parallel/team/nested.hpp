@@ -79,23 +79,23 @@ WEFT_FORCE_INLINE void parallel_scan(const detail::NestedRange<Level, Team>& ran
   const auto reducer = detail::reducer_in_kernel(total);
   typename decltype(reducer)::Value carried;
   detail::check_value_parameters<Body, detail::TypeList<Index>,
-                                 detail::TypeList<decltype(detail::slot<0>(carried)), bool>,
+                                 detail::TypeList<decltype(detail::get_at<0>(carried)), bool>,
                                  detail::TypeList<int>>();
   reducer.init(&carried);
   const int count = range.team.template count<Level>();
   range.team.join_lanes();
   for (Index first = range.indices.begin; first < range.indices.end; first += count) {
     if (count == 1) {
-      body(Index{first}, detail::slot<0>(carried), true);
+      body(Index{first}, detail::get_at<0>(carried), true);
       continue;
     }
     const Index i = first + range.team.template place<Level>();
     auto value = carried;
     reducer.init(&value);
-    if (i < range.indices.end) body(i, detail::slot<0>(value), false);
+    if (i < range.indices.end) body(i, detail::get_at<0>(value), false);
     const auto scanned = range.team.template scan<Level>(reducer, value);
     value = detail::joined(reducer, carried, scanned.before);
-    if (i < range.indices.end) body(i, detail::slot<0>(value), true);
+    if (i < range.indices.end) body(i, detail::get_at<0>(value), true);
     reducer.join(&carried, &scanned.total);
   }
   range.team.join_lanes();

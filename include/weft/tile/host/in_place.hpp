@@ -1,7 +1,7 @@
 // Small real products on a CPU with nothing packed: vectors come from a's columns and go to the result's.
 #pragma once
 
-#include "weft/backend/host/workers.hpp"
+#include "weft/backend/host/loops.hpp"
 #include "weft/tile/host/tuning.hpp"
 #include "weft/tile/host/vector.hpp"
 #include "weft/tile/small_products.hpp"
@@ -146,7 +146,7 @@ bool multiply_directly(const Space& space, const SmallProducts<T>& job) {
   const auto run = in_place_kernel<true>(job);
   if (run == nullptr) return false;
   run_workers(space, "gemm", true, job, [run](const SmallProducts<T>& own, int rank, int count) {
-    run(own.columns_in(piece_of(own.b.columns, in_place_columns, rank, count)), {});
+    run(own.columns_in(aligned_share_of(own.b.columns, in_place_columns, rank, count)), {});
   });
   return true;
 }

@@ -5,7 +5,7 @@
 // evenly among the multiply-adds: in bursts they fill the core's queues, and nothing overlaps.
 #pragma once
 
-#include "weft/backend/host/workers.hpp"
+#include "weft/backend/host/loops.hpp"
 #include "weft/backend/host/workspace.hpp"
 #include "weft/tile/host/batch_runs.hpp"
 

@@ -10,10 +10,10 @@ namespace WEFT_NAMESPACE::detail {
 template <class Body>
 [[gnu::always_inline]] inline void visit_packets(const Body& shared, Point<2> extent, Interval share) {
   const Body body = shared;
-  for_each_run<true>(extent, point_at<true>(extent, share.begin), share.size(),
-                     [&](const Point<2>& first, Index length) WEFT_DETAIL_INLINED {
-                       for (Index i = first[0]; i < first[0] + length; ++i) body(i, first[1]);
-                     });
+  for_each_segment<true>(extent, point_at<true>(extent, share.begin), share.size(),
+                         [&](const Point<2>& first, Index length) WEFT_DETAIL_INLINED {
+                           for (Index i = first[0]; i < first[0] + length; ++i) body(i, first[1]);
+                         });
 }
 
 // Width matters even out of cache: with fewer instructions to a line, a core has more lines in flight. On a

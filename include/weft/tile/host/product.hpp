@@ -62,7 +62,9 @@ struct HostAccumulator {
   T* sums;
   bool empty = true;
 
-  Interval rows_of(Index block) const { return piece_of(place.rows.size(), kernels.rows, block, row_blocks); }
+  Interval rows_of(Index block) const {
+    return aligned_share_of(place.rows.size(), kernels.rows, block, row_blocks);
+  }
 };
 
 // Adds a × bᵀ to an accumulator. Given a visitor, the last step hands its sums straight to that instead, so a
@@ -100,7 +102,7 @@ class HostProduct {
   void stage(Index step, R* panel, Index piece, Index pieces) const {
     if (b_in_place_) return;
     const Interval depth = depth_of(step);
-    const Interval columns = piece_of(b_.rows, kernels_.columns, piece, pieces);
+    const Interval columns = aligned_share_of(b_.rows, kernels_.columns, piece, pieces);
     kernels_.pack_b(b_.rows_in(columns).columns_in(depth),
                     panel + columns.begin * packed_pitch<R>(depth.size() * reals));
   }
@@ -177,7 +179,7 @@ class HostProduct {
   }
 
   // The steps depend on the depth alone, so the bits do not depend on the tiles or the threads.
-  Interval depth_of(Index step) const { return piece_of(a_.columns, 16, step, steps_); }
+  Interval depth_of(Index step) const { return aligned_share_of(a_.columns, 16, step, steps_); }
 
   const HostAccumulator<T>& tile_;
   const HostKernels<T>& kernels_;

@@ -2,7 +2,7 @@
 // nothing is packed: the kernels stream the matrix in memory order.
 #pragma once
 
-#include "weft/backend/host/workers.hpp"
+#include "weft/backend/host/loops.hpp"
 #include "weft/backend/host/workspace.hpp"
 #include "weft/tile/host/pack.hpp"
 #include "weft/tile/host/tuning.hpp"
@@ -197,8 +197,8 @@ void launch_gemv(const Space& space, std::string_view label, const Matrix<const 
                 const Interval jobs = share_of(strips * parts, rank, count);
                 for (Index job = jobs.begin; job < jobs.end; ++job) {
                   const Index part = job / strips;
-                  const Interval rows = piece_of(a.rows, unit, job % strips, strips);
-                  const Interval depth = piece_of(a.columns, split_k_unit, part, parts);
+                  const Interval rows = aligned_share_of(a.rows, unit, job % strips, strips);
+                  const Interval depth = aligned_share_of(a.columns, split_k_unit, part, parts);
                   T* const results = sums.as<T>();
                   multiply(a.rows_in(rows).columns_in(depth), x.rows_in(depth), results);
                   for (Index i = 0; i < rows.size(); ++i) own(rows.begin + i, part, results[i]);

@@ -1,8 +1,8 @@
 // Runs one tile's product on all threads, which share its panels of B.
 #pragma once
 
+#include "weft/backend/host/loops.hpp"
 #include "weft/backend/host/shared_count.hpp"
-#include "weft/backend/host/workers.hpp"
 #include "weft/tile/host/product.hpp"
 
 namespace WEFT_NAMESPACE::detail {

@@ -133,9 +133,10 @@ void launch_tiles(const Space& space, std::string_view label, const Tiles& tiles
     for (Index t = rank; t < count; t = threads == 1 ? t + 1 : threads + claimed.add_one()) {
       TilePlace place{{0, tiles.rows}, {0, tiles.columns}, t};
       if (count > tiles.batches) {
-        place = {piece_of(tiles.rows, kernels.lanes, t % tiling.down, tiling.down),
-                 piece_of(tiles.columns, kernels.columns, t / tiling.down % tiling.across, tiling.across),
-                 t / (tiling.down * tiling.across)};
+        place = {
+            aligned_share_of(tiles.rows, kernels.lanes, t % tiling.down, tiling.down),
+            aligned_share_of(tiles.columns, kernels.columns, t / tiling.down % tiling.across, tiling.across),
+            t / (tiling.down * tiling.across)};
       }
       const Index slivers = ceil_div(place.rows.size(), kernels.rows);
       Index row_blocks = ceil_div(slivers * kernels.rows * depth * Index{sizeof(T)}, kernels.blocks.a_bytes);
