@@ -99,7 +99,7 @@ TEST_CASE("a CPU's sort keeps elements aligned beyond its workspace") {
 TEST_CASE("a CPU's sparse product sums each row as the generic one does") {
   std::mt19937 random(4);
   std::vector<weft::Index> offsets{0};
-  for (unsigned row = 0; row < 900; ++row)
+  for (std::size_t row = 0; row < 900; ++row)
     offsets.push_back(offsets.back() + static_cast<weft::Index>(row % 100 == 7 ? 3 * row : random() % 11));
   const std::vector<int> columns(static_cast<std::size_t>(offsets.back()));
   std::vector<double> values(columns.size());

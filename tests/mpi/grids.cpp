@@ -295,7 +295,7 @@ TEST_CASE("a halo sends messages if MPI makes no window") {
   const Setting sharing("WEFT_MPI_SHARED_MEMORY", "1");
   const Setting refusal("WEFT_TEST_NO_WINDOWS", "1");
   const mpi::Communicator comm;
-  CHECK(exchange_ring(*ring_halo(comm), comm, 1, 1) == 2 * 700 * 4);
+  CHECK(exchange_ring(*ring_halo(comm), comm, 1, 1) == Index{2} * 700 * 4);
 }
 
 TEST_CASE("a sum is the exact sum rounded once, however its terms are split") {

@@ -41,7 +41,7 @@ void sort_in_runs(const Space& space, std::string_view label, T* data, Index cou
   const Range runs{0, ceil_div(count, length)};
   const Workspace<HostSpace> spare(space, static_cast<std::size_t>(count) * sizeof(T));
   const Workspace<HostSpace> splits(space, static_cast<std::size_t>(runs.count) * sizeof(Interval));
-  Interval* const lefts = splits.as<Interval>();  // what each thread takes from the left half of its merge
+  auto* const lefts = splits.as<Interval>();  // what each thread takes from the left half of its merge
   T* from = data;
   T* to = spare.as<T>();
   launch_range(space, label, runs, [=](Index run) {
@@ -90,7 +90,7 @@ struct CpuSort {
       sort_in_runs(space, label, keys, count, less);
     } else {
       const Workspace<HostSpace> room(space, static_cast<std::size_t>(count) * sizeof(Entry));
-      Entry* const entries = room.as<Entry>();
+      auto* const entries = room.as<Entry>();
       const Range all{0, count, CpuKernels::least_parallel_points};
       launch_range(space, label, all, [=](Index i) { entries[i] = {keys[i], values[i]}; });
       sort_in_runs(space, label, entries, count,
