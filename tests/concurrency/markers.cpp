@@ -3,6 +3,7 @@
 #include "support/views.hpp"
 
 namespace test::markers {
+namespace {
 
 using weft::Index;
 using Space = weft::DefaultExecutionSpace;
@@ -25,6 +26,8 @@ struct AddOne {
 
   WEFT_FUNCTION void operator()(Index i) const { out(i) = in(i) + 1; }
 };
+
+}  // namespace
 
 TEST_CASE("instances that wait for a marker see the work before it") {
   const Shared source("source", 8);

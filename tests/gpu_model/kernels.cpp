@@ -118,7 +118,7 @@ TEST_CASE("teams reduce, scan and broadcast at this warp width") {
   };
   weft::parallel_reduce(weft::TeamPolicy<Model>(2, size, lanes), kernel, members);
   CHECK(wrong == 0);
-  CHECK(members == 2 * size);
+  CHECK(members == Index{2} * size);
 }
 
 TEST_CASE("a box and a transposition reach each element once at this warp width") {

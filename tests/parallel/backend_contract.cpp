@@ -6,6 +6,7 @@ namespace test::contract {
 
 using weft::detail::Backend;
 
+// NOLINTBEGIN(misc-use-internal-linkage): a function that is only declared must have external linkage
 enum class Lack {
   nothing,
   release,
@@ -81,6 +82,8 @@ void launch_teams(const Space<L>&, const auto&...);
 template <Lack L>
 weft::detail::TeamLimits team_limits(const Space<L>&)
   requires(L != Lack::team_limits);
+
+// NOLINTEND(misc-use-internal-linkage)
 
 }  // namespace test::contract
 

@@ -86,8 +86,8 @@ struct FinishBlockRow {
 template <class Space, class T>
 void reflect_block(const Space& space, const char* label, const Columns<const T>& v,
                    const Columns<const T>& t, bool adjoint, const Columns<T>& c) {
-  const ScratchMatrix<Space, T> products(v.columns, c.columns);
-  const ScratchMatrix<Space, T> weights(v.columns, c.columns);
+  const ScratchMatrix<Space, T> products(space, v.columns, c.columns);
+  const ScratchMatrix<Space, T> weights(space, v.columns, c.columns);
   multiply_matrices(space, label, T{1}, v.adjoint(), c.readonly(), T{0}, products.matrix());
   if (adjoint) {
     multiply_matrices(space, label, T{1}, t.adjoint(), products.matrix().readonly(), T{0}, weights.matrix());
@@ -141,7 +141,7 @@ struct Householder {
     // The corner of T is -T₁ V₁ᴴ V₂ T₂.
     const Columns<const T> below = v.rows_in(rows_from(second.begin)).readonly();
     const Columns<T> corner = t_of(part).block({0, first.size()}, {first.size(), part.size()});
-    const ScratchMatrix<Space, T> half(first.size(), second.size());
+    const ScratchMatrix<Space, T> half(space, first.size(), second.size());
     multiply_matrices(space, "qr", T{1}, below.columns_in(first).adjoint(), below.columns_in(second), T{0},
                       corner);
     multiply_matrices(space, "qr", T{1}, corner.readonly(), t_of(second).readonly(), T{0}, half.matrix());
@@ -149,7 +149,7 @@ struct Householder {
   }
 
   void factor_columns(Interval part) const {
-    const ScratchMatrix<Space, T> room(part.size(), part.size() + 1);
+    const ScratchMatrix<Space, T> room(space, part.size(), part.size() + 1);
     for (Index j = part.begin; j < part.end; ++j) {
       const Columns<T> rest = a.block(rows_from(j), {j, part.end});
       const Columns<const T> below = rest.rows_in({1, rest.rows}).readonly();

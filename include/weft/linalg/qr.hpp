@@ -55,8 +55,8 @@ class QR {
     scaled_r_ = Stored(view_alloc("R", space, WithoutInitializing), k, n);
     if (k == 0) return;
     scales_ = Scales(view_alloc("scales", space, WithoutInitializing), n);
-    const detail::ScratchMatrix<Space, T> copy(m, n);
-    const detail::ScratchMatrix<Space, Real> reals(n, 1);
+    const detail::ScratchMatrix<Space, T> copy(space, m, n);
+    const detail::ScratchMatrix<Space, Real> reals(space, n, 1);
     const auto work = copy.matrix();
     Real* const diagonal = reals.matrix().data;
     detail::copy_matrix(space, work, detail::matrix_of<const T>(a));
@@ -111,9 +111,9 @@ class QR {
     Solution<B> x(view_alloc("x", space_, WithoutInitializing),
                   typename Solution<B>::array_layout(r.columns, from.columns));
     if (x.size() == 0) return x;
-    const detail::ScratchMatrix<Space, T> copy(from.rows, from.columns);
+    const detail::ScratchMatrix<Space, T> copy(space_, from.rows, from.columns);
     const auto top = copy.matrix().rows_in({0, r.columns});
-    const detail::ScratchMatrix<Space, Real> scales(from.columns, 1);
+    const detail::ScratchMatrix<Space, Real> scales(space_, from.columns, 1);
     detail::copy_matrix(space_, copy.matrix(), from);
     detail::scale_columns(space_, "least_squares", copy.matrix(), scales.matrix().data,
                           detail::highest_right_side<Real>);
@@ -139,8 +139,8 @@ class QR {
     const detail::ProfiledLaunch profiled(space_, name);
     const auto out = detail::matrix_of<T>(b).template with_layout<true>();
     const bool in_place = out.row_stride == 1;
-    const detail::ScratchMatrix<Space, T> copy(out.rows, in_place ? 0 : out.columns);
-    const detail::ScratchMatrix<Space, Real> scales(out.columns, 1);
+    const detail::ScratchMatrix<Space, T> copy(space_, out.rows, in_place ? 0 : out.columns);
+    const detail::ScratchMatrix<Space, Real> scales(space_, out.columns, 1);
     const detail::Columns<T> work = in_place ? out : copy.matrix();
     if (!in_place) detail::copy_matrix(space_, work, out.readonly());
     detail::scale_columns(space_, name, work, scales.matrix().data, detail::highest_right_side<Real>);

@@ -47,10 +47,10 @@ void check_full_rank(const Space& space, const Columns<const T>& r, Index rows, 
   const Index n = r.columns;
   const View<R* [2], LayoutLeft, typename Space::memory_space> sizes(view_alloc(label, space), n);
   measure_columns(space, "least_squares", r, KeepSize<R>{sizes.data()});
-  const ScratchMatrix<Space, T> normalised(n, n);
+  const ScratchMatrix<Space, T> normalised(space, n, n);
   launch_matrix(space, "least_squares", n, n, NormaliseR<T>{normalised.matrix(), r, sizes.data()});
   const Index width = min(n, Kernels<Space>::rank_check_columns);
-  const ScratchMatrix<Space, T> room(n, width);
+  const ScratchMatrix<Space, T> room(space, n, width);
   for (Index first = 0; first < n; first += width) {
     const Interval leading{0, min(first + width, n)};
     const Columns<T> inverse = room.matrix().block(leading, {0, leading.end - first});

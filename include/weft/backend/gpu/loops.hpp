@@ -68,7 +68,7 @@ struct BoxKernel {
     WEFT_UNROLL
     for (int k = 0; k < Rank; ++k) {
       const int d = box.dimension(k);
-      if (k < 2 || k == Rank - 1) {
+      if (k < 2 || k + 1 >= Rank) {
         point[d] += k == 0 ? x : k == 1 ? y : z;
       } else {
         point[d] += z % box.extent[d];

@@ -58,7 +58,7 @@ struct ReduceKernel {
     const int groups = static_cast<int>(Gpu::grid_size().x);
     if (groups > 1) {
       bool& is_last = Gpu::shared_variable<bool, ReduceKernel>();
-      Value* const of_group = reinterpret_cast<Value*>(scratch->of_group);
+      auto* const of_group = reinterpret_cast<Value*>(scratch->of_group);
       if (thread == 0) {
         of_group[Gpu::block_index().x] = value;
         Gpu::Atomics::fence();

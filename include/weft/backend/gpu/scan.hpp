@@ -193,7 +193,7 @@ struct ScanKernel {
   WEFT_DEVICE void operator()(const Terms& terms, const Reducer& reducer) const {
     constexpr int length = scan_chunk_terms<Value>;
     auto& of_warp = Gpu::shared_variable<Uninitialized<Value, scan_warps>, ScanKernel>();
-    unsigned& claimed = Gpu::shared_variable<unsigned, ScanKernel>();
+    auto& claimed = Gpu::shared_variable<unsigned, ScanKernel>();
     const int warp = scan_warp();
     const int lane = scan_lane();
 
@@ -201,7 +201,8 @@ struct ScanKernel {
     if (Gpu::thread_index().x == 0) claimed = Gpu::Atomics::update<AtomicOperation::add>(scratch.claimed, 1U);
     Gpu::block_barrier();
     const unsigned tile = claimed;
-    const Index first = (Index{tile} * scan_threads + warp * Gpu::warp_lanes) * length + lane;
+    const int earlier_threads = warp * Gpu::warp_lanes;
+    const Index first = (Index{tile} * scan_threads + earlier_threads) * length + lane;
     const int left = static_cast<int>(min(count - first, INT32_MAX));
 
     Value held[length];
@@ -210,13 +211,13 @@ struct ScanKernel {
     if (left > (length - 1) * Gpu::warp_lanes) {  // with no test between them, the loads overlap
       WEFT_UNROLL
       for (int item = 0; item < length; ++item)
-        terms(held + item, begin + first + item * Gpu::warp_lanes, false);
+        terms(held + item, begin + first + Index{item} * Gpu::warp_lanes, false);
     } else {
       WEFT_UNROLL_BY(1)
       for (int item = 0; item * Gpu::warp_lanes < left; ++item) {
         Value value;
         reducer.init(&value);
-        terms(&value, begin + first + item * Gpu::warp_lanes, false);
+        terms(&value, begin + first + Index{item} * Gpu::warp_lanes, false);
         WEFT_UNROLL
         for (int t = 0; t < length; ++t)
           held[t] = t == item ? value : held[t];  // an index would leave the registers
@@ -233,7 +234,7 @@ struct ScanKernel {
     WEFT_UNROLL
     for (int item = 0; item < length; ++item) {
       Value value = joined(reducer, shuffle(prefix, (item * Gpu::warp_lanes + lane) / length), held[item]);
-      if (item * Gpu::warp_lanes < left) terms(&value, begin + first + item * Gpu::warp_lanes, true);
+      if (item * Gpu::warp_lanes < left) terms(&value, begin + first + Index{item} * Gpu::warp_lanes, true);
       if (scratch.total != nullptr && item * Gpu::warp_lanes == left - (count > 0 ? 1 : 0))
         *scratch.total = value;
     }

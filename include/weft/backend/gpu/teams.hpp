@@ -101,7 +101,7 @@ class GpuTeam {
                           shuffle(value, thread() - position + length - step, mask)};
     if (position < step) reducer.init(&result.before);
     if constexpr (!in_member) {
-      Value* const of_warp = shared_values<Value, most_team_threads / Gpu::warp_lanes>();
+      auto* const of_warp = shared_values<Value, most_team_threads / Gpu::warp_lanes>();
       if (position == 0) of_warp[thread() / Gpu::warp_lanes] = result.total;
       Gpu::block_barrier();
       result.total = of_warp[0];
@@ -119,7 +119,7 @@ class GpuTeam {
     if constexpr (Level == TeamLevel::lanes) {
       value = shuffle(value, thread() - lane() + source, own_lanes());
     } else {
-      Value* const shared = shared_values<Value, 1>();
+      auto* const shared = shared_values<Value, 1>();
       if (rank() == source && lane() == 0) *shared = value;
       Gpu::block_barrier();
       value = *shared;

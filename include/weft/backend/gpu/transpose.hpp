@@ -18,7 +18,7 @@ struct TransposeTile {
 
   WEFT_DEVICE void operator()(const GpuBlock& /*block*/) const {
     using Padded = Uninitialized<T, transpose_edge*(transpose_edge + 1)>;  // against bank conflicts
-    Padded& storage = Gpu::shared_variable<Padded, TransposeTile>();
+    auto& storage = Gpu::shared_variable<Padded, TransposeTile>();
     const auto held = [&](int i, int j) -> T& { return storage.data()[i * (transpose_edge + 1) + j]; };
     const Index top = Index{Gpu::block_index().x % tiles_down} * transpose_edge;
     const Index left = Index{Gpu::block_index().x / tiles_down} * transpose_edge;
