@@ -9,5 +9,6 @@
 #include "weft/io.hpp"
 #include "weft/linalg.hpp"
 #include "weft/random.hpp"
+#include "weft/simd.hpp"
 #include "weft/sparse.hpp"
 #include "weft/tile.hpp"

@@ -136,6 +136,14 @@
 #define WEFT_UNROLL_BY(times)
 #endif
 
+// A statement that is compiled only for the side on which it runs, as its functions may exist there alone.
+#define WEFT_DETAIL_ON_SIDE(on_cpu, ...) \
+  if constexpr (on_cpu) {                \
+    WEFT_IF_HOST(__VA_ARGS__;)           \
+  } else {                               \
+    WEFT_IF_DEVICE(__VA_ARGS__;)         \
+  }
+
 namespace WEFT_NAMESPACE {
 
 /// The type of indices, offsets and counts: signed, 64 bits.

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "weft/base/narrowing.hpp"
-#include "weft/kernels/kernels.hpp"
 #include "weft/tile.hpp"
 
 namespace WEFT_NAMESPACE {
@@ -51,11 +50,6 @@ namespace detail {
 template <class V>
 using RealIn = Real<typename V::non_const_value_type>;
 
-inline void check_extents(const char* operation, const Named& a, int a_dimension, const Named& b,
-                          int b_dimension) {
-  if (a.place.shape.extent[a_dimension] != b.place.shape.extent[b_dimension]) throw_mismatch(operation, a, b);
-}
-
 // Quick forms of check_writable and check_input, which err towards no.
 template <class T, bool Left>
 bool plainly_writable(const Matrix<T, Left>& m) {
@@ -73,15 +67,6 @@ bool plainly_apart(const Input& input, const Output& output) {
            reinterpret_cast<Address>(other);
   };
   return input.data != nullptr && (ends_before(input, output.data) || ends_before(output, input.data));
-}
-
-// Calls use(matrix), typed to be walked in memory order. Only LayoutStride leaves that open until now.
-template <class V, class T, bool Left, class Use>
-void with_own_layout(const Matrix<T, Left>& matrix, const Use& use) {
-  if constexpr (std::is_same_v<typename V::array_layout, LayoutStride>) {
-    if (!matrix.leans_left()) return use(matrix.template with_layout<!Left>());
-  }
-  use(matrix);
 }
 
 }  // namespace detail

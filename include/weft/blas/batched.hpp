@@ -2,8 +2,6 @@
 #pragma once
 
 #include "weft/blas/gemm.hpp"
-#include "weft/tile/host/interleaved_products.hpp"
-#include "weft/tile/host/small_products.hpp"
 
 namespace WEFT_NAMESPACE {
 namespace blas {
@@ -50,10 +48,12 @@ bool run_small_batches(const Space& space, const SmallProducts<T>& job) {
   if (job.a.columns == 0 || job.alpha == T{0}) {
     scale_output(space, "gemm_batched", Update<T>{job.alpha, job.beta, job.out}, job.batches);
   } else if (Interleaved || (job.batches.count > 1 && job.batches.out_step < job.out.row_stride)) {
-    launch_interleaved_products(space, "gemm_batched", job);
+    Kernels<Space>::interleaved_products(space, "gemm_batched", job);
   } else if constexpr (!Interleaved) {
-    if (max(job.a.rows, job.b.columns) > largest_small_product || job.a.columns > 256) return false;
-    launch_small_products(space, "gemm_batched", job);
+    if (max(job.a.rows, job.b.columns) > Kernels<Space>::largest_small_edge ||
+        job.a.columns > Kernels<Space>::largest_small_depth)
+      return false;
+    Kernels<Space>::small_products(space, "gemm_batched", job);
   }
   return true;
 }
@@ -89,7 +89,7 @@ void gemm_batched(const Space& space, detail::ScalarFor<C> alpha, const A& a, co
   const auto first_c = detail::first_matrix_of<T>(c);
   constexpr bool interleaved = std::is_same_v<typename C::array_layout, LayoutLeft>;
   if (detail::run_small_batches<interleaved>(
-          space, detail::small_products(T{alpha}, first_a, first_b, T{beta}, first_c, batches))) {
+          space, detail::make_small_products(T{alpha}, first_a, first_b, T{beta}, first_c, batches))) {
     return;
   }
   if constexpr (!interleaved) {

@@ -1,74 +1,57 @@
 // The product of two matrices.
 #pragma once
 
-#include "weft/blas/split_k.hpp"
-#include "weft/blas/update.hpp"
-#include "weft/tile/host/in_place.hpp"
+#include "weft/blas/scale_output.hpp"
 
 namespace WEFT_NAMESPACE {
 namespace detail {
 
-// Each batch has its own result: that of a product of its own, or of one part of a small product's depth.
+// GEMM, for every back end: a kernel on the tile interface.
 template <class T, bool ALeft, bool BLeft>
 struct Gemm {
+  static constexpr bool is_library_kernel = true;
+
+  T alpha;
   Matrix<const T, ALeft> a;
   Matrix<const T, BLeft> b;
-  Update<T> update;
+  T beta;
+  Matrix<T, true> c;
   Batches batches;
-  Index parts = 1;
 
   template <AnyTile Tile>
   WEFT_FORCE_INLINE void operator()(Tile& tile) const {
-    const Interval depth = aligned_share_of(a.columns, split_k_unit, tile.batch(), parts);
-    tile.add_product(a.moved_by(tile.batch() * batches.a_step).columns_in(depth),
-                     b.moved_by(tile.batch() * batches.b_step).rows_in(depth));
-
-    Update<T> own = update;
-    own.out.data += tile.batch() * batches.out_step;
-    tile.store(own.out, [own](Index i, Index j, T sum) { return own.value(i, j, sum); });
+    const Index k = tile.batch();
+    tile.add_product(a.moved_by(k * batches.a_step), b.moved_by(k * batches.b_step));
+    tile.store(c.moved_by(k * batches.out_step), alpha, beta);
   }
 };
 
-template <class Space, class T, bool ALeft, bool BLeft>
-void run_gemm(const Space& space, const char* label, const Matrix<const T, ALeft>& a,
-              const Matrix<const T, BLeft>& b, const Update<T>& update, const Batches& batches) {
-  using Kernel = Gemm<T, ALeft, BLeft>;
-  if (a.rows == 0 || b.columns == 0) return;
-  if (a.columns == 0 || update.alpha == T{0}) return scale_output(space, label, update, batches);
-  const SmallProducts<T> whole{
-      update.alpha, a.template with_layout<true>(), b.template with_layout<true>(), update.beta, update.out,
-      batches};
-  if (multiply_directly(space, whole)) return;
-  const TilePolicy<T, Space, LayoutLeft> policy(space, a.rows, b.columns, a.columns);
-  const Index parts = batches.count > 1 ? 1 : gemm_split_k(space, Tiles{a.rows, b.columns, a.columns});
-  if (parts == 1)
-    return weft::parallel_for(label, policy.with_batches(batches.count), Kernel{a, b, update, batches});
-  update_from_parts(space, label, update, parts, [&](const Matrix<T, true>& partial) {
-    const Update<T> first_part{T{1}, T{0}, {partial.data, a.rows, b.columns, 1, a.rows}};
-    weft::parallel_for(label, policy.with_batches(parts),
-                       Kernel{a, b, first_part, {parts, 0, 0, partial.rows}, parts});
-  });
-}
-
-// out = alpha a b + beta out. A CPU's tiles look at the strides, so one kernel serves all layouts there.
+// out = alpha a b + beta out.
 template <class Space, class T, bool ALeft, bool BLeft, bool Left>
-void multiply_matrices(const Space& space, const char* label, T alpha, const Matrix<const T, ALeft>& a,
+void multiply_matrices(const Space& space, std::string_view label, T alpha, const Matrix<const T, ALeft>& a,
                        const Matrix<const T, BLeft>& b, T beta, const Matrix<T, Left>& out,
                        const Batches& batches = {}) {
-  if constexpr (Left) {
-    run_gemm(space, label, a.template with_layout<(ALeft || on_host<Space>)>(),
-             b.template with_layout<(BLeft || on_host<Space>)>(), Update<T>{alpha, beta, out}, batches);
-  } else {  // Cᵀ = Bᵀ Aᵀ
+  constexpr bool any_layout = Kernels<Space>::tiles_read_any_layout;
+  if constexpr (!Left) {  // Cᵀ = Bᵀ Aᵀ
     multiply_matrices(space, label, alpha, b.transposed(), a.transposed(), beta, out.transposed(),
                       batches.transposed());
+  } else if constexpr (any_layout && !(ALeft && BLeft)) {
+    multiply_matrices(space, label, alpha, a.template with_layout<true>(), b.template with_layout<true>(),
+                      beta, out, batches);
+  } else if (a.columns > 0 && alpha != T{0}) {
+    const TilePolicy<T, Space, LayoutLeft, SplitK> policy(space, a.rows, b.columns, a.columns);
+    weft::parallel_for(label, policy.with_batches(batches.count),
+                       Gemm<T, ALeft, BLeft>{alpha, a, b, beta, out, batches});
+  } else {
+    scale_output(space, label, Update<T>{alpha, beta, out}, batches);
   }
 }
 
 // The same for the matrices of operands of the types A, B and C.
 template <class A, class B, class C, class Space, class T, bool ALeft, bool BLeft, bool Left>
-void multiply_in_own_layouts(const Space& space, const char* label, T alpha, const Matrix<const T, ALeft>& a,
-                             const Matrix<const T, BLeft>& b, T beta, const Matrix<T, Left>& c,
-                             const Batches& batches = {}) {
+void multiply_in_own_layouts(const Space& space, std::string_view label, T alpha,
+                             const Matrix<const T, ALeft>& a, const Matrix<const T, BLeft>& b, T beta,
+                             const Matrix<T, Left>& c, const Batches& batches = {}) {
   with_own_layout<A>(a, [&](const auto& left) {
     with_own_layout<B>(b, [&](const auto& right) {
       with_own_layout<C>(c, [&](const auto& out) {

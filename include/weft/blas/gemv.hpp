@@ -1,22 +1,28 @@
 // The product of a matrix and a vector.
 #pragma once
 
-#include "weft/blas/split_k.hpp"
-#include "weft/blas/update.hpp"
+#include "weft/blas/scale_output.hpp"
+#include "weft/vectorized/row_sums.hpp"
 
 namespace WEFT_NAMESPACE {
 namespace detail {
+
+// GEMV, for every back end: the term of a simd_row_sums.
+struct Gemv {
+  static constexpr bool is_library_kernel = true;
+
+  template <AnySimd V>
+  WEFT_FORCE_INLINE V operator()(const V& sum, const V& a, const V& x) const {
+    return weft::multiply_add(a, x, sum);
+  }
+};
 
 template <class Space, class T, bool Left>
 void run_gemv(const Space& space, const char* label, const Matrix<const T, Left>& a,
               const Matrix<const T, true>& x, const Update<T>& update) {
   if (a.rows == 0) return;
   if (a.columns == 0 || update.alpha == T{0}) return scale_output(space, label, update);
-  const Index parts = gemv_split_k(space, a);
-  if (parts == 1) return launch_gemv(space, label, a, x, 1, update);
-  update_from_parts(space, label, update, parts, [&](const Matrix<T, true>& partial) {
-    launch_gemv(space, label, a, x, parts, Update<T>{T{1}, T{0}, partial});
-  });
+  sum_rows(space, label, RowSums<T, Left, true, Gemv>{{}, a, x}, update);
 }
 
 inline void check_gemv(const Named& a, const Named& x, const Named& y) {

@@ -5,9 +5,6 @@
 
 namespace WEFT_NAMESPACE::detail {
 
-// Below this many elements, a CPU's other threads take longer to wake than a pass over them takes.
-inline constexpr Index least_parallel_elements = 16'000;
-
 // Calls kernel(i, j) for each element of a matrix, down its columns.
 template <class Space, class Kernel>
 void launch_matrix(const Space& space, std::string_view label, Index rows, Index columns,

@@ -70,29 +70,30 @@ void update_triangle(const Space& space, const char* label, T alpha, Matrix<cons
     if (beta != T{1}) add_squares(space, label, AddSquares<T>{c, {nullptr, n, n}, beta, false});
     return;
   }
-  const auto multiply = [&](T factor, const auto& left, const auto& right, const DiagonalRun& run, T old,
-                            const Matrix<T, true>& out, Index out_step) {
-    const auto columns = right.rows_in(run.columns);
-    multiply_matrices(space, label, factor, left.rows_in(run.rows),
-                      c.hermitian ? columns.adjoint() : columns.transposed(), old, out,
-                      {run.count, run.step * left.row_stride, run.step * right.row_stride, out_step});
+  const auto multiply = [&](T factor, const auto& left, const auto& right, const DiagonalBlocks& blocks,
+                            T old, const Matrix<T, true>& out, Index out_step) {
+    const auto columns = right.rows_in(blocks.columns);
+    multiply_matrices(
+        space, label, factor, left.rows_in(blocks.rows),
+        c.hermitian ? columns.adjoint() : columns.transposed(), old, out,
+        {blocks.count, blocks.step * left.row_stride, blocks.step * right.row_stride, out_step});
   };
 
   const Index least = Kernels<Space>::syrk_diagonal_block;
-  const Index leaf = min(n, TwoSided ? min(round_up(a.columns, least), panel_width<Space, T>(n)) : least);
-  const Index whole = n / leaf * leaf;
-  const ScratchMatrix<Space, T> room(leaf, n);
+  const Index edge = min(n, TwoSided ? min(round_up(a.columns, least), panel_width<Space, T>(n)) : least);
+  const Index whole = n / edge * edge;
+  const ScratchMatrix<Space, T> room(space, edge, n);
   const Matrix<T, true> squares = room.matrix();
-  multiply(alpha, a, b, {{0, leaf}, {0, leaf}, n / leaf, leaf}, T{0}, squares.columns_in({0, leaf}),
-           leaf * squares.column_stride);
+  multiply(alpha, a, b, {{0, edge}, {0, edge}, n / edge, edge}, T{0}, squares.columns_in({0, edge}),
+           edge * squares.column_stride);
   if (whole < n)
     multiply(alpha, a, b, {{whole, n}, {whole, n}}, T{0}, squares.block({0, n - whole}, {whole, n}), 0);
   add_squares(space, label, AddSquares<T>{c, squares.readonly(), beta, TwoSided});
-  for_each_off_diagonal(n, leaf, c.lower, [&](const DiagonalRun& run) {
-    const Matrix<T, true> out = c.matrix.block(run.rows, run.columns);
-    multiply(alpha, a, b, run, beta, out, run.step_in(c.matrix));
+  for_each_off_diagonal(n, edge, c.lower, [&](const DiagonalBlocks& blocks) {
+    const Matrix<T, true> out = c.matrix.block(blocks.rows, blocks.columns);
+    multiply(alpha, a, b, blocks, beta, out, blocks.step_in(c.matrix));
     if constexpr (TwoSided)
-      multiply(c.hermitian ? weft::conj(alpha) : alpha, b, a, run, T{1}, out, run.step_in(c.matrix));
+      multiply(c.hermitian ? weft::conj(alpha) : alpha, b, a, blocks, T{1}, out, blocks.step_in(c.matrix));
   });
 }
 

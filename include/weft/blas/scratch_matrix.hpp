@@ -5,18 +5,13 @@
 
 namespace WEFT_NAMESPACE::detail {
 
-// An uninitialised matrix for one call, whose lines start at whole packets.
+// An uninitialised matrix for one call, whose lines are aligned to 16 bytes.
 template <class Space, class T, bool Left = true>
 class ScratchMatrix {
  public:
   ScratchMatrix(const Space& space, Index rows, Index columns)
       : pitch_(round_up(Left ? rows : columns, 16 / sizeof(T))),
         workspace_(space, static_cast<std::size_t>(pitch_ * (Left ? columns : rows)) * sizeof(T)),
-        matrix_{workspace_.template as<T>(), rows, columns, Left ? 1 : pitch_, Left ? pitch_ : 1} {}
-
-  ScratchMatrix(Index rows, Index columns)
-      : pitch_(round_up(Left ? rows : columns, 16 / sizeof(T))),
-        workspace_(static_cast<std::size_t>(pitch_ * (Left ? columns : rows)) * sizeof(T)),
         matrix_{workspace_.template as<T>(), rows, columns, Left ? 1 : pitch_, Left ? pitch_ : 1} {}
 
   const Matrix<T, Left>& matrix() const { return matrix_; }

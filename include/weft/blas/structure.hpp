@@ -41,14 +41,14 @@ inline void check_square_factor(const char* operation, blas::Side side, const Na
 }
 
 // `count` blocks of one shape, each `step` further down the diagonal.
-struct DiagonalRun {
+struct DiagonalBlocks {
   Interval rows;
   Interval columns;
   Index count = 1;
   Index step = 0;
 
   // The block between two neighbouring ranges, in the lower or the upper triangle.
-  static DiagonalRun between(bool lower, Interval first, Interval second) {
+  static DiagonalBlocks between(bool lower, Interval first, Interval second) {
     return {lower ? second : first, lower ? first : second};
   }
 
@@ -58,17 +58,17 @@ struct DiagonalRun {
   }
 };
 
-// Covers a triangle, but for the squares of size `leaf` on its diagonal, with blocks that double in size.
+// Covers a triangle, but for the squares of size `edge` on its diagonal, with blocks that double in size.
 // Most of it so falls to a few large products, and the blocks of one size form one batch.
 template <class Visit>
-void for_each_off_diagonal(Index n, Index leaf, bool lower, const Visit& visit) {
-  for (Index size = leaf; size < n; size *= 2) {
-    DiagonalRun whole = DiagonalRun::between(lower, {0, size}, {size, 2 * size});
+void for_each_off_diagonal(Index n, Index edge, bool lower, const Visit& visit) {
+  for (Index size = edge; size < n; size *= 2) {
+    DiagonalBlocks whole = DiagonalBlocks::between(lower, {0, size}, {size, 2 * size});
     whole.step = 2 * size;
     whole.count = n / whole.step;
     const Index rest = whole.count * whole.step;
     if (whole.count > 0) visit(whole);
-    if (rest + size < n) visit(DiagonalRun::between(lower, {rest, rest + size}, {rest + size, n}));
+    if (rest + size < n) visit(DiagonalBlocks::between(lower, {rest, rest + size}, {rest + size, n}));
   }
 }
 
@@ -87,13 +87,15 @@ void multiply_columns(const Space& space, const char* label, T alpha, const Matr
   }
 }
 
-// Adds the products of a run's blocks of `a` with the rows of b that they meet.
+// Adds the products of these blocks of `a` with the rows of b that they meet.
 template <bool Vector, class Space, class T, bool ALeft, bool Left>
-void add_run(const Space& space, const char* label, const DiagonalRun& run, T alpha,
-             const Matrix<const T, ALeft>& a, const Matrix<const T, Left>& b, const Matrix<T, Left>& out) {
-  multiply_columns<Vector>(space, label, alpha, a.block(run.rows, run.columns), b.rows_in(run.columns), T{1},
-                           out.rows_in(run.rows),
-                           {run.count, run.step_in(a), run.step * b.row_stride, run.step * out.row_stride});
+void add_block_products(const Space& space, const char* label, const DiagonalBlocks& blocks, T alpha,
+                        const Matrix<const T, ALeft>& a, const Matrix<const T, Left>& b,
+                        const Matrix<T, Left>& out) {
+  multiply_columns<Vector>(
+      space, label, alpha, a.block(blocks.rows, blocks.columns), b.rows_in(blocks.columns), T{1},
+      out.rows_in(blocks.rows),
+      {blocks.count, blocks.step_in(a), blocks.step * b.row_stride, blocks.step * out.row_stride});
 }
 
 // How many lines of this length a routine copies at a time: enough for products at full speed, and few

@@ -50,14 +50,14 @@ void run_symv(const Space& space, const char* label, SymmetricMatrix<T> a, const
     a = a.transposed();
     a.stored.conjugated = a.stored.conjugated != a.hermitian;
   }
-  const Index leaf = Kernels<Space>::symv_diagonal_block;
-  launch_range(space, label, Range{0, x.rows, least_parallel_elements / leaf},
-               DiagonalSquares<T>{a, x, update, leaf});
+  const Index edge = Kernels<Space>::symv_diagonal_block;
+  launch_range(space, label, Range{0, x.rows, least_parallel_elements / edge},
+               DiagonalSquares<T>{a, x, update, edge});
   const auto mirror = a.hermitian ? a.stored.adjoint() : a.stored.transposed();
-  for_each_off_diagonal(x.rows, leaf, a.lower, [&](const DiagonalRun& run) {
-    add_run<true>(space, label, run, update.alpha, a.stored, x, update.out);
-    add_run<true>(space, label, {run.columns, run.rows, run.count, run.step}, update.alpha, mirror, x,
-                  update.out);
+  for_each_off_diagonal(x.rows, edge, a.lower, [&](const DiagonalBlocks& blocks) {
+    add_block_products<true>(space, label, blocks, update.alpha, a.stored, x, update.out);
+    add_block_products<true>(space, label, {blocks.columns, blocks.rows, blocks.count, blocks.step},
+                             update.alpha, mirror, x, update.out);
   });
 }
 
@@ -78,7 +78,7 @@ void run_symm(const Space& space, const char* label, T alpha, const SymmetricMat
   if (alpha == T{0})
     return scale_output(space, label, Update<T>{alpha, beta, c.template with_layout<true>()});
   const Index width = min(panel_width<Space, T>(c.rows), c.rows);
-  const ScratchMatrix<Space, T, Left> room(c.rows, width);
+  const ScratchMatrix<Space, T, Left> room(space, c.rows, width);
   for (Index first = 0; first < c.rows; first += width) {
     const Interval depth{first, min(first + width, c.rows)};
     const Matrix<T, Left> panel = room.matrix().columns_in({0, depth.size()});

@@ -3,7 +3,6 @@
 
 #include "weft/blas/scratch_matrix.hpp"
 #include "weft/blas/structure.hpp"
-#include "weft/tile/host/triangles.hpp"
 
 namespace WEFT_NAMESPACE {
 namespace detail {
@@ -20,10 +19,11 @@ struct TriangularMatrix {
   // Solves for the half that depends on nothing else, takes it out of the other, and solves for that.
   template <bool Left>
   void solve(T alpha, const Matrix<T, Left>& b, Interval rows) const {
-    const Index leaf = triangle_size<T>(space, b.columns);
-    if (rows.size() <= leaf) return launch_triangles<true>(space, label, triangles(alpha, b, rows));
-    const Index middle = rows.begin + round_up(rows.size() / 2, leaf);
-    const auto corner = DiagonalRun::between(lower, {rows.begin, middle}, {middle, rows.end});
+    const Index edge = Kernels<Space>::template triangle_size<T>(b.columns);
+    if (rows.size() <= edge)
+      return Kernels<Space>::template triangles<true>(space, label, triangles(alpha, b, rows));
+    const Index middle = rows.begin + round_up(rows.size() / 2, edge);
+    const auto corner = DiagonalBlocks::between(lower, {rows.begin, middle}, {middle, rows.end});
     solve(alpha, b, corner.columns);
     multiply_columns<Vector>(space, label, T{-1}, a.block(corner.rows, corner.columns),
                              b.rows_in(corner.columns).readonly(), alpha, b.rows_in(corner.rows));
@@ -36,12 +36,12 @@ struct TriangularMatrix {
     const Index width = panel_width<Space, T>(b.rows);
     for (Index first = 0; first < b.columns; first += width) {
       const Matrix<T, Left> panel = b.columns_in({first, min(first + width, b.columns)});
-      const Index leaf = triangle_size<T>(space, panel.columns);
-      const ScratchMatrix<Space, T, Left> old(a.rows > leaf ? a.rows : 0, panel.columns);
+      const Index edge = Kernels<Space>::template triangle_size<T>(panel.columns);
+      const ScratchMatrix<Space, T, Left> old(space, a.rows > edge ? a.rows : 0, panel.columns);
       copy_matrix(space, old.matrix(), panel.readonly());
-      launch_triangles<false>(space, label, triangles(alpha, panel, {0, a.rows}));
-      for_each_off_diagonal(a.rows, leaf, lower, [&](const DiagonalRun& run) {
-        add_run<Vector>(space, label, run, alpha, a, old.matrix().readonly(), panel);
+      Kernels<Space>::template triangles<false>(space, label, triangles(alpha, panel, {0, a.rows}));
+      for_each_off_diagonal(a.rows, edge, lower, [&](const DiagonalBlocks& blocks) {
+        add_block_products<Vector>(space, label, blocks, alpha, a, old.matrix().readonly(), panel);
       });
     }
   }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "weft/blas/rotations.hpp"
-#include "weft/blas/update.hpp"
+#include "weft/blas/scale_output.hpp"
 
 namespace WEFT_NAMESPACE {
 namespace detail {

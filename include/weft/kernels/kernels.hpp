@@ -7,8 +7,15 @@
 
 namespace WEFT_NAMESPACE::detail {
 
+#if defined(WEFT_BACKEND_CHECKED)
+using DeviceKernels = CheckedKernels;
+#elif defined(WEFT_DETAIL_NVCC)
+using DeviceKernels = GpuKernels;
+#else
+using DeviceKernels = GpuBlockSizes;
+#endif
+
 template <class Space>
-using Kernels = std::conditional_t<on_host<Space>, CpuKernels,
-                                   std::conditional_t<simulates_device, CheckedKernels, GpuKernels>>;
+using Kernels = std::conditional_t<on_host<Space>, CpuKernels, DeviceKernels>;
 
 }  // namespace WEFT_NAMESPACE::detail

@@ -4,8 +4,7 @@
 #include <bit>
 
 #include "weft/mpi/sum_terms.hpp"
-#include "weft/tile/host/instruction_sets.hpp"
-#include "weft/tile/host/vector.hpp"
+#include "weft/simd/maths.hpp"
 
 namespace WEFT_NAMESPACE::detail {
 
@@ -15,12 +14,11 @@ namespace WEFT_NAMESPACE::detail {
 // at whether a third fold is needed, so one pass is enough.
 template <class Isa>
 class BlockSum {
-  using Doubles = Simd<Isa, double>;
-  using Vector = typename Doubles::Vector;
-  using Bits = typename Simd<Isa, Index>::Vector;
+  using Vector = SimdOf<Isa, double>;
+  using Bits = SimdOf<Isa, Index>;
 
   static constexpr Index length = 1024;
-  static constexpr Index lanes = Doubles::lanes;
+  static constexpr Index lanes = Vector::size();
   static constexpr int chains = 2;  // independent sums, to hide an addition's latency
   static constexpr Index step = chains * lanes;
 
@@ -69,7 +67,7 @@ class BlockSum {
                                           const CopyLoop& loop) {
     Index i = 0;
     for (; loop.to == 1 && loop.from == 1 && i + lanes <= count; i += lanes) {
-      for (Index l = 0; l < lanes; ++l) to[i + l] = Products ? double{x[i + l]} * y[i + l] : x[i + l];
+      for (int l = 0; l < lanes; ++l) to[i + l] = Products ? double{x[i + l]} * y[i + l] : x[i + l];
     }
     for (; i < count; ++i) to[i] = Products ? double{x[i * loop.to]} * y[i * loop.from] : x[i * loop.to];
   }
@@ -92,43 +90,37 @@ class BlockSum {
     Vector totals[std::size_t{Folds}][std::size_t{chains}];
     Vector sizes[chains] = {};
     Bits left = {};
-    Vector minus_one;
-    Doubles::broadcast(minus_one, -1);
-    unrolled<Folds * chains>([&](int i) __attribute__((always_inline)) {
-      Doubles::broadcast(totals[i % Folds][i / Folds], starts[i % Folds]);
-    });
+    const Vector minus_one = -1;
+    unrolled<Folds * chains>(
+        [&](int i) __attribute__((always_inline)) { totals[i % Folds][i / Folds] = starts[i % Folds]; });
     for (Index first = 0; first < count; first += step) {
       unrolled<chains>([&](int chain) __attribute__((always_inline)) {
         const Index at = first + chain * lanes;
         Vector term = {};
         if constexpr (Products) {
-          Vector factors[2];
-          Doubles::load(factors[0], x + at);
-          Doubles::load(factors[1], y + at);
-          Isa::multiply_add(term, factors[0], factors[1]);
+          add_product_to(term, Vector::load(x + at), Vector::load(y + at));
         } else {
-          Doubles::load(term, x + at);
+          term = Vector::load(x + at);
         }
         Vector rest = term;
         unrolled<Folds>([&](int level) __attribute__((always_inline)) {
           const Vector before = totals[level][chain];
           totals[level][chain] += rest;
-          Isa::multiply_add(rest, totals[level][chain] - before, minus_one);
+          add_product_to(rest, totals[level][chain] - before, minus_one);
         });
-        left |= reinterpret_cast<Bits>(rest);
-        const Bits magnitude = reinterpret_cast<Bits>(Keeps ? rest : term) & largest_index;
-        Isa::multiply_add(sizes[chain], reinterpret_cast<Vector>(magnitude), minus_one);
-        if constexpr (Keeps) Doubles::store(rests + at, rest);
+        left |= same_bits<Bits>(rest);
+        add_product_to(sizes[chain], weft::abs(Keeps ? rest : term), minus_one);
+        if constexpr (Keeps) rest.store(rests + at);
       });
     }
     Folded folded{};
     unrolled<Folds>([&](int level) __attribute__((always_inline)) {
       const Vector part = (totals[level][0] - starts[level]) + (totals[level][1] - starts[level]);
-      for (Index l = 0; l < lanes; ++l) folded.parts[level] += part[l];
+      for (int l = 0; l < lanes; ++l) folded.parts[level] += part[l];
     });
     const Vector both_sizes = sizes[0] + sizes[1];
     Index bits = 0;
-    for (Index l = 0; l < lanes; ++l) {
+    for (int l = 0; l < lanes; ++l) {
       folded.size -= both_sizes[l];
       bits |= left[l];
     }
@@ -158,13 +150,11 @@ class BlockSum {
     Vector sizes[chains] = {};
     for (Index first = 0; first < count; first += step) {
       unrolled<chains>([&](int chain) __attribute__((always_inline)) {
-        Vector term;
-        Doubles::load(term, block + first + chain * lanes);
-        sizes[chain] += reinterpret_cast<Vector>(reinterpret_cast<Bits>(term) & largest_index);
+        sizes[chain] += weft::abs(Vector::load(block + first + chain * lanes));
       });
     }
     double size = 0;
-    for (Index l = 0; l < lanes; ++l) size += sizes[0][l] + sizes[1][l];
+    for (int l = 0; l < lanes; ++l) size += sizes[0][l] + sizes[1][l];
     const double whole = size;
     for (int round = 0; adds_as_written && round < 4 && size < largest_size; ++round) {
       const Folded folded = fold<2, false, true>(block, block, count, size, block);

@@ -1,7 +1,7 @@
 // The product of a sparse matrix and a vector.
 #pragma once
 
-#include "weft/blas/update.hpp"
+#include "weft/blas/scale_output.hpp"
 #include "weft/sparse/csr.hpp"
 
 namespace WEFT_NAMESPACE {

@@ -1,25 +1,54 @@
-// TilePolicy, and parallel_for over it.
+// TilePolicy: the shape and the types of a product's result.
 #pragma once
 
-#include "weft/parallel/for.hpp"
-#include "weft/tile/cuda/backend.hpp"
-#include "weft/tile/host/checked.hpp"
-#include "weft/tile/host/rows.hpp"
-#include "weft/tile/tile.hpp"
+#include "weft/kernels/matrix.hpp"
+#include "weft/parallel/policies.hpp"
+#include "weft/simd/storage.hpp"
 
 namespace WEFT_NAMESPACE {
 
+/// What tiles and the BLAS compute with: float, double, their complex forms, or an integer type.
+template <class T>
+concept TileScalar = SimdScalar<T>;
+
+/// For a TilePolicy: the element type of the products' operands, where it is narrower than that of the sums.
+template <TileScalar T>
+struct Operands {
+  using type = T;
+};
+
+/// For a TilePolicy: the kernel calls `for_each` or `store` once. weft may then cut long sums into parts,
+/// which keeps all threads busy on a small result.
+struct SplitK {};
+
+namespace detail {
+
+template <class P>
+inline constexpr bool is_operands = false;
+template <class T>
+inline constexpr bool is_operands<Operands<T>> = true;
+
+template <class Operand, class Sum>
+concept SummableAs =
+    is_complex<Operand> == is_complex<Sum> && (std::is_integral_v<Operand> || !std::is_integral_v<Sum>) &&
+    std::numeric_limits<Real<Operand>>::digits <= std::numeric_limits<Real<Sum>>::digits &&
+    (std::is_unsigned_v<Operand> || !std::is_unsigned_v<Sum>);
+
+}  // namespace detail
+
 /// The tiles of a rows × columns result whose sums have the type T. The optional template arguments are an
-/// execution space, and LayoutLeft or LayoutRight: that of the result, by default the space's own. The layout
-/// and `depth`, the number of terms in a sum, are hints for speed.
+/// execution space, Operands<U>, SplitK, and LayoutLeft or LayoutRight: that of the result, by default the
+/// space's own. The layout and `depth`, the number of terms in a sum, are hints for speed.
 template <TileScalar T, class... Properties>
 class TilePolicy {
   template <class P>
   static constexpr bool is_order = std::is_same_v<P, LayoutLeft> || std::is_same_v<P, LayoutRight>;
-  static_assert(((ExecutionSpace<Properties> || is_order<Properties>) && ...) &&
-                    (0 + ... + int{ExecutionSpace<Properties>}) <= 1 &&
-                    (0 + ... + int{is_order<Properties>}) <= 1,
-                "weft: a TilePolicy takes at most one execution space, and LayoutLeft or LayoutRight");
+  static_assert((ExecutionSpace<Properties> || ...) + (is_order<Properties> || ...) +
+                        (detail::is_operands<Properties> || ...) +
+                        (std::is_same_v<Properties, SplitK> || ...) ==
+                    sizeof...(Properties),
+                "weft: a TilePolicy takes at most one execution space, and LayoutLeft or LayoutRight, and "
+                "Operands<U> and SplitK");
 
  public:
   using value_type = T;
@@ -29,6 +58,11 @@ class TilePolicy {
   using array_layout =
       typename detail::FirstMatch<typename execution_space::array_layout,
                                   detail::Candidate<is_order<Properties>, Properties>...>::type;
+  using operand_type = typename detail::FirstMatch<
+      Operands<T>, detail::Candidate<detail::is_operands<Properties>, Properties>...>::type::type;
+  static_assert(detail::SummableAs<operand_type, T>,
+                "weft: the type of a TilePolicy's sums must hold every value of its Operands, and both or "
+                "neither must be complex");
 
   TilePolicy(detail::Bound rows, detail::Bound columns, detail::Bound depth)
       : TilePolicy(execution_space{}, rows, columns, depth) {}
@@ -54,63 +88,24 @@ class TilePolicy {
   Index batches() const { return tiles_.batches; }
 
  private:
-  void check() const {
-    const bool negative = rows() < 0 || columns() < 0 || depth() < 0 || batches() < 0;
+  [[gnu::always_inline]] void check() const {
     Index count = 0;
-    if (negative || __builtin_mul_overflow(rows(), columns(), &count) ||
+    if ((rows() | columns() | depth() | batches()) < 0 || __builtin_mul_overflow(rows(), columns(), &count) ||
         __builtin_mul_overflow(count, batches(), &count)) {
-      detail::throw_error(detail::Message()
-                          << "TilePolicy: " << batches() << " of " << rows() << "×" << columns()
-                          << " at depth " << depth()
-                          << (negative ? " has a negative size" : " has more than 2^63 elements"));
+      refuse(rows(), columns(), depth(), batches());
     }
+  }
+
+  [[noreturn, gnu::cold, gnu::noinline]] static void refuse(Index rows, Index columns, Index depth,
+                                                            Index batches) {
+    const bool negative = (rows | columns | depth | batches) < 0;
+    detail::throw_error(detail::Message()
+                        << "TilePolicy: " << batches << " of " << rows << "×" << columns << " at depth "
+                        << depth << (negative ? " has a negative size" : " has more than 2^63 elements"));
   }
 
   execution_space space_;
   detail::Tiles tiles_;
 };
-
-namespace detail {
-
-template <class T, bool Left, class Body>
-struct TileBody {
-  Body body;
-  Index rows;
-  Index columns;
-
-  template <class Backend>
-  WEFT_FORCE_INLINE void operator()(Backend& backend) const {
-    Tile<T, Left, Backend> tile(backend, rows, columns);
-    static_assert(std::is_invocable_v<const Body&, decltype(tile)&>,
-                  "weft: a tile kernel must have a const call operator that takes any tile by reference");
-    if constexpr (Backend::on_host) {  // NOLINT(bugprone-branch-clone): they differ under nvcc
-      WEFT_IF_HOST(body(tile);)
-    } else {
-      body(tile);
-    }
-  }
-};
-
-}  // namespace detail
-
-/// Calls `body(tile)` for each tile of the result, in any order and at the same time. weft chooses the tiles.
-/// Many threads may run the body of one tile together, so it must make the same calls in each, and write
-/// only from the functions that it passes to `for_each` and `store`.
-template <class T, class... Properties, Functor Body>
-void parallel_for(std::string_view label, const TilePolicy<T, Properties...>& policy, const Body& body) {
-  constexpr bool left = std::is_same_v<typename TilePolicy<T, Properties...>::array_layout, LayoutLeft>;
-  const Index rows = policy.rows();
-  const Index columns = policy.columns();
-  if (rows * columns * policy.batches() == 0) return;
-  const detail::Tiles tiles{left ? rows : columns, left ? columns : rows, policy.depth(), policy.batches()};
-  const detail::ProfiledLaunch profiled(policy.space(), label);
-  detail::launch_tiles<T>(policy.space(), label, tiles, detail::TileBody<T, left, Body>{body, rows, columns});
-}
-
-/// The same without a label.
-template <class T, class... Properties, Functor Body>
-void parallel_for(const TilePolicy<T, Properties...>& policy, const Body& body) {
-  weft::parallel_for("parallel_for", policy, body);
-}
 
 }  // namespace WEFT_NAMESPACE

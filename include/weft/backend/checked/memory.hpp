@@ -133,9 +133,8 @@ void release(BothSidesSpace<Pinned> /*space*/, void* data) noexcept {
 template <>
 class Workspace<CheckedSpace> {
  public:
-  Workspace(const Checked& /*space*/, std::size_t bytes) : Workspace(bytes) {}
-
-  explicit Workspace(std::size_t bytes) : data_(bytes == 0 ? nullptr : allocate(CheckedSpace{}, bytes, 256)) {
+  Workspace(const Checked& /*space*/, std::size_t bytes)
+      : data_(bytes == 0 ? nullptr : allocate(CheckedSpace{}, bytes, 256)) {
     if (bytes > 0 && data_ == nullptr) throw_no_workspace(CheckedSpace::name(), bytes);
   }
   ~Workspace() { release(CheckedSpace{}, data_); }

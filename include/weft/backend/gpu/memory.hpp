@@ -1,8 +1,6 @@
 // Allocates, copies and zeroes GPU memory. None of it needs a kernel, so host-only files can use it.
 #pragma once
 
-#include <optional>
-
 #include "weft/backend/gpu/instance.hpp"
 #include "weft/backend/host/workspace.hpp"
 
@@ -67,8 +65,11 @@ inline void zero_bytes(const GpuRuntime::Space& space, void* to, std::size_t byt
 template <>
 class Workspace<GpuRuntime::Memory> {
  public:
-  Workspace(const GpuRuntime::Space& space, std::size_t bytes) : space_(space) { take(bytes); }
-  explicit Workspace(std::size_t bytes) { take(bytes); }
+  Workspace(const GpuRuntime::Space& space, std::size_t bytes) : space_(space) {
+    if (bytes == 0) return;
+    data_ = GpuPool::instance().allocate(bytes, UsedOn::instances, owner());
+    if (data_ == nullptr) throw_no_workspace(GpuRuntime::Memory::name(), bytes);
+  }
 
   ~Workspace() {
     if (data_ != nullptr) GpuPool::instance().release(data_, owner());
@@ -83,15 +84,9 @@ class Workspace<GpuRuntime::Memory> {
   }
 
  private:
-  const GpuStream* owner() const { return space_ ? stream_of(*space_).if_in_order() : nullptr; }
+  const GpuStream* owner() const { return stream_of(space_).if_in_order(); }
 
-  void take(std::size_t bytes) {
-    if (bytes == 0) return;
-    data_ = GpuPool::instance().allocate(bytes, UsedOn::instances, owner());
-    if (data_ == nullptr) throw_no_workspace(GpuRuntime::Memory::name(), bytes);
-  }
-
-  std::optional<GpuRuntime::Space> space_;
+  GpuRuntime::Space space_;
   void* data_ = nullptr;
 };
 

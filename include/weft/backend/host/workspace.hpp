@@ -29,6 +29,7 @@ class Workspace<HostSpace> {
   template <HostExecutionSpace Space>
   Workspace(const Space& /*space*/, std::size_t bytes) : Workspace(bytes) {}
 
+  // Inside a kernel, for the calling thread.
   explicit Workspace(std::size_t bytes) {
     if (bytes == 0) return;
     FreeList& free_list = this_threads_free_list();

@@ -1,9 +1,18 @@
 // Lists the kernels and block sizes with which a CPU overrides those of generic/manifest.hpp.
+//
+// No choice that affects a result's bits may depend on the number of threads.
 #pragma once
 
 #include "weft/kernels/generic/manifest.hpp"
 
 namespace WEFT_NAMESPACE::detail {
+
+struct GemmBlocks {
+  int vectors;  // the register tile is this many vectors tall
+  int columns;
+  Index depth;    // real numbers summed in registers before they join the accumulator; it decides the bits
+  Index a_bytes;  // a packed block of A, which stays in the level-2 cache
+};
 
 template <class Key, class Value>
 struct CpuSort;  // cpu/sort.hpp
@@ -11,7 +20,88 @@ template <class Memory>
 struct CpuSpmv;  // cpu/spmv.hpp
 
 struct CpuKernels : GenericKernels {
-  // The BLAS.
+  // Less work than this, in real multiply-adds, runs on one thread: if it is bound by arithmetic, or by
+  // memory.
+  static constexpr Index least_parallel_product = 200'000;
+  static constexpr Index least_parallel_pass = 32'000;
+  // A long sum is cut into this many parts at most.
+  static constexpr Index most_parts = 64;
+
+  template <class Space, class Job>
+  static void transform(const Space& space, std::string_view label, const Job& job);
+
+  template <class Space, class Job, class Visit>
+  static void row_sums(const Space& space, std::string_view label, const Job& job, Index parts,
+                       const Visit& visit);
+  template <class Job>
+  static Index row_sum_parts(const Job& job);
+  // The sums of a strip of rows stay in the level-1 cache.
+  static constexpr Index strip_bytes = 16 << 10;
+  // A large strip is prefetched if its rows or columns are this short. At 16 doubles that gains a sixth to a
+  // third from memory, and costs up to a fifteenth from the level-3 cache.
+  static constexpr Index short_line_bytes = 512;
+  static constexpr Index least_prefetched_bytes = 64 << 10;
+  static constexpr Index prefetch_bytes_ahead = 2048;
+
+  template <class T, class Operand, class Space, class Body>
+  static void tiles(const Space& space, std::string_view label, const Tiles& shape, const Body& body);
+  template <class T, class Operand, class Space, class Body>
+  [[gnu::always_inline]] static bool one_tile(const Space& space, std::string_view label, const Tiles& shape,
+                                              const Body& body);
+  template <class Shape>
+  static Index tile_parts(const Shape& shape);
+  static constexpr bool tiles_read_any_layout = true;
+  template <class Isa>
+  static constexpr GemmBlocks gemm_blocks =
+      Isa::vector_bytes == 64   ? GemmBlocks{3, 8, 384, 512 << 10}  // AVX-512
+      : Isa::vector_bytes == 32 ? GemmBlocks{2, 6, 256, 192 << 10}  // AVX2
+      : Isa::fuses              ? GemmBlocks{4, 6, 256, 192 << 10}  // NEON
+                                : GemmBlocks{2, 4, 256, 192 << 10};
+  // The largest tile of one thread, and of all together, for 8-byte elements. They bound the workspace.
+  static constexpr Index solo_tile_edge = 1024;
+  static constexpr Index shared_tile_edge = 2048;
+  // Up to this edge and depth, a real product along the contiguous dimension packs nothing.
+  static constexpr Index in_place_edge = 96;
+  // An operand that spans at most this many bytes is not packed: it is in cache already.
+  static constexpr Index compact_bytes = 160 << 10;
+  // Nor is a B whose columns are contiguous, unless more blocks of A than this pass over it. Packing only
+  // copies such a B, which gains nothing but fewer pages.
+  static constexpr Index most_b_passes = 8;
+  // A product with a small result is cut along its depth, into parts that threads can share.
+  static constexpr Index small_result = Index{128} * 128;
+  static constexpr Index least_part_depth = 1024;
+
+  template <class Space, class Job>
+  static void small_products(const Space& space, std::string_view label, const Job& job);
+
+  template <class Space, class Job>
+  static void interleaved_products(const Space& space, std::string_view label, const Job& job);
+  // This many bytes of each element are packed at a time, and prefetched this many elements ahead. Longer
+  // lines push a sliver of B out of the level-1 cache, and its reloads then queue behind the prefetches,
+  // which costs a third of the speed.
+  static constexpr Index batch_line_bytes = 64;
+  static constexpr Index batch_lines_ahead = 96;
+  // Each element lies in a page of its own, and 32×32 products touch more pages than a TLB has entries. So
+  // one visit to a page packs this many lines.
+  static constexpr Index lines_packed_together = 2;
+  // Operands of more elements than this are not packed, which holds the workspace under 12 MB.
+  static constexpr Index most_packed_lines = 32 << 10;
+  // A result of this size would only push the operands out of the caches.
+  static constexpr Index least_streamed_bytes = 16 << 20;
+
+  template <class Member, class Job>
+  WEFT_FORCE_INLINE static void team_product(const Member& member, const Job& job);
+
+  template <bool Solves, class Space, class Job>
+  static void triangles(const Space& space, std::string_view label, const Job& job);
+  template <class T>
+  static constexpr Index triangle_size(Index columns);
+  // In real rows. The packed triangle stays in the level-2 cache.
+  static constexpr Index triangle_rows = 256;
+  // With fewer columns than this, packing the triangle costs more than it saves.
+  static constexpr Index least_triangle_columns = 4;
+
+  // The rest of the BLAS.
   static constexpr Index symv_diagonal_block = 32;
   static constexpr Index syrk_diagonal_block = 96;
   static constexpr Index mirrored_block_rows = 64;

@@ -2,12 +2,18 @@
 //
 // A back end's manifest derives from this one, and names what it overrides. The portable forms are the
 // fallback, and the oracle against which the tests compare each override. A manifest only declares its
-// kernels, so that a program compiles those that it uses. The comment on each names the file that defines it.
+// kernels, so that a program compiles those that it uses. Each is defined beside it, in the file of its name.
 #pragma once
 
 #include "weft/base/spaces.hpp"
 
 namespace WEFT_NAMESPACE::detail {
+
+struct Tiles;
+
+// A functor of weft's own, which reads memory only as it says. See KernelStart.
+template <class F>
+concept LibraryKernel = F::is_library_kernel;
 
 template <class Key, class Value>
 struct GenericSort;  // generic/sort.hpp
@@ -15,7 +21,57 @@ template <class Memory>
 class GenericSpmv;  // generic/spmv.hpp
 
 struct GenericKernels {
-  // The BLAS.
+  // Sets each element of a matrix from the same elements of others.
+  template <class Space, class Job>
+  static void transform(const Space& space, std::string_view label, const Job& job);
+
+  // Calls visit(i, part, sum) with the sum along row i over each of `parts` parts of its length. The other
+  // function says how many parts keep the machine busy.
+  template <class Space, class Job, class Visit>
+  static void row_sums(const Space& space, std::string_view label, const Job& job, Index parts,
+                       const Visit& visit);
+  template <class Job>
+  static Index row_sum_parts(const Job& /*job*/) {
+    return 1;
+  }
+
+  // Calls body(tile) for each tile of a product's result, and likewise says into how many parts to cut its
+  // depth.
+  template <class T, class Operand, class Space, class Body>
+  static void tiles(const Space& space, std::string_view label, const Tiles& shape, const Body& body);
+  static Index tile_parts(const Tiles& /*shape*/) { return 1; }
+  // Runs a small result as one tile on the calling thread, if that suits the machine, and says whether it
+  // did.
+  template <class T, class Operand, class Space, class Body>
+  static bool one_tile(const Space& /*space*/, std::string_view /*label*/, const Tiles& /*shape*/,
+                       const Body& /*body*/) {
+    return false;
+  }
+  static constexpr bool tiles_read_any_layout = false;  // or are compiled for each
+
+  // Batches of small products: whose own elements lie together, and whose batch index is the contiguous one.
+  template <class Space, class Job>
+  static void small_products(const Space& space, std::string_view label, const Job& job);
+  template <class Space, class Job>
+  static void interleaved_products(const Space& space, std::string_view label, const Job& job) {
+    small_products(space, label, job);
+  }
+  static constexpr Index largest_small_edge = 48;
+  static constexpr Index largest_small_depth = 256;
+
+  // One small product, shared by a team.
+  template <class Member, class Job>
+  WEFT_FORCE_INLINE static void team_product(const Member& member, const Job& job);
+
+  // Multiplies or solves with the triangles on a matrix's diagonal, whose size depends on the columns of b.
+  template <bool Solves, class Space, class Job>
+  static void triangles(const Space& space, std::string_view label, const Job& job);
+  template <class T>
+  static constexpr Index triangle_size(Index /*columns*/) {
+    return 32;
+  }
+
+  // The rest of the BLAS.
   static constexpr Index symv_diagonal_block = 256;
   static constexpr Index syrk_diagonal_block = 256;
   static constexpr Index mirrored_block_rows = 16;        // of a loop that reads half its elements transposed

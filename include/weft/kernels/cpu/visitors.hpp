@@ -1,0 +1,83 @@
+// Hands a block of finished sums to a tile kernel's function, in the vectors of the instruction set in use.
+#pragma once
+
+#include "weft/kernels/cpu/common.hpp"
+
+namespace WEFT_NAMESPACE::detail {
+
+template <class Result, class Value>
+struct Store {
+  Matrix<Result, true> result;
+  CopyIfCheap<Value> value;
+
+  template <class T>
+  [[gnu::always_inline]] void operator()(Index i, Index j, T sum) const {
+    result(i, j) = static_cast<Result>(value(i, j, sum));
+  }
+};
+
+// Visits as many of a column's rows as fill whole vectors, if that is any faster, and returns their number.
+template <class V, class Visit, class T>
+[[gnu::always_inline]] inline Index visit_vectors(const Visit& /*visit*/, Interval /*rows*/, Index /*j*/,
+                                                  const T* /*sums*/) {
+  return 0;
+}
+
+// All of a vector's values are computed before any is stored, so the compiler need not test for overlap.
+template <class V, class Value, class T>
+[[gnu::always_inline]] inline Index visit_vectors(const Store<T, Value>& store, Interval rows, Index j,
+                                                  const T* sums) {
+  constexpr Index lanes = V::size();
+  const Index whole = store.result.row_stride == 1 ? rows.size() / lanes * lanes : 0;
+  T* const column = &store.result(0, j) + rows.begin;
+  for (Index r = 0; r < whole; r += lanes) {
+    T values[std::size_t{lanes}];
+    V::load(sums + r).store(values);
+    WEFT_DETAIL_KEEP_LOOP
+    for (Index l = 0; l < lanes; ++l)
+      values[l] = static_cast<T>(store.value(rows.begin + r + l, j, T{values[l]}));
+    V::load(values).store(column + r);
+  }
+  return whole;
+}
+
+template <class Isa, class T, class Visit>
+[[gnu::always_inline, gnu::flatten]] inline void visit_block(const void* shared, Interval rows,
+                                                             Interval columns, const T* __restrict sums,
+                                                             Index pitch) {
+  CopyIfCheap<Visit> visit = *static_cast<const Visit*>(shared);
+  for (Index j = columns.begin; j < columns.end; ++j, sums += pitch) {
+    for (Index r = visit_vectors<SimdOf<Isa, T>>(visit, rows, j, sums); r < rows.size(); ++r)
+      visit(rows.begin + r, j, sums[r]);
+  }
+}
+
+// A function of (i, j, sum) with its type forgotten, so that the loops around it are compiled once.
+template <class T>
+class BlockVisitor {
+ public:
+  BlockVisitor() = default;
+
+  template <class Visit>
+  explicit BlockVisitor(const Visit* visit)
+      : call_(for_instruction_set<Real<T>, Call>([]<class Isa>(Isa) {
+          return &Isa::template run<visit_block<Isa, T, Visit>, const void*, Interval, Interval, const T*,
+                                    Index>;
+        })),
+        visit_(visit) {}
+
+  explicit operator bool() const { return call_ != nullptr; }
+
+  // The columns of `sums` are `pitch` apart.
+  void operator()(Interval rows, Interval columns, const T* sums, Index pitch) const {
+    call_(visit_, rows, columns, sums, pitch);
+  }
+
+ private:
+  using Call = void(const void* visit, Interval rows, Interval columns, const T* sums, Index pitch);
+
+  Call* call_ = nullptr;
+  const void* visit_ = nullptr;
+};
+
+}  // namespace WEFT_NAMESPACE::detail

@@ -1,0 +1,92 @@
+// Copies blocks of one operand from global to shared memory, without waiting for them.
+#pragma once
+
+#include "weft/kernels/gpu/wide_access.hpp"
+
+namespace WEFT_NAMESPACE::detail {
+
+// Copies a unit of up to 16 bytes if `present`, and else writes zeros, whatever `from` is.
+template <class Unit, class T>
+WEFT_DEVICE void start_copy(T* to, Address from, bool present) {
+  if constexpr (Gpu::copies_async<sizeof(Unit)>) {
+    Gpu::start_copy<sizeof(Unit)>(to, from, present);
+  } else {
+    WideAccess<false>::store(to, present ? WideAccess<>::load<Unit>(pointer_to<T>(from)) : Unit());
+  }
+}
+
+// Waits until all threads' groups have arrived, but for the latest Pending.
+template <int Pending>
+WEFT_DEVICE void wait_for_copies() {
+  Gpu::wait_for_copies<Pending>();
+  Gpu::block_barrier();
+}
+
+// A block of Outer × Depth in shared memory. It keeps the operand's contiguous dimension: along the outer
+// index if Left.
+template <class T, int Outer, int Depth, bool Left>
+struct SharedBlock {
+  static constexpr int along = Left ? Outer : Depth;
+  static constexpr int across = Left ? Depth : Outer;
+  // The padding puts the lanes of an atom's load in different banks, and keeps lines aligned.
+  static constexpr int pitch = along + (Left ? 32 / int{sizeof(T)} : max(4, 16 / sizeof(T)));
+  static constexpr int size = pitch * across;
+
+  static WEFT_DEVICE int at(int outer, int depth) {
+    return Left ? depth * pitch + outer : outer * pitch + depth;
+  }
+};
+
+// Whether an operand can be copied 16 bytes at a time.
+template <class T, bool Left>
+WEFT_DEVICE bool allows_wide_copies(const Matrix<const T, Left>& operand) {
+  const auto lines =
+      Left ? operand.template with_layout<true>() : operand.transposed().template with_layout<true>();
+  return has_wide_columns(lines) && lines.column_stride % wide_lanes<T> == 0;  // even of absent lines
+}
+
+// Walks along the depth of an operand of at most Outer rows, Width neighbours at a time. What lies beyond its
+// edges reads as zero. It has no branch, so its instructions can sit between the atoms.
+template <class T, int Outer, int Depth, int Threads, bool Left, int Width>
+class Loader {
+ public:
+  using Block = SharedBlock<T, Outer, Depth, Left>;
+
+  WEFT_DEVICE explicit Loader(const Matrix<const T, Left>& operand)
+      : next_(Left ? operand.address(along(), line()) : operand.address(line(), along())),
+        pass_stride_(lines * (Left ? operand.column_stride : operand.row_stride)),
+        block_stride_(Depth * operand.column_stride),
+        rows_left_(static_cast<int>(operand.rows) - (Left ? along() : line())) {}
+
+  // Starts one of `parts` shares of the copy of a block, of which `depth` lies inside the operand.
+  WEFT_DEVICE void stage(T* block, int depth, int part, int parts) {
+    const int lines_left = Left ? (rows_left_ > 0 ? depth - line() : 0) : (along() < depth ? rows_left_ : 0);
+    WEFT_UNROLL
+    for (int pass = 0; pass < passes; ++pass) {
+      if (pass * parts / passes != part) continue;
+      if (Block::across % lines == 0 || line() + pass * lines < Block::across) {
+        start_copy<Unit>(block + (line() + pass * lines) * Block::pitch + along(), next_,
+                         pass * lines < lines_left);
+      }
+      next_ +=
+          address_step<T>(pass < passes - 1 ? pass_stride_ : block_stride_ - (passes - 1) * pass_stride_);
+    }
+  }
+
+ private:
+  using Unit = Simd<T, Width>;
+  static constexpr int threads_along = Block::along / Width;
+  static constexpr int lines = Threads / threads_along;
+  static constexpr int passes = ceil_div(Block::across, lines);
+  static_assert(lines * threads_along == Threads);
+
+  static WEFT_DEVICE int along() { return Gpu::thread_index().x % threads_along * Width; }
+  static WEFT_DEVICE int line() { return Gpu::thread_index().x / threads_along; }
+
+  Address next_;
+  Index pass_stride_;
+  Index block_stride_;
+  int rows_left_;
+};
+
+}  // namespace WEFT_NAMESPACE::detail

@@ -1,0 +1,173 @@
+// Sums terms along each row of a matrix, on a GPU. Each element is read once, so nothing is staged: a block's
+// threads lie along the matrix's contiguous dimension, and join their sums at the end.
+#pragma once
+
+#include "weft/backend/gpu/blocks.hpp"
+#include "weft/backend/gpu/warp.hpp"
+#include "weft/kernels/generic/row_sums.hpp"
+#include "weft/kernels/gpu/manifest.hpp"
+#include "weft/kernels/gpu/wide_access.hpp"
+
+namespace WEFT_NAMESPACE::detail {
+
+// Calls use(load(p)) for p = first, first + step, ... below `end`, with several loads in flight.
+template <class Load, class Use>
+WEFT_DEVICE void stream(Index first, Index step, Index end, const Load& load, const Use& use) {
+  constexpr int loads = GpuKernels::row_loads;
+  for (; first + (loads - 1) * step < end; first += loads * step) {
+    decltype(load(first)) loaded[loads];
+    WEFT_UNROLL
+    for (int u = 0; u < loads; ++u) loaded[u] = load(first + u * step);
+    WEFT_UNROLL
+    for (int u = 0; u < loads; ++u) use(loaded[u]);
+  }
+  WEFT_UNROLL_BY(1)
+  for (; first < end; first += step) use(load(first));
+}
+
+template <class A, class X>
+struct RowOperands {
+  A a;
+  X x;
+};
+
+// A thread loads Width neighbouring elements at a time. The grid's y axis is the part of the depth.
+template <int Width, class Job, class Visit>
+struct RowSumBlock {
+  using T = typename Job::value_type;
+  using V = Simd<T, Width>;
+
+  Job job;
+  Index part_depth;
+  Visit visit;
+
+  WEFT_DEVICE void operator()(const GpuBlock& block) const {
+    const Index part = Gpu::block_index().y;
+    const Interval depth{min(part * part_depth, job.a.columns), min((part + 1) * part_depth, job.a.columns)};
+    if constexpr (Job::left) {
+      walk_columns(depth, static_cast<V*>(block.scratch));
+    } else {
+      walk_rows(depth, static_cast<T*>(block.scratch));
+    }
+  }
+
+  // A block may read only 128 bytes of a column, and its neighbour needs the rest.
+  static WEFT_DEVICE V load_once(const T* from) {
+    if constexpr (sizeof(V) == 16) {
+      return Gpu::load_16_bytes_once<V>(from);
+    } else {
+      return V::load(from);
+    }
+  }
+
+  // A thread has Width rows. The block's y axis shares out the depth.
+  WEFT_DEVICE void walk_columns(Interval depth, V* scratch) const {
+    const Dim3 thread = Gpu::thread_index();
+    const Dim3 size = Gpu::block_size();
+    V* const own = scratch + thread.y * size.x + thread.x;
+    const Index i = (Index{Gpu::block_index().x} * size.x + thread.x) * Width;
+    V sums;
+    Gpu::await_earlier_kernels();
+    stream(
+        depth.begin + thread.y, size.y, i < job.a.rows ? depth.end : 0,
+        [&](Index p) { return RowOperands<V, T>{load_once(&job.a(i, p)), job.x_at(p)}; },
+        [&](const RowOperands<V, T>& loaded) { job.add(sums, loaded.a, V(loaded.x)); });
+    for (unsigned half = size.y / 2; half > 0; half /= 2) {
+      if (thread.y >= half && thread.y < 2 * half) *own = sums;
+      Gpu::block_barrier();
+      if (thread.y < half) sums += own[half * size.x];
+    }
+    if (thread.y > 0 || i >= job.a.rows) return;
+    WEFT_UNROLL
+    for (int w = 0; w < Width; ++w) visit(i + w, Index{Gpu::block_index().y}, sums[w]);
+  }
+
+  // The block's x axis shares out one row. Left to aim at 32 registers, the compiler waits for each pair of
+  // wide loads before it starts the next. The launch bounds give it 40, which leave room for one sum.
+  WEFT_DEVICE void walk_rows(Interval depth, T* scratch) const {
+    using One = Simd<T, 1>;
+    constexpr unsigned lanes = Gpu::warp_lanes;
+    const Dim3 thread = Gpu::thread_index();
+    const Dim3 size = Gpu::block_size();
+    const Index i = Index{Gpu::block_index().x} * size.y + thread.y;
+    One own;
+    Gpu::await_earlier_kernels();
+    stream(
+        depth.begin + thread.x * Width, size.x * Width, i < job.a.rows ? depth.end : 0,
+        [&](Index p) {
+          return RowOperands<V, V>{WideAccess<>::load<V>(&job.a(i, p)),
+                                   Job::has_x ? WideAccess<>::load<V>(&job.x(p, 0)) : V()};
+        },
+        [&](const RowOperands<V, V>& loaded) {
+          WEFT_UNROLL
+          for (int w = 0; w < Width; ++w) job.add(own, One(loaded.a[w]), One(loaded.x[w]));
+        });
+    T sum = own[0];
+    for (int half = (size.x < lanes ? size.x : lanes) / 2; half > 0; half /= 2)
+      sum += shuffle_down(sum, half);
+    if (size.x > lanes) {
+      T* const of_warp = scratch + thread.y * (size.x / lanes);
+      if (thread.x % lanes == 0) of_warp[thread.x / lanes] = sum;
+      Gpu::block_barrier();
+      for (unsigned w = 1; thread.x == 0 && w < size.x / lanes; ++w) sum += of_warp[w];
+    }
+    if (thread.x == 0 && i < job.a.rows) visit(i, Index{Gpu::block_index().y}, sum);
+  }
+};
+
+// How many threads, a power of two, share a row: enough to fill the GPU, if each still has a few loads.
+inline Index threads_per_row(const Gpu::Space& space, Index rows, Index loads, Index least, Index most) {
+  const Index wanted = max(ceil_power_of_two(space.concurrency() / (2 * rows)), least);
+  return min(min(wanted, most), ceil_power_of_two(ceil_div(loads, GpuKernels::row_loads)));
+}
+
+template <int Width, class Job, class Visit>
+void launch_row_sums(const Gpu::Space& space, std::string_view label, const Job& job, Index parts,
+                     const Visit& visit) {
+  constexpr Index bytes = Width * sizeof(typename Job::value_type);
+  constexpr Index threads = GpuKernels::row_threads;
+  constexpr auto start =
+      LibraryKernel<Job> && LibraryKernel<Visit> ? KernelStart::early : KernelStart::in_order;
+  const Index depth = parts == 1 ? job.a.columns : round_up(ceil_div(job.a.columns, parts), split_k_unit);
+  const RowSumBlock<Width, Job, Visit> kernel{borrow(job), depth, borrow(visit)};
+  const auto grid = [&](Index blocks, Index along, Index across) {
+    return GpuBlocks{blocks, dim3_of(along, across), static_cast<std::size_t>(along * across * bytes), parts};
+  };
+  if constexpr (Job::left) {
+    const Index vectors = job.a.rows / Width;
+    const Index least_along = min(ceil_power_of_two(vectors), 128 / bytes);
+    const Index most = ceil_div(vectors, least_along) * parts > Gpu::device().processors ? 512 : 1024;
+    const Index across = threads_per_row(space, vectors * parts, depth, 1, most / least_along);
+    const Index along = max(least_along, threads / across);
+    // These real kernels fit the 32 registers with which a multiprocessor holds all its threads.
+    constexpr int blocks = start == KernelStart::early && !is_complex<typename Job::value_type> ? 2 : 0;
+    launch_blocks<1024, blocks, start>(space, label, grid(ceil_div(vectors, along), along, across), kernel);
+  } else {
+    const Index along = threads_per_row(space, job.a.rows * parts, depth / Width, threads, threads);
+    launch_blocks<threads, GpuKernels::row_blocks, start>(
+        space, label, grid(ceil_div(job.a.rows, threads / along), along, threads / along), kernel);
+  }
+}
+
+template <class Space, class Job, class Visit>
+void GpuKernels::row_sums(const Space& space, std::string_view label, const Job& job, Index parts,
+                          const Visit& visit) {
+  if (Job::left ? has_wide_columns(job.a)
+                : has_wide_columns(job.a.transposed()) && (!Job::has_x || has_wide_columns(job.x))) {
+    launch_row_sums<wide_lanes<typename Job::value_type>>(space, label, job, parts, visit);
+  } else {
+    launch_row_sums<1>(space, label, job, parts, visit);
+  }
+}
+
+// One, unless the rows alone would leave multiprocessors idle.
+template <class Job>
+Index GpuKernels::row_sum_parts(const Job& job) {
+  const Index blocks = Job::left ? ceil_div(job.a.rows, 128 / sizeof(typename Job::value_type)) : job.a.rows;
+  if (2 * blocks > Gpu::device().processors) return 1;
+  const Index parts =
+      min(Index{4} * Gpu::device().processors / blocks, job.a.columns / (Job::left ? 512 : 4096));
+  return parts >= 4 ? parts : 1;
+}
+
+}  // namespace WEFT_NAMESPACE::detail

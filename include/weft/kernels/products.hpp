@@ -1,0 +1,20 @@
+// Defines the tiles, small products and triangles for every manifest of this build.
+#pragma once
+
+#include "weft/kernels/cpu/interleaved_products.hpp"
+#include "weft/kernels/cpu/small_products.hpp"
+#include "weft/kernels/cpu/team_product.hpp"
+#include "weft/kernels/cpu/tiles.hpp"
+#include "weft/kernels/cpu/triangles.hpp"
+#include "weft/kernels/generic/tiles.hpp"
+#include "weft/kernels/kernels.hpp"
+
+#if defined(WEFT_BACKEND_CHECKED)
+#include "weft/kernels/checked/tiles.hpp"
+#elif defined(WEFT_DETAIL_NVCC)
+#include "weft/kernels/gpu/interleaved_products.hpp"
+#include "weft/kernels/gpu/small_products.hpp"
+#include "weft/kernels/gpu/team_product.hpp"
+#include "weft/kernels/gpu/tiles.hpp"
+#include "weft/kernels/gpu/triangles.hpp"
+#endif

@@ -1,0 +1,139 @@
+// The maths functions on Simds. Each lane gets what the function gives for that lane's number.
+#pragma once
+
+#include "weft/base/maths.hpp"
+#include "weft/simd/operations.hpp"
+
+#define WEFT_DETAIL_LANE_BY_LANE(name)                                           \
+  template <AnySimd V>                                                           \
+    requires(!std::is_integral_v<typename V::value_type>)                        \
+  WEFT_FORCE_INLINE V name(const V& x) {                                         \
+    return V([&](int lane) WEFT_DETAIL_INLINED { return weft::name(x[lane]); }); \
+  }
+
+// Either operand may be a number. Each form must be more specialised than the standard library's templates.
+#define WEFT_DETAIL_OF_TWO(name, condition, ...)                                                           \
+  template <class T, int Lanes, class Isa>                                                                 \
+    requires(condition)                                                                                    \
+  WEFT_FORCE_INLINE Simd<T, Lanes, Isa> name(const Simd<T, Lanes, Isa>& a, const Simd<T, Lanes, Isa>& b) { \
+    return __VA_ARGS__;                                                                                    \
+  }                                                                                                        \
+  template <class T, int Lanes, class Isa, detail::Broadcastable<T> U>                                     \
+  WEFT_FORCE_INLINE Simd<T, Lanes, Isa> name(const Simd<T, Lanes, Isa>& a, const U& b) {                   \
+    return weft::name(a, Simd<T, Lanes, Isa>(b));                                                          \
+  }                                                                                                        \
+  template <class T, int Lanes, class Isa, detail::Broadcastable<T> U>                                     \
+  WEFT_FORCE_INLINE Simd<T, Lanes, Isa> name(const U& a, const Simd<T, Lanes, Isa>& b) {                   \
+    return weft::name(Simd<T, Lanes, Isa>(a), b);                                                          \
+  }
+
+#define WEFT_DETAIL_TWO_LANE_BY_LANE(name)                                                                 \
+  WEFT_DETAIL_OF_TWO(name, !std::is_integral_v<T>, Simd<T, Lanes, Isa>([&](int lane) WEFT_DETAIL_INLINED { \
+                       return weft::name(a[lane], b[lane]);                                                \
+                     }))
+
+namespace WEFT_NAMESPACE {
+
+template <class T, int Lanes, class Isa>
+  requires(!std::is_integral_v<T>)
+WEFT_FORCE_INLINE Simd<T, Lanes, Isa> sqrt(const Simd<T, Lanes, Isa>& x) {
+  Simd<T, Lanes, Isa> root = x;
+  if constexpr (detail::is_whole_vector<T, Lanes, Isa>) {
+    Isa::take_root(detail::SimdAccess::lanes(root));
+  } else {
+    root = Simd<T, Lanes, Isa>([&](int lane) WEFT_DETAIL_INLINED { return weft::sqrt(x[lane]); });
+  }
+  return root;
+}
+
+template <class T, int Lanes, class Isa>
+WEFT_FORCE_INLINE Simd<detail::Real<T>, Lanes, Isa> abs(const Simd<T, Lanes, Isa>& x) {
+  using V = Simd<detail::Real<T>, Lanes, Isa>;
+  using Integer = detail::IntegerLike<T>;
+  if constexpr (std::is_integral_v<T>) {
+    return weft::select(x < 0, -x, x);
+  } else if constexpr (!detail::is_complex<T> && detail::fits_register<T, Lanes, Isa>) {
+    return detail::same_bits<V>(detail::same_bits<Simd<Integer, Lanes, Isa>>(x) &
+                                std::numeric_limits<Integer>::max());
+  } else {
+    return V([&](int lane) WEFT_DETAIL_INLINED { return weft::abs(x[lane]); });
+  }
+}
+
+/// a × b + c, rounded once.
+template <class A, class B, class C>
+  requires detail::SimdOperands<A, B, C> &&
+           std::floating_point<typename detail::FirstSimd<A, B, C>::type::value_type>
+WEFT_FORCE_INLINE auto fma(const A& a, const B& b, const C& c) {
+  using V = typename detail::FirstSimd<A, B, C>::type;
+  if constexpr (detail::fuses<V>) {
+    return weft::multiply_add(a, b, c);
+  } else {
+    return V([&](int lane) WEFT_DETAIL_INLINED { return std::fma(V(a)[lane], V(b)[lane], V(c)[lane]); });
+  }
+}
+
+template <AnySimd V>
+WEFT_FORCE_INLINE V conj(const V& z) {
+  return detail::conjugated_if(true, z);
+}
+
+template <class T, int Lanes, class Isa>
+WEFT_FORCE_INLINE Simd<detail::Real<T>, Lanes, Isa> real(const Simd<T, Lanes, Isa>& z) {
+  return Simd<detail::Real<T>, Lanes, Isa>([&](int lane) WEFT_DETAIL_INLINED { return weft::real(z[lane]); });
+}
+
+template <class T, int Lanes, class Isa>
+WEFT_FORCE_INLINE Simd<detail::Real<T>, Lanes, Isa> imag(const Simd<T, Lanes, Isa>& z) {
+  return Simd<detail::Real<T>, Lanes, Isa>([&](int lane) WEFT_DETAIL_INLINED { return weft::imag(z[lane]); });
+}
+
+template <AnySimd V>
+  requires std::floating_point<typename V::value_type>
+WEFT_FORCE_INLINE typename V::mask_type isnan(const V& x) {
+  return x != x;
+}
+
+template <AnySimd V>
+  requires std::floating_point<typename V::value_type>
+WEFT_FORCE_INLINE typename V::mask_type isinf(const V& x) {
+  return weft::abs(x) > std::numeric_limits<typename V::value_type>::max();
+}
+
+template <AnySimd V>
+  requires std::floating_point<typename V::value_type>
+WEFT_FORCE_INLINE typename V::mask_type isfinite(const V& x) {
+  return weft::abs(x) <= std::numeric_limits<typename V::value_type>::max();
+}
+
+template <AnySimd V>
+  requires std::floating_point<typename V::value_type>
+WEFT_FORCE_INLINE V rsqrt(const V& x) {
+  return 1 / weft::sqrt(x);
+}
+
+WEFT_DETAIL_OF_TWO(min, std::is_arithmetic_v<T>, weft::select(b < a, b, a))
+WEFT_DETAIL_OF_TWO(max, std::is_arithmetic_v<T>, weft::select(a < b, b, a))
+
+// clang-format off
+WEFT_DETAIL_LANE_BY_LANE(exp)   WEFT_DETAIL_LANE_BY_LANE(exp2)  WEFT_DETAIL_LANE_BY_LANE(expm1)
+WEFT_DETAIL_LANE_BY_LANE(log)   WEFT_DETAIL_LANE_BY_LANE(log2)  WEFT_DETAIL_LANE_BY_LANE(log1p)
+WEFT_DETAIL_LANE_BY_LANE(sin)   WEFT_DETAIL_LANE_BY_LANE(cos)   WEFT_DETAIL_LANE_BY_LANE(tan)
+WEFT_DETAIL_LANE_BY_LANE(asin)  WEFT_DETAIL_LANE_BY_LANE(acos)  WEFT_DETAIL_LANE_BY_LANE(atan)
+WEFT_DETAIL_LANE_BY_LANE(sinh)  WEFT_DETAIL_LANE_BY_LANE(cosh)  WEFT_DETAIL_LANE_BY_LANE(tanh)
+WEFT_DETAIL_LANE_BY_LANE(asinh) WEFT_DETAIL_LANE_BY_LANE(acosh) WEFT_DETAIL_LANE_BY_LANE(atanh)
+WEFT_DETAIL_LANE_BY_LANE(floor) WEFT_DETAIL_LANE_BY_LANE(ceil)  WEFT_DETAIL_LANE_BY_LANE(trunc)
+WEFT_DETAIL_LANE_BY_LANE(round) WEFT_DETAIL_LANE_BY_LANE(rint)  WEFT_DETAIL_LANE_BY_LANE(fabs)
+WEFT_DETAIL_LANE_BY_LANE(log10) WEFT_DETAIL_LANE_BY_LANE(cbrt)  WEFT_DETAIL_LANE_BY_LANE(erf)
+WEFT_DETAIL_LANE_BY_LANE(erfc)  WEFT_DETAIL_LANE_BY_LANE(tgamma) WEFT_DETAIL_LANE_BY_LANE(lgamma)
+
+WEFT_DETAIL_TWO_LANE_BY_LANE(pow)  WEFT_DETAIL_TWO_LANE_BY_LANE(atan2) WEFT_DETAIL_TWO_LANE_BY_LANE(hypot)
+WEFT_DETAIL_TWO_LANE_BY_LANE(fmod) WEFT_DETAIL_TWO_LANE_BY_LANE(fmin)  WEFT_DETAIL_TWO_LANE_BY_LANE(fmax)
+WEFT_DETAIL_TWO_LANE_BY_LANE(copysign)
+// clang-format on
+
+}  // namespace WEFT_NAMESPACE
+
+#undef WEFT_DETAIL_LANE_BY_LANE
+#undef WEFT_DETAIL_OF_TWO
+#undef WEFT_DETAIL_TWO_LANE_BY_LANE

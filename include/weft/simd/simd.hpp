@@ -1,0 +1,271 @@
+// Simd: a few numbers that one instruction works on.
+#pragma once
+
+#include <concepts>
+
+#include "weft/simd/mask.hpp"
+#include "weft/simd/shuffles.hpp"
+
+// Defines `a op b` and `a op= b` for the element types that meet a condition.
+#define WEFT_DETAIL_SIMD_OPERATOR(op, condition)                                             \
+  WEFT_FORCE_INLINE friend Simd operator op(const Simd& a, const Simd& b)                    \
+    requires(condition)                                                                      \
+  {                                                                                          \
+    Simd result;                                                                             \
+    if constexpr (is_vector && (!detail::is_complex<T> || #op[0] == '+' || #op[0] == '-')) { \
+      result.lanes_ = a.lanes_ op b.lanes_;                                                  \
+    } else if constexpr (is_vector && #op[0] == '*') {                                       \
+      result = multiply_complex_lanes(a, b);                                                 \
+    } else {                                                                                 \
+      result = Simd([&](int lane) WEFT_DETAIL_INLINED { return a[lane] op b[lane]; });       \
+    }                                                                                        \
+    return result;                                                                           \
+  }                                                                                          \
+  WEFT_FORCE_INLINE Simd& operator op##=(const Simd & other)                                 \
+    requires(condition)                                                                      \
+  {                                                                                          \
+    return *this = *this op other;                                                           \
+  }
+
+namespace WEFT_NAMESPACE {
+
+/// Any Simd.
+template <class V>
+concept AnySimd = detail::is_simd<V>;
+
+/// `Lanes` numbers, a power of two, with arithmetic lane by lane. By default they fill one vector of the
+/// instruction set that the compiler's flags choose. In a build for a GPU there is one.
+template <SimdScalar T, int Lanes, class Isa>
+class Simd {
+  static_assert(Lanes > 0 && Lanes <= 64 && (Lanes & (Lanes - 1)) == 0,
+                "weft: the lanes of a Simd must be a power of two, from 1 to 64");
+  static constexpr bool is_vector = detail::fits_register<T, Lanes, Isa>;
+  static constexpr bool is_real = !detail::is_complex<T>;
+  using Storage = detail::LaneStorage<T, Lanes, is_vector>;
+
+ public:
+  using value_type = T;
+  using mask_type = SimdMask<detail::IntegerLike<T>, Lanes, Isa>;
+
+  /// As many lanes of another type.
+  template <SimdScalar U>
+  using rebind = Simd<U, Lanes, Isa>;
+
+  WEFT_FUNCTION static constexpr int size() { return Lanes; }
+
+  /// Zeros.
+  Simd() = default;
+
+  // Where only some functions are compiled for a set, a call between the two kinds must not pass a vector in
+  // a register. A constructor that is not trivial sees to that.
+  Simd(const Simd&) = default;
+  WEFT_FORCE_INLINE Simd(const Simd& other) noexcept
+    requires(is_vector && Isa::is_chosen_at_run_time)
+      : lanes_(other.lanes_) {}
+  Simd& operator=(const Simd&) = default;
+  ~Simd() = default;
+
+  /// The same value in every lane.
+  template <detail::Broadcastable<T> U>
+  WEFT_FORCE_INLINE Simd(const U& number) {
+    if constexpr (!is_vector) {
+      detail::unrolled<Lanes>([&](int lane) WEFT_DETAIL_INLINED { lanes_[lane] = converted(number); });
+    } else if constexpr (is_real) {
+      Isa::broadcast(lanes_, converted(number), std::make_integer_sequence<int, Lanes>{});
+    } else {
+      interleave(converted(number), std::make_integer_sequence<int, 2 * Lanes>{});
+    }
+  }
+
+  /// Lane i is `of_lane(i)`.
+  template <std::invocable<int> Function>
+  WEFT_FORCE_INLINE explicit Simd(const Function& of_lane) {
+    T values[std::size_t{Lanes}];
+    detail::unrolled<Lanes>([&](int lane) WEFT_DETAIL_INLINED { values[lane] = converted(of_lane(lane)); });
+    assemble(values, std::make_integer_sequence<int, Lanes*(is_vector ? detail::reals_in<T> : 1)>{});
+  }
+
+  /// Converts each lane, as static_cast does.
+  template <class U, class OtherIsa>
+    requires(!is_real || !detail::is_complex<U>)
+  WEFT_FORCE_INLINE explicit Simd(const Simd<U, Lanes, OtherIsa>& other)
+      : Simd([&](int lane) WEFT_DETAIL_INLINED { return other[lane]; }) {}
+
+  /// 0, 1, 2, ...
+  WEFT_FORCE_INLINE static Simd iota() {
+    return Simd([](int lane) WEFT_DETAIL_INLINED { return lane; });
+  }
+
+  WEFT_FORCE_INLINE T operator[](int lane) const {
+    if constexpr (is_vector && !is_real) {
+      return {lanes_[2 * lane], lanes_[2 * lane + 1]};
+    } else {
+      return lanes_[lane];
+    }
+  }
+
+  WEFT_FORCE_INLINE void set(int lane, const T& value) {
+    if constexpr (is_vector && !is_real) {
+      lanes_[2 * lane] = value.real();
+      lanes_[2 * lane + 1] = value.imag();
+    } else {
+      lanes_[lane] = value;
+    }
+  }
+
+  /// Reads size() neighbouring elements. They need no more alignment than a T does.
+  WEFT_FORCE_INLINE static Simd load(const T* from) {
+    Simd loaded;
+    if constexpr (is_vector) {
+      loaded.lanes_ = *reinterpret_cast<const typename Storage::Unaligned*>(from);
+    } else {
+      detail::unrolled<Lanes>([&](int lane) WEFT_DETAIL_INLINED { loaded.lanes_[lane] = from[lane]; });
+    }
+    return loaded;
+  }
+
+  WEFT_FORCE_INLINE void store(T* to) const {
+    if constexpr (is_vector) {
+      *reinterpret_cast<typename Storage::Unaligned*>(to) = lanes_;
+    } else {
+      detail::unrolled<Lanes>([&](int lane) WEFT_DETAIL_INLINED { to[lane] = lanes_[lane]; });
+    }
+  }
+
+  /// These touch only the first `count` elements, or those of a mask. The other lanes load as zero.
+  WEFT_FORCE_INLINE static Simd load(const T* from, Index count) {
+    if (count >= Lanes) return load(from);
+    return Simd([&](int lane) WEFT_DETAIL_INLINED { return lane < count ? from[lane] : T{}; });
+  }
+
+  WEFT_FORCE_INLINE static Simd load(const T* from, const mask_type& mask) {
+    return Simd([&](int lane) WEFT_DETAIL_INLINED { return mask[lane] ? from[lane] : T{}; });
+  }
+
+  WEFT_FORCE_INLINE void store(T* to, Index count) const {
+    if (count >= Lanes) return store(to);
+    for (int lane = 0; lane < count; ++lane) to[lane] = (*this)[lane];
+  }
+
+  WEFT_FORCE_INLINE void store(T* to, const mask_type& mask) const { scatter(to, rebind<int>::iota(), mask); }
+
+  /// Lane i is `from[offsets[i]]`, or zero outside the mask.
+  template <std::integral I, class OtherIsa>
+  WEFT_FORCE_INLINE static Simd gather(const T* from, const Simd<I, Lanes, OtherIsa>& offsets,
+                                       const mask_type& mask = mask_type(true)) {
+    return Simd([&](int lane) WEFT_DETAIL_INLINED { return mask[lane] ? from[offsets[lane]] : T{}; });
+  }
+
+  /// Writes lane i to `to[offsets[i]]`. Of two lanes with one offset, the higher wins.
+  template <std::integral I, class OtherIsa>
+  WEFT_FORCE_INLINE void scatter(T* to, const Simd<I, Lanes, OtherIsa>& offsets,
+                                 const mask_type& mask = mask_type(true)) const {
+    detail::unrolled<Lanes>([&](int lane) WEFT_DETAIL_INLINED {
+      if (mask[lane]) to[offsets[lane]] = (*this)[lane];
+    });
+  }
+
+  WEFT_DETAIL_SIMD_OPERATOR(+, true)
+  WEFT_DETAIL_SIMD_OPERATOR(-, true)
+  WEFT_DETAIL_SIMD_OPERATOR(*, true)
+  WEFT_DETAIL_SIMD_OPERATOR(/, true)
+  WEFT_DETAIL_SIMD_OPERATOR(%, std::is_integral_v<T>)
+  WEFT_DETAIL_SIMD_OPERATOR(&, std::is_integral_v<T>)
+  WEFT_DETAIL_SIMD_OPERATOR(|, std::is_integral_v<T>)
+  WEFT_DETAIL_SIMD_OPERATOR(^, std::is_integral_v<T>)
+  WEFT_DETAIL_SIMD_OPERATOR(<<, std::is_integral_v<T>)
+  WEFT_DETAIL_SIMD_OPERATOR(>>, std::is_integral_v<T>)
+
+  WEFT_FORCE_INLINE Simd operator+() const { return *this; }
+  WEFT_FORCE_INLINE Simd operator-() const {
+    Simd negated;
+    if constexpr (is_vector) {
+      negated.lanes_ = -lanes_;
+    } else {
+      negated = Simd([&](int lane) WEFT_DETAIL_INLINED { return -lanes_[lane]; });
+    }
+    return negated;
+  }
+  WEFT_FORCE_INLINE Simd operator~() const
+    requires std::is_integral_v<T>
+  {
+    return *this ^ -1;
+  }
+
+  WEFT_FORCE_INLINE friend mask_type operator==(const Simd& a, const Simd& b) {
+    return compare<detail::Relation::equal>(a, b);
+  }
+  WEFT_FORCE_INLINE friend mask_type operator!=(const Simd& a, const Simd& b) { return !(a == b); }
+  WEFT_FORCE_INLINE friend mask_type operator<(const Simd& a, const Simd& b)
+    requires is_real
+  {
+    return compare<detail::Relation::less>(a, b);
+  }
+  WEFT_FORCE_INLINE friend mask_type operator<=(const Simd& a, const Simd& b)
+    requires is_real
+  {
+    return compare<detail::Relation::less_equal>(a, b);
+  }
+  WEFT_FORCE_INLINE friend mask_type operator>(const Simd& a, const Simd& b)
+    requires is_real
+  {
+    return b < a;
+  }
+  WEFT_FORCE_INLINE friend mask_type operator>=(const Simd& a, const Simd& b)
+    requires is_real
+  {
+    return b <= a;
+  }
+
+ private:
+  friend struct detail::SimdAccess;
+
+  template <class U>
+  WEFT_FORCE_INLINE static T converted(const U& number) {
+    return static_cast<T>(static_cast<std::conditional_t<detail::is_complex<U>, T, detail::Real<T>>>(number));
+  }
+
+  template <int... I>
+  WEFT_FORCE_INLINE void assemble(const T* values, std::integer_sequence<int, I...> /*all*/) {
+    if constexpr (!is_vector) {
+      lanes_ = {{values[I]...}};
+    } else if constexpr (is_real) {
+      Isa::assemble(lanes_, values[I]...);
+    } else {
+      Isa::assemble(lanes_, (I % 2 == 0 ? values[I / 2].real() : values[I / 2].imag())...);
+    }
+  }
+
+  template <int... I>
+  WEFT_FORCE_INLINE void interleave(const T& z, std::integer_sequence<int, I...> /*all*/) {
+    Isa::assemble(lanes_, (I % 2 == 0 ? z.real() : z.imag())...);
+  }
+
+  template <class V>
+  WEFT_FORCE_INLINE static V multiply_complex_lanes(const V& a, const V& b) {
+    const detail::ComplexFactors<T, Lanes, Isa> factors(a, b);
+    return detail::same_bits<V>(factors.a * factors.re + factors.swapped * factors.im);
+  }
+
+  template <detail::Relation Wanted>
+  WEFT_FORCE_INLINE static mask_type compare(const Simd& a, const Simd& b) {
+    if constexpr (is_vector && is_real) {
+      mask_type mask;
+      Isa::template compare<Wanted>(detail::SimdAccess::lanes(detail::SimdAccess::lanes(mask)), a.lanes_,
+                                    b.lanes_);
+      return mask;
+    } else if constexpr (Wanted == detail::Relation::equal) {
+      return mask_type([&](int lane) WEFT_DETAIL_INLINED { return a[lane] == b[lane]; });
+    } else {
+      return mask_type([&](int lane) WEFT_DETAIL_INLINED {
+        return Wanted == detail::Relation::less ? a[lane] < b[lane] : a[lane] <= b[lane];
+      });
+    }
+  }
+
+  typename Storage::Type lanes_{};
+};
+
+}  // namespace WEFT_NAMESPACE
+
+#undef WEFT_DETAIL_SIMD_OPERATOR
