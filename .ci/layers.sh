@@ -1,15 +1,18 @@
 #!/usr/bin/env bash
-# Checks that each layer includes only those before it, and that back-end code stays in its folders.
+# Checks that each layer includes only those before it, that back-end code stays in its folders, and that
+# no routine forks on the back end.
 set -euo pipefail
-layers=(base backend simd view parallel core kernels tile blas random containers interop array linalg sparse io cccl sort study mpi weft)
+layers=(base backend simd view parallel core kernels vectorized tile blas random containers interop array linalg sparse
+  io cccl sort study mpi weft)
 declare -A rank
 for i in "${!layers[@]}"; do rank[${layers[i]}]=$i; done
 status=0
 complain() { echo "$*" >&2; status=1; }
 
-# include/weft/tile/host/pack.hpp and include/weft/tile.hpp are both in the layer "tile".
+# include/weft/tile/policy.hpp and include/weft/tile.hpp are both in the layer "tile". simd.hpp also has the loops.
 layer_of() {
   local name=${1#include/weft/}
+  [[ $name != simd.hpp ]] || name=vectorized
   echo "${name%%[/.]*}"
 }
 
@@ -36,9 +39,16 @@ backend_code+='|_mm[0-9]*_\w+|__m(128|256|512)|__builtin_ia32|v\w+q_f(32|64)|__A
 backend_code+='|(pragma\s+|_Pragma\(")omp|intrin\.h|arm_neon\.h|<omp\.h>|<cuda'
 while read -r file; do
   while read -r line; do
-    complain "$file:$line: back-end code belongs in base/, backend/, tile/host/ or tile/cuda/"
+    complain "$file:$line: back-end code belongs in base/, backend/, simd/ or a back end's folder of kernels/"
   done < <(sed 's://.*::' "$file" | grep -nE "$backend_code")
 done < <(find include examples -type f ! -name CMakeLists.txt |
-  grep -vE '^include/(weft/(base|backend|simd|kernels/(cpu|gpu|checked)|tile/(host|cuda))/|kokkos_compat/(Kokkos_Macros|weft_kokkos/spaces).hpp)')
+  grep -vE '^include/weft/(base/|backend/|simd/instruction_sets|kernels/(cpu/|gpu/atoms/|[a-z_]+\.hpp))' |
+  grep -vE '^include/kokkos_compat/(Kokkos_Macros|weft_kokkos/spaces).hpp')
+
+fork='\b(on_host|simulates_device|HostExecutionSpace|WEFT_IF_(HOST|DEVICE)|WEFT_DETAIL_(NVCC|ON_SIDE)|(Cpu|Gpu|Checked)Kernels)\b'
+fork+='|weft/(backend|kernels)/(host|serial|openmp|cpu|gpu|cuda|checked)/'
+while read -r line; do
+  complain "$line: a routine reaches what differs between back ends only through Kernels<Space>"
+done < <(grep -rnE "$fork" include/weft/{blas,linalg,sparse,array,sort,random}{,.hpp})
 
 exit "$status"

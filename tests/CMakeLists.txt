@@ -47,7 +47,7 @@ if(NOT WEFT_BACKEND STREQUAL "checked")
 endif()
 
 # These test what an optimiser could change: kernels' captures, the order of sums, and the vector kernels.
-set(optimized_folders captures same_bits tile blas fast_math)
+set(optimized_folders captures same_bits simd tile blas fast_math)
 
 foreach(folder IN LISTS folders)
   set(sources ${all_sources})
