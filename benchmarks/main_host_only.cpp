@@ -10,7 +10,7 @@
 #include "support/data.hpp"
 #include "support/results.hpp"
 #include "support/vendor.hpp"
-#include "weft/tile/host/instruction_sets.hpp"
+#include "weft/simd/instruction_sets.hpp"
 
 namespace {
 

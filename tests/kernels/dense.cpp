@@ -31,10 +31,16 @@ class Operands {
     return matrix;
   }
 
-  // Side by side, `count` matrices whose own elements lie together, or whose batch index is contiguous.
-  detail::Matrix<T, true> batch(Index rows, Index columns, Index count, bool interleaved) {
-    T* const data = add(rows * columns * count, 1, {}).data;
-    return {data, rows, columns, interleaved ? count : 1, interleaved ? count * rows : rows};
+  // Each matrix's own elements lie together, or the batch index is contiguous.
+  detail::SmallProducts<T> products(Index m, Index n, Index k, Index count, bool interleaved) {
+    detail::Batches steps{count, m * k, k * n, m * n};
+    if (interleaved) steps = {count, 1, 1, 1};
+    const Index stride = interleaved ? count : 1;
+    const T* const a = add(m * k * count, 1, {}).data;
+    const T* const b = add(k * n * count, 1, {}).data;
+    T* const c = add(m * n * count, 1, {}).data;
+    return {T(3), {a, m, k, stride, stride * m}, {b, k, n, stride, stride * k},
+            T(2), {c, m, n, stride, stride * m}, steps};
   }
 
   std::vector<std::vector<T>> contents() const {
@@ -123,17 +129,8 @@ TEMPLATE_TEST_CASE("products agree with their portable forms", "", double, weft:
                                    Kernel{gemm, {3 * m, 2 * n}});
 
     const Index count = draw.extent(20);
-    const auto batches = [&](bool interleaved) {
-      return detail::SmallProducts<T>{
-          T(3),
-          draw.batch(m, k, count, interleaved).readonly(),
-          draw.batch(k, n, count, interleaved).readonly(),
-          T(2),
-          draw.batch(m, n, count, interleaved),
-          interleaved ? detail::Batches{count, 1, 1, 1} : detail::Batches{count, m * k, k * n, m * n}};
-    };
-    Manifest::small_products(Space{}, "small_products", batches(false));
-    Manifest::interleaved_products(Space{}, "interleaved_products", batches(true));
+    Manifest::small_products(Space{}, "small_products", draw.products(m, n, k, count, false));
+    Manifest::interleaved_products(Space{}, "interleaved_products", draw.products(m, n, k, count, true));
 
     const detail::SmallProducts<T> one{T(2), draw.input(m, k), draw.input(k, n), T(1), draw.output(m, n), {}};
     weft::parallel_for(weft::TeamPolicy<>(1, test::on_gpu ? 32 : 2), SharedByTeam<Manifest, T>{one});

@@ -66,9 +66,9 @@ struct RowSums {
   double* sums;
 
   WEFT_FUNCTION weft::Index rows() const { return count; }
-  WEFT_FUNCTION weft::Index start_of(weft::Index row) const { return offsets[row]; }
-  WEFT_FUNCTION double term(weft::Index entry) const { return values[entry]; }
-  WEFT_FUNCTION void finish(weft::Index row, double sum) const { sums[row] += sum + 1; }
+  [[maybe_unused]] WEFT_FUNCTION weft::Index start_of(weft::Index row) const { return offsets[row]; }
+  [[maybe_unused]] WEFT_FUNCTION double term(weft::Index entry) const { return values[entry]; }
+  [[maybe_unused]] WEFT_FUNCTION void finish(weft::Index row, double sum) const { sums[row] += sum + 1; }
 };
 
 }  // namespace

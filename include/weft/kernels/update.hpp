@@ -1,6 +1,8 @@
 // The last step of a product: out = alpha × sum + beta × out.
 #pragma once
 
+#include <cmath>
+
 #include "weft/kernels/matrix.hpp"
 
 namespace WEFT_NAMESPACE::detail {
@@ -15,7 +17,12 @@ struct Update {
   bool reads_out = beta != T{0};  // with a beta of zero the output may hold NaN
 
   WEFT_FORCE_INLINE T value(Index i, Index j, T sum) const {
-    return static_cast<T>(alpha * sum + beta * (reads_out ? out(i, j) : T{0}));
+    const T old = reads_out ? out(i, j) : T{0};
+    // nvcc would fuse either product, depending on the kernel. This way the first need not wait for the load.
+    WEFT_IF_DEVICE(
+        if constexpr (std::is_floating_point_v<T> && !strict_fp) return std::fma(beta, old, alpha * sum);
+        else)
+    return static_cast<T>(alpha * sum + beta * old);
   }
 
   WEFT_FORCE_INLINE void operator()(Index i, Index j, T sum) const { out(i, j) = value(i, j, sum); }
