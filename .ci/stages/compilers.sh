@@ -7,7 +7,7 @@ test_compiler() {
   conda_require catch2-3 catch2=3 cmake=4
   configure "$1" openmp "-O3 -DNDEBUG" -DCMAKE_CXX_COMPILER="$compiler" -DCMAKE_EXE_LINKER_FLAGS="$libraries" \
     -DCatch2_DIR="$tools/catch2-3/lib/cmake/Catch2" -DWEFT_OPTIMIZE_ALL=ON -DWEFT_SLOW_TESTS=OFF -DWEFT_BUILD_EXAMPLES=OFF
-  test_folders "$1" captures view team concurrency same_bits
+  test_folders "$1" captures simd view team concurrency same_bits
   "$compiler" -std=c++20 -O2 -Iinclude -fopenmp "${warnings[@]}" "$libraries" "$features" -o "$out/$1/features"
   (cd "$out/$1" && ./features)
 }

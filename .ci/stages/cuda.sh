@@ -63,7 +63,7 @@ stage_old_nvcc() {
   conda_require nvcc-12.1 cuda-nvcc=12.1 cuda-version=12.1 "${runtime[@]}"
   configure old_nvcc cuda -O0 -DCMAKE_CXX_COMPILER=g++ -DCMAKE_CUDA_COMPILER="$tools/nvcc-12.2/bin/nvcc" \
     -DCMAKE_CUDA_FLAGS_RELEASE=-O0 -DCMAKE_CUDA_ARCHITECTURES=90-real -DWEFT_UNITY_BUILD=ON -DWEFT_BUILD_EXAMPLES=OFF
-  cmake --build "$out/old_nvcc" --target test_team test_tile
+  cmake --build "$out/old_nvcc" --target test_simd test_team test_tile
   printf '%s\n' "-o $out/old_nvcc/features" "-arch=sm_90 -o $out/old_nvcc/features-sm_90" |
     for_each_split "$tools/nvcc-12.2/bin/nvcc" -ccbin g++ "${nvcc_flags[@]}" "$features"
 

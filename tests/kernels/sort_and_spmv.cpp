@@ -55,8 +55,10 @@ struct ByAlignedKey {
   }
 };
 
+}  // namespace
+
 // What spmv gives a kernel, with x all ones, and with y left to show any row that is skipped or done twice.
-struct RowSums {
+struct SparseRowSums {
   using T = double;
 
   const weft::Index* offsets;
@@ -66,12 +68,10 @@ struct RowSums {
   double* sums;
 
   WEFT_FUNCTION weft::Index rows() const { return count; }
-  [[maybe_unused]] WEFT_FUNCTION weft::Index start_of(weft::Index row) const { return offsets[row]; }
-  [[maybe_unused]] WEFT_FUNCTION double term(weft::Index entry) const { return values[entry]; }
-  [[maybe_unused]] WEFT_FUNCTION void finish(weft::Index row, double sum) const { sums[row] += sum + 1; }
+  WEFT_FUNCTION weft::Index start_of(weft::Index row) const { return offsets[row]; }
+  WEFT_FUNCTION double term(weft::Index entry) const { return values[entry]; }
+  WEFT_FUNCTION void finish(weft::Index row, double sum) const { sums[row] += sum + 1; }
 };
-
-}  // namespace
 
 TEST_CASE("each back end's sort leaves keys and values where the generic one does") {
   compare_sorts<int>(weft::DefaultExecutionSpace{}, weft::detail::Ascending{});
@@ -108,7 +108,7 @@ TEST_CASE("a CPU's sparse product sums each row as the generic one does") {
     std::vector<double> sums(900);
     kernel.plan("rows", offsets.data(), 900);
     kernel.launch(weft::DefaultHostExecutionSpace{}, offsets.back(),
-                  RowSums{offsets.data(), columns.data(), values.data(), 900, sums.data()});
+                  SparseRowSums{offsets.data(), columns.data(), values.data(), 900, sums.data()});
     return sums;
   };
   const std::vector<double> expected = sums_by(weft::detail::GenericKernels::Spmv<weft::HostSpace>{});
