@@ -24,7 +24,7 @@ struct Gpu {
   // These describe the architecture that is being compiled, so host code and kernels' names must not depend
   // on them. Each of its multiprocessors holds at least `least_resident_threads`.
 #if __CUDA_ARCH__ >= 800
-  static constexpr int least_resident_threads = __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 ? 2048 : 1536;
+  static constexpr int least_resident_threads = 1536;
   static constexpr bool has_async_copies = true;
 #else
   static constexpr int least_resident_threads = 1024;

@@ -261,13 +261,13 @@ class CpuTile {
   }
 
   template <class Visit>
-  void for_each(const Visit& visit) {
+  [[gnu::always_inline]] void for_each(const Visit& visit) {
     const BlockVisitor<T> visitor(&visit);
     if (!visit_in_place(visitor)) multiply_in_blocks(visitor);
   }
 
   template <class Result, class Value>
-  void store(const Matrix<Result, true>& result, const Value& value) {
+  [[gnu::always_inline]] void store(const Matrix<Result, true>& result, const Value& value) {
     for_each(Store<Result, Value>{result, value});
   }
 
@@ -292,7 +292,7 @@ class CpuTile {
   bool is_small() const { return tiling_.in_place && empty_ && job_.a.columns <= CpuKernels::in_place_edge; }
 
   // A few columns at a time go through the level-1 cache. Says whether the product suits that.
-  bool visit_in_place([[maybe_unused]] const BlockVisitor<T>& visit) {
+  [[gnu::always_inline]] bool visit_in_place([[maybe_unused]] const BlockVisitor<T>& visit) {
     if constexpr (may_stay_in_place) {
       constexpr Index room = 24 * CpuKernels::in_place_edge;
       alignas(cache_line_bytes) T sums[std::size_t{room}];

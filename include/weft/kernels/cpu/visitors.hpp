@@ -16,27 +16,30 @@ struct Store {
   }
 };
 
-// Visits as many of a column's rows as fill whole vectors, if that is any faster, and returns their number.
+// Visits as many of a block's rows as fill whole vectors, if that is any faster, and returns their number.
 template <class V, class Visit, class T>
-[[gnu::always_inline]] inline Index visit_vectors(const Visit& /*visit*/, Interval /*rows*/, Index /*j*/,
-                                                  const T* /*sums*/) {
+[[gnu::always_inline]] inline Index visit_vectors(const Visit& /*visit*/, Interval /*rows*/,
+                                                  Interval /*columns*/, const T* /*sums*/, Index /*pitch*/) {
   return 0;
 }
 
 // All of a vector's values are computed before any is stored, so the compiler need not test for overlap.
 template <class V, class Value, class T>
-[[gnu::always_inline]] inline Index visit_vectors(const Store<T, Value>& store, Interval rows, Index j,
-                                                  const T* sums) {
+[[gnu::always_inline]] inline Index visit_vectors(const Store<T, Value>& store, Interval rows,
+                                                  Interval columns, const T* sums, Index pitch) {
   constexpr Index lanes = V::size();
-  const Index whole = store.result.row_stride == 1 ? rows.size() / lanes * lanes : 0;
-  T* const column = &store.result(0, j) + rows.begin;
-  for (Index r = 0; r < whole; r += lanes) {
-    T values[std::size_t{lanes}];
-    V::load(sums + r).store(values);
-    WEFT_DETAIL_KEEP_LOOP
-    for (Index l = 0; l < lanes; ++l)
-      values[l] = static_cast<T>(store.value(rows.begin + r + l, j, T{values[l]}));
-    V::load(values).store(column + r);
+  const Index whole = rows.size() & -lanes;
+  if (store.result.row_stride != 1 || whole <= 0) return 0;
+  for (Index j = columns.begin; j < columns.end; ++j, sums += pitch) {
+    T* const column = store.result.data + rows.begin + j * store.result.column_stride;
+    for (Index r = 0; r < whole; r += lanes) {
+      T values[std::size_t{lanes}];
+      V::load(sums + r).store(values);
+      WEFT_DETAIL_KEEP_LOOP
+      for (Index l = 0; l < lanes; ++l)
+        values[l] = static_cast<T>(store.value(rows.begin + r + l, j, T{values[l]}));
+      V::load(values).store(column + r);
+    }
   }
   return whole;
 }
@@ -46,9 +49,10 @@ template <class Isa, class T, class Visit>
                                                              Interval columns, const T* __restrict sums,
                                                              Index pitch) {
   CopyIfCheap<Visit> visit = *static_cast<const Visit*>(shared);
+  const Index done = visit_vectors<SimdOf<Isa, T>>(visit, rows, columns, sums, pitch);
+  if (done == rows.size()) return;
   for (Index j = columns.begin; j < columns.end; ++j, sums += pitch) {
-    for (Index r = visit_vectors<SimdOf<Isa, T>>(visit, rows, j, sums); r < rows.size(); ++r)
-      visit(rows.begin + r, j, sums[r]);
+    for (Index r = done; r < rows.size(); ++r) visit(rows.begin + r, j, sums[r]);
   }
 }
 

@@ -139,9 +139,8 @@ void launch_row_sums(const Gpu::Space& space, std::string_view label, const Job&
     const Index most = ceil_div(vectors, least_along) * parts > Gpu::device().processors ? 512 : 1024;
     const Index across = threads_per_row(space, vectors * parts, depth, 1, most / least_along);
     const Index along = max(least_along, threads / across);
-    // These real kernels fit the 32 registers with which a multiprocessor holds all its threads.
-    constexpr int blocks = start == KernelStart::early && !is_complex<typename Job::value_type> ? 2 : 0;
-    launch_blocks<1024, blocks, start>(space, label, grid(ceil_div(vectors, along), along, across), kernel);
+    // Left to aim at 32 registers, the compiler would wait for each load before it starts the next.
+    launch_blocks<1024, 1, start>(space, label, grid(ceil_div(vectors, along), along, across), kernel);
   } else {
     const Index along = threads_per_row(space, job.a.rows * parts, depth / Width, threads, threads);
     launch_blocks<threads, GpuKernels::row_blocks, start>(

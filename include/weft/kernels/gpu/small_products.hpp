@@ -21,13 +21,13 @@ WEFT_FORCE_INLINE bool lies_in_pairs(const SmallProducts<T>& job) {
 // Width neighbours in a column, or zeros if they lie outside. Nothing in a batch's kernel writes its
 // operands. A team's may be in shared memory.
 template <int Width, bool InBatch, class T>
-WEFT_DEVICE Array<T, Width> load_neighbours(const Matrix<const T, true>& m, int i, int j, bool inside) {
+WEFT_DEVICE Array<T, Width> load_neighbours(const T* data, Index offset, bool inside) {
   if constexpr (Width == 1) {
-    return {inside ? m(i, j) : T{}};
+    return {inside ? data[offset] : T{}};
   } else if constexpr (InBatch) {
-    return inside ? Gpu::load_constant_pair<Array<T, 2>>(m.data + i + j * m.column_stride) : Array<T, 2>{};
+    return inside ? Gpu::load_constant_pair<Array<T, 2>>(data + offset) : Array<T, 2>{};
   } else {
-    return inside ? Gpu::load_16_bytes<Array<T, 2>, false>(m.data + i + j * m.column_stride) : Array<T, 2>{};
+    return inside ? Gpu::load_16_bytes<Array<T, 2>, false>(data + offset) : Array<T, 2>{};
   }
 }
 
@@ -43,37 +43,50 @@ WEFT_DEVICE void multiply_warp_tile(const SmallProducts<T>& job, unsigned tile, 
       Pairs && Instruction::depth == 4 && Warp::a_count == 2 && Warp::a_place(1).row == 8 ? 2 : 1;
   const int rows = static_cast<int>(job.a.rows);
   const int columns = static_cast<int>(job.b.columns);
-  const int depth = static_cast<int>(job.a.columns);
   const auto down = static_cast<unsigned>(rows + small_tile_rows - 1) / small_tile_rows;
   const int top = static_cast<int>(tile % down * small_tile_rows);
   const int left = static_cast<int>(tile / down * Columns);
+  // Where this lane's first elements lie, and how far the matrices reach beyond them.
   const AtomPlace a_lane = Instruction::a_place(lane, 0);
   const AtomPlace b_lane = Instruction::b_place(lane, 0);
+  const Index a_down = width == 1 ? job.a.row_stride : 1;
+  const Index b_down = width == 1 ? job.b.row_stride : 1;
+  Index a_at = (top + a_lane.row * width) * a_down + a_lane.column * width * job.a.column_stride;
+  Index b_at = b_lane.row * width * b_down + (left + b_lane.column) * job.b.column_stride;
+  const int rows_left = rows - top - a_lane.row * width;
+  const int columns_left = columns - left - b_lane.column;
 
   Warp warp;
   WEFT_UNROLL_BY(1)
-  for (int first = 0; first < depth; first += Steps * Instruction::depth) {
+  for (int depth_left = static_cast<int>(job.a.columns); depth_left > 0;
+       depth_left -= Steps * Instruction::depth) {
     typename Warp::template Fragments<T> fragments[Steps];
     WEFT_UNROLL
     for (int step = 0; step < Steps; ++step) {
-      const int start = first + step / width * width * Instruction::depth + step % width;
+      const int start = step / width * width * Instruction::depth + step % width;
       WEFT_UNROLL
       for (int e = 0; e < Warp::a_count; e += width) {
-        const int i = top + a_lane.row * width + Warp::a_place(e).row;
-        const int p = start + a_lane.column * width + Warp::a_place(e).column;
-        const auto a = load_neighbours<width, InBatch>(job.a, i, p, i < rows && p < depth);
+        const int i = Warp::a_place(e).row;
+        const int p = start + Warp::a_place(e).column;
+        const auto a =
+            load_neighbours<width, InBatch>(job.a.data, a_at + i * a_down + p * job.a.column_stride,
+                                            i < rows_left && p < depth_left - a_lane.column * width);
         unrolled<width>([&](int w) { fragments[step].a[e + w] = a[w]; });
       }
       WEFT_UNROLL
       for (int e = 0; e < Warp::b_count && step % width == 0; ++e) {
-        const int p = start + b_lane.row * width + Warp::b_place(e).row;
-        const int j = left + b_lane.column + Warp::b_place(e).column;
-        const auto b = load_neighbours<width, InBatch>(job.b, p, j, j < columns && p < depth);
+        const int p = start + Warp::b_place(e).row;
+        const int j = Warp::b_place(e).column;
+        const auto b =
+            load_neighbours<width, InBatch>(job.b.data, b_at + p * b_down + j * job.b.column_stride,
+                                            j < columns_left && p < depth_left - b_lane.row * width);
         unrolled<width>([&](int w) { fragments[step + w].b[e] = b[w]; });
       }
     }
     WEFT_UNROLL
     for (int step = 0; step < Steps; ++step) warp.add(fragments[step], job.a.conjugated, job.b.conjugated);
+    a_at += Steps * Instruction::depth * job.a.column_stride;
+    b_at += Steps * Instruction::depth * b_down;
   }
 
   const AtomPlace c_lane = Instruction::c_place(lane, 0);
