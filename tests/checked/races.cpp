@@ -218,6 +218,18 @@ PLANTED("a tile kernel that adds up rows", R"(in kernel "row sums": race on elem
   CHECK(elements(sums) == std::vector<double>{9, 9, 9});
 }
 
+PLANTED("a tile kernel that overwrites its operand", "a tile stores to a matrix that its product reads") {
+  const View<double**> both("both", 3, 6);
+  weft::deep_copy(both, 1);
+  const auto a = weft::subview(both, weft::ALL, weft::pair{0, 3});
+  const auto c = weft::subview(both, weft::ALL, bug ? weft::pair{2, 5} : weft::pair{3, 6});
+  parallel_for(weft::TilePolicy<double>(3, 3, 3), [=](auto& tile) {
+    tile.add_product(a, a);
+    tile.store(c, 1, 0);
+  });
+  CHECK(test::to_host(both)(2, 5) == 3);
+}
+
 PLANTED("a race that is marked as intended", R"(race on View "winner")") {
   const View<int> winner("winner");
   if (!bug) weft::allow_races(winner);

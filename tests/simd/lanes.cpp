@@ -64,6 +64,14 @@ struct Bitwise {
   }
 };
 
+struct Extremes {
+  template <weft::AnySimd V>
+  WEFT_FUNCTION V operator()(V a, V b) const {
+    const V most = std::numeric_limits<typename V::value_type>::max();
+    return (most + a) * most - weft::select(most + a >= most, b, -(most + a));
+  }
+};
+
 struct Maths {
   template <weft::AnySimd V>
   WEFT_FUNCTION V operator()(V a, V b) const {
@@ -151,6 +159,18 @@ TEMPLATE_TEST_CASE("comparisons select lane by lane", "", double, int, unsigned 
   });
 }
 
+TEMPLATE_TEST_CASE("integer lanes wrap around", "", std::int8_t, std::uint16_t, int) {
+  using T = TestType;
+  check_lanes<T>(Extremes{}, [](T a, T b) {
+    const auto wrapped = [](auto wide) { return static_cast<T>(wide); };
+    const T most = std::numeric_limits<T>::max();
+    const T sum = wrapped(std::int64_t{most} + a);
+    return wrapped(std::int64_t{wrapped(std::int64_t{sum} * most)} -
+                   (sum > most - 1 ? b : wrapped(-std::int64_t{sum})));
+  });
+  CHECK((weft::Simd<std::int8_t, 16>(-128) / -1)[3] == -128);
+}
+
 TEST_CASE("integer lanes have the bitwise operators") {
   check_lanes<Index>(Bitwise{},
                      [](Index a, Index b) { return ((a & b) ^ (~a | 5)) + (a & 3) * 4 + (b >> 1) + a % 3; });
@@ -166,7 +186,7 @@ TEMPLATE_TEST_CASE("maths functions work lane by lane", "", float, double) {
 
 TEMPLATE_TEST_CASE("a kernel loads, stores, gathers and reduces its own vectors", "", weft::Simd<double>,
                    weft::Simd<float>, weft::Simd<weft::complex<float>>, (weft::Simd<double, 1>),
-                   (weft::Simd<short, 8>), (weft::Simd<weft::complex<double>, 4>)) {
+                   (weft::Simd<short, 32>), (weft::Simd<weft::complex<double>, 4>)) {
   CHECK(failed_checks<TestType>() == 0);
 }
 

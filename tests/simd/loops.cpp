@@ -105,8 +105,9 @@ TEST_CASE("the vector loops refuse operands that do not fit") {
   const weft::View<double*> other("other", 9);
   const weft::View<double**> matrix("matrix", 3, 4);
   const auto part = [&](Index first) { return weft::subview(all, weft::pair{first, first + 9}); };
-  CHECK_THROWS_WITH(weft::simd_transform("blend", Blend{}, all, all, other, all),
-                    ContainsSubstring("the input \"other\" is 9 but the output \"all\" is 10"));
+  CHECK_THROWS_WITH(
+      weft::simd_transform("blend", Blend{}, all, all, other, all),
+      ContainsSubstring("simd_transform \"blend\": the input \"other\" is 9 but the output \"all\" is 10"));
   CHECK_THROWS_WITH(weft::simd_transform("blend", Blend{}, part(0), other, other, part(1)),
                     ContainsSubstring("overlaps"));
   CHECK_THROWS_WITH(weft::simd_row_sums("distances", SquaredDistance{}, AddTo<double>{all}, matrix, other),

@@ -69,7 +69,9 @@ WEFT_FORCE_INLINE auto fma(const A& a, const B& b, const C& c) {
   if constexpr (detail::fuses<V>) {
     return weft::multiply_add(a, b, c);
   } else {
-    return V([&](int lane) WEFT_DETAIL_INLINED { return std::fma(V(a)[lane], V(b)[lane], V(c)[lane]); });
+    const V all[] = {V(a), V(b), V(c)};
+    return V([&](int lane)
+                 WEFT_DETAIL_INLINED { return std::fma(all[0][lane], all[1][lane], all[2][lane]); });
   }
 }
 

@@ -63,6 +63,8 @@ WEFT_FORCE_INLINE void add_product_to(Simd<T, Lanes, Isa>& sum, const Simd<T, La
     add_product_to(parts, factors.a, factors.re);
     add_product_to(parts, factors.swapped, factors.im);
     sum = same_bits<Simd<T, Lanes, Isa>>(parts);
+  } else if constexpr (std::is_integral_v<T>) {
+    sum += a * b;
   } else if constexpr (fits_register<T, Lanes, Isa>) {
     SimdAccess::lanes(sum) += SimdAccess::lanes(a) * SimdAccess::lanes(b);
   } else {
@@ -94,7 +96,9 @@ WEFT_FORCE_INLINE auto select(const SimdMask<Integer, Lanes, Isa>& mask, const A
     return detail::same_bits<V>((detail::same_bits<Bits>(V(a)) & set) |
                                 (detail::same_bits<Bits>(V(b)) & ~set));
   } else {
-    return V([&](int lane) WEFT_DETAIL_INLINED { return mask[lane] ? V(a)[lane] : V(b)[lane]; });
+    const V where_set = a;
+    const V elsewhere = b;
+    return V([&](int lane) WEFT_DETAIL_INLINED { return mask[lane] ? where_set[lane] : elsewhere[lane]; });
   }
 }
 

@@ -24,7 +24,10 @@ WEFT_FORCE_INLINE Simd<T, Lanes, Isa> shuffled(const Simd<T, Lanes, Isa>& a, con
     Isa::template shuffle<std::remove_cvref_t<decltype(lanes)>, I...>(lanes, SimdAccess::lanes(a),
                                                                       SimdAccess::lanes(b));
   } else {
-    lanes = {{(I < Lanes ? a : b)[I % Lanes]...}};
+    const int from[] = {I...};
+    for_each_lane<Lanes>([&](int lane) WEFT_DETAIL_INLINED {
+      lanes[lane] = (from[lane] < Lanes ? a : b)[from[lane] % Lanes];
+    });
   }
   return result;
 }

@@ -6,25 +6,35 @@
 #include "weft/simd/mask.hpp"
 #include "weft/simd/shuffles.hpp"
 
-// Defines `a op b` and `a op= b` for the element types that meet a condition.
-#define WEFT_DETAIL_SIMD_OPERATOR(op, condition)                                             \
-  WEFT_FORCE_INLINE friend Simd operator op(const Simd& a, const Simd& b)                    \
-    requires(condition)                                                                      \
-  {                                                                                          \
-    Simd result;                                                                             \
-    if constexpr (is_vector && (!detail::is_complex<T> || #op[0] == '+' || #op[0] == '-')) { \
-      result.lanes_ = a.lanes_ op b.lanes_;                                                  \
-    } else if constexpr (is_vector && #op[0] == '*') {                                       \
-      result = multiply_complex_lanes(a, b);                                                 \
-    } else {                                                                                 \
-      result = Simd([&](int lane) WEFT_DETAIL_INLINED { return a[lane] op b[lane]; });       \
-    }                                                                                        \
-    return result;                                                                           \
-  }                                                                                          \
-  WEFT_FORCE_INLINE Simd& operator op##=(const Simd & other)                                 \
-    requires(condition)                                                                      \
-  {                                                                                          \
-    return *this = *this op other;                                                           \
+// Defines `a op b` and `a op= b` for the element types that meet a condition. If `wraps`, integers are taken
+// as unsigned. C++ widens a small integer before it divides or shifts it, which a vector would not.
+#define WEFT_DETAIL_SIMD_OPERATOR(op, condition, wraps)                                                     \
+  WEFT_FORCE_INLINE friend Simd operator op(const Simd& a, const Simd& b)                                   \
+    requires(condition)                                                                                     \
+  {                                                                                                         \
+    using Number = std::conditional_t<wraps, detail::Wrapping<T>, T>;                                       \
+    constexpr char kind = #op[0];                                                                           \
+    constexpr bool widens =                                                                                 \
+        sizeof(T) < sizeof(int) && (kind == '/' || kind == '%' || kind == '<' || kind == '>');              \
+    Simd result;                                                                                            \
+    if constexpr (!is_vector || widens || (!is_real && kind == '/')) {                                      \
+      result = Simd([&](int lane) WEFT_DETAIL_INLINED {                                                     \
+        return static_cast<Number>(a[lane]) op static_cast<Number>(b[lane]);                                \
+      });                                                                                                   \
+    } else if constexpr (!is_real && kind == '*') {                                                         \
+      result = multiply_complex_lanes(a, b);                                                                \
+    } else {                                                                                                \
+      using Vector = typename detail::LaneStorage<std::conditional_t<wraps, detail::Unsigned<T>, T>, Lanes, \
+                                                  true>::Type;                                              \
+      result.lanes_ = reinterpret_cast<decltype(lanes_)>(reinterpret_cast<Vector>(a.lanes_)                 \
+                                                             op reinterpret_cast<Vector>(b.lanes_));        \
+    }                                                                                                       \
+    return result;                                                                                          \
+  }                                                                                                         \
+  WEFT_FORCE_INLINE Simd& operator op##=(const Simd & other)                                                \
+    requires(condition)                                                                                     \
+  {                                                                                                         \
+    return *this = *this op other;                                                                          \
   }
 
 namespace WEFT_NAMESPACE {
@@ -69,7 +79,7 @@ class Simd {
   template <detail::Broadcastable<T> U>
   WEFT_FORCE_INLINE Simd(const U& number) {
     if constexpr (!is_vector) {
-      detail::unrolled<Lanes>([&](int lane) WEFT_DETAIL_INLINED { lanes_[lane] = converted(number); });
+      detail::for_each_lane<Lanes>([&](int lane) WEFT_DETAIL_INLINED { lanes_[lane] = converted(number); });
     } else if constexpr (is_real) {
       Isa::broadcast(lanes_, converted(number), std::make_integer_sequence<int, Lanes>{});
     } else {
@@ -81,8 +91,13 @@ class Simd {
   template <std::invocable<int> Function>
   WEFT_FORCE_INLINE explicit Simd(const Function& of_lane) {
     T values[std::size_t{Lanes}];
-    detail::unrolled<Lanes>([&](int lane) WEFT_DETAIL_INLINED { values[lane] = converted(of_lane(lane)); });
-    assemble(values, std::make_integer_sequence<int, Lanes*(is_vector ? detail::reals_in<T> : 1)>{});
+    detail::for_each_lane<Lanes>([&](int lane)
+                                     WEFT_DETAIL_INLINED { values[lane] = converted(of_lane(lane)); });
+    if constexpr (is_vector && Lanes <= detail::most_unrolled_lanes) {
+      assemble(values, std::make_integer_sequence<int, Lanes * detail::reals_in<T>>{});
+    } else {
+      *this = load(values);
+    }
   }
 
   /// Converts each lane, as static_cast does.
@@ -119,7 +134,7 @@ class Simd {
     if constexpr (is_vector) {
       loaded.lanes_ = *reinterpret_cast<const typename Storage::Unaligned*>(from);
     } else {
-      detail::unrolled<Lanes>([&](int lane) WEFT_DETAIL_INLINED { loaded.lanes_[lane] = from[lane]; });
+      detail::for_each_lane<Lanes>([&](int lane) WEFT_DETAIL_INLINED { loaded.lanes_[lane] = from[lane]; });
     }
     return loaded;
   }
@@ -128,7 +143,7 @@ class Simd {
     if constexpr (is_vector) {
       *reinterpret_cast<typename Storage::Unaligned*>(to) = lanes_;
     } else {
-      detail::unrolled<Lanes>([&](int lane) WEFT_DETAIL_INLINED { to[lane] = lanes_[lane]; });
+      detail::for_each_lane<Lanes>([&](int lane) WEFT_DETAIL_INLINED { to[lane] = lanes_[lane]; });
     }
   }
 
@@ -160,26 +175,28 @@ class Simd {
   template <std::integral I, class OtherIsa>
   WEFT_FORCE_INLINE void scatter(T* to, const Simd<I, Lanes, OtherIsa>& offsets,
                                  const mask_type& mask = mask_type(true)) const {
-    detail::unrolled<Lanes>([&](int lane) WEFT_DETAIL_INLINED {
+    detail::for_each_lane<Lanes>([&](int lane) WEFT_DETAIL_INLINED {
       if (mask[lane]) to[offsets[lane]] = (*this)[lane];
     });
   }
 
-  WEFT_DETAIL_SIMD_OPERATOR(+, true)
-  WEFT_DETAIL_SIMD_OPERATOR(-, true)
-  WEFT_DETAIL_SIMD_OPERATOR(*, true)
-  WEFT_DETAIL_SIMD_OPERATOR(/, true)
-  WEFT_DETAIL_SIMD_OPERATOR(%, std::is_integral_v<T>)
-  WEFT_DETAIL_SIMD_OPERATOR(&, std::is_integral_v<T>)
-  WEFT_DETAIL_SIMD_OPERATOR(|, std::is_integral_v<T>)
-  WEFT_DETAIL_SIMD_OPERATOR(^, std::is_integral_v<T>)
-  WEFT_DETAIL_SIMD_OPERATOR(<<, std::is_integral_v<T>)
-  WEFT_DETAIL_SIMD_OPERATOR(>>, std::is_integral_v<T>)
+  WEFT_DETAIL_SIMD_OPERATOR(+, true, true)
+  WEFT_DETAIL_SIMD_OPERATOR(-, true, true)
+  WEFT_DETAIL_SIMD_OPERATOR(*, true, true)
+  WEFT_DETAIL_SIMD_OPERATOR(/, true, false)
+  WEFT_DETAIL_SIMD_OPERATOR(%, std::is_integral_v<T>, false)
+  WEFT_DETAIL_SIMD_OPERATOR(&, std::is_integral_v<T>, false)
+  WEFT_DETAIL_SIMD_OPERATOR(|, std::is_integral_v<T>, false)
+  WEFT_DETAIL_SIMD_OPERATOR(^, std::is_integral_v<T>, false)
+  WEFT_DETAIL_SIMD_OPERATOR(<<, std::is_integral_v<T>, true)
+  WEFT_DETAIL_SIMD_OPERATOR(>>, std::is_integral_v<T>, false)
 
   WEFT_FORCE_INLINE Simd operator+() const { return *this; }
   WEFT_FORCE_INLINE Simd operator-() const {
     Simd negated;
-    if constexpr (is_vector) {
+    if constexpr (std::is_integral_v<T>) {
+      negated -= *this;
+    } else if constexpr (is_vector) {
       negated.lanes_ = -lanes_;
     } else {
       negated = Simd([&](int lane) WEFT_DETAIL_INLINED { return -lanes_[lane]; });
@@ -227,9 +244,7 @@ class Simd {
 
   template <int... I>
   WEFT_FORCE_INLINE void assemble(const T* values, std::integer_sequence<int, I...> /*all*/) {
-    if constexpr (!is_vector) {
-      lanes_ = {{values[I]...}};
-    } else if constexpr (is_real) {
+    if constexpr (is_real) {
       Isa::assemble(lanes_, values[I]...);
     } else {
       Isa::assemble(lanes_, (I % 2 == 0 ? values[I / 2].real() : values[I / 2].imag())...);

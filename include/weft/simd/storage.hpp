@@ -51,6 +51,26 @@ using IntegerLike = std::conditional_t<
     Bytes == 1, std::int8_t,
     std::conditional_t<Bytes == 2, std::int16_t, std::conditional_t<Bytes == 4, std::int32_t, std::int64_t>>>;
 
+template <class T>
+using Unsigned =
+    typename std::conditional_t<std::is_integral_v<T>, std::make_unsigned<T>, std::type_identity<T>>::type;
+
+// What a T is computed in, so that no integer overflows.
+template <class T>
+using Wrapping = std::conditional_t<(sizeof(T) < sizeof(int)), unsigned, Unsigned<T>>;
+
+// Unrolling more lanes gains nothing, and makes unoptimised builds huge.
+inline constexpr int most_unrolled_lanes = 16;
+
+template <int Lanes, class Step>
+WEFT_FORCE_INLINE void for_each_lane(const Step& step) {
+  if constexpr (Lanes <= most_unrolled_lanes) {
+    unrolled<Lanes>(step);
+  } else {
+    for (int lane = 0; lane < Lanes; ++lane) step(lane);
+  }
+}
+
 // A number that every lane can take. An integer lane would silently cut a fraction off.
 template <class U, class T>
 concept Broadcastable =

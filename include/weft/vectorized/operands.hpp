@@ -88,11 +88,6 @@ void with_own_layout(const Matrix<T, Left>& matrix, const Use& use) {
   use(matrix);
 }
 
-// An operand of the same element type and memory as another.
-template <class A, class B>
-concept OperandLike = std::is_same_v<typename A::non_const_value_type, typename B::non_const_value_type> &&
-                      std::is_same_v<typename A::memory_space, typename B::memory_space>;
-
 inline void check_extents(const char* operation, const Named& a, int a_dimension, const Named& b,
                           int b_dimension) {
   if (a.place.shape.extent[a_dimension] != b.place.shape.extent[b_dimension]) throw_mismatch(operation, a, b);

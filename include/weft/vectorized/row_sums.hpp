@@ -1,7 +1,7 @@
 // simd_row_sums: a sum along each row of a matrix, whose terms are computed in whole vectors.
 #pragma once
 
-#include "weft/vectorized/operands.hpp"
+#include "weft/vectorized/checks.hpp"
 #include "weft/vectorized/split_k.hpp"
 
 namespace WEFT_NAMESPACE {
@@ -43,14 +43,12 @@ template <class Space, class AddTerm, class Visit, class A, class... X>
 void row_sums_call(const Space& space, std::string_view label, const AddTerm& add_term, const Visit& visit,
                    const A& a, const X&... x) {
   using T = typename A::non_const_value_type;
-  using One = const Simd<T, 1>&;
-  static_assert(std::is_invocable_v<const AddTerm&, One, One, std::conditional_t<AnyView<X>, One, void>...>,
-                "weft: simd_row_sums' first function must have a const call operator that takes any Simd for "
-                "the sum and for each operand");
-  const Named matrix = named("the matrix", view_of(a));
-  check_readable("simd_row_sums", matrix);
-  (check_extents("simd_row_sums", matrix, 1, named("the vector", x), 0), ...);
-  (check_readable("simd_row_sums", named("the vector", x)), ...);
+  labelled_check("simd_row_sums", label, [&](const char* operation) {
+    const Named matrix = named("the matrix", view_of(a));
+    check_readable(operation, matrix);
+    (check_extents(operation, matrix, 1, named("the vector", x), 0), ...);
+    (check_readable(operation, named("the vector", x)), ...);
+  });
   const ProfiledLaunch profiled(space, label);
   with_own_layout<A>(matrix_of<const T>(a), [&]<bool Left>(const Matrix<const T, Left>& own) {
     using Job = RowSums<T, Left, sizeof...(X) == 1, AddTerm>;
@@ -63,26 +61,23 @@ template <class A>
 concept RowSumsMatrix =
     MatrixOperand<A, typename A::non_const_value_type> && SimdScalar<typename A::non_const_value_type>;
 
-template <class X, class A>
-concept RowSumsVector = ViewOfRank<X, 1> && OperandLike<X, A>;
-
 }  // namespace detail
 
 /// For each row i of a matrix, starts from zero, applies `sum = add_term(sum, a(i, p), x(p))` for each p, and
 /// calls `visit(i, sum)`. The vector x may be left out. `add_term` takes and returns Simds of any number of
 /// lanes, and must only add to the sum, as weft cuts a row into parts and adds those. Nothing may write to a
 /// or x meanwhile. Throws Error if x does not have one element for each column.
-template <ExecutionSpace Space, Functor AddTerm, Functor Visit, detail::RowSumsMatrix A,
-          detail::RowSumsVector<A>... X>
+template <ExecutionSpace Space, Functor AddTerm, Functor Visit, detail::RowSumsMatrix A, ViewOfRank<1>... X>
   requires(sizeof...(X) <= 1 && std::invocable<const Visit&, Index, typename A::non_const_value_type> &&
            detail::can_access<Space, typename A::memory_space>)
 void simd_row_sums(const Space& space, std::string_view label, const AddTerm& add_term, const Visit& visit,
                    const A& a, const X&... x) {
-  detail::row_sums_call(space, label, add_term, visit, a, x...);
+  if constexpr (detail::accepts_vector_loop<AddTerm, 2 + sizeof...(X), A, X...>())
+    detail::row_sums_call(space, label, add_term, visit, a, x...);
 }
 
 /// The same on the default instance of the matrix's execution space.
-template <Functor AddTerm, Functor Visit, detail::RowSumsMatrix A, detail::RowSumsVector<A>... X>
+template <Functor AddTerm, Functor Visit, detail::RowSumsMatrix A, ViewOfRank<1>... X>
 void simd_row_sums(std::string_view label, const AddTerm& add_term, const Visit& visit, const A& a,
                    const X&... x) {
   using Space = typename std::remove_cvref_t<decltype(detail::view_of(a))>::execution_space;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "weft/kernels/vectorized.hpp"
-#include "weft/vectorized/operands.hpp"
+#include "weft/vectorized/checks.hpp"
 
 namespace WEFT_NAMESPACE {
 namespace detail {
@@ -34,12 +34,6 @@ void transform(const Space& space, std::string_view label, const Function& funct
           borrow(function), walked(matrix_of<T>(out)), {walked(matrix_of<const T>(in))...}});
 }
 
-template <class T, class /*one for each*/>
-using OneLane = Simd<T, 1>;
-
-template <class In, class Out>
-concept TransformInput = ViewOfRank<In, Out::rank.value> && OperandLike<In, Out>;
-
 template <class Out>
 concept TransformOutput =
     (ViewOfRank<Out, 1> || ViewOfRank<Out, 2>) && WritableView<Out> && SimdScalar<typename Out::value_type>;
@@ -50,22 +44,22 @@ concept TransformOutput =
 /// takes and returns Simds of any number of lanes. Throws Error if the extents differ, or if an input
 /// overlaps the output without being it.
 template <ExecutionSpace Space, Functor Function, detail::TransformOutput Out,
-          detail::TransformInput<Out>... In>
+          ViewOfRank<Out::rank.value>... In>
   requires(sizeof...(In) > 0 && detail::can_access<Space, typename Out::memory_space>)
 void simd_transform(const Space& space, std::string_view label, const Function& function, const Out& out,
                     const In&... in) {
-  static_assert(
-      std::is_invocable_v<const Function&, detail::OneLane<typename Out::value_type, In>...>,
-      "weft: simd_transform's function must have a const call operator that takes any Simd for each "
-      "input");
-  detail::check_transform("simd_transform", detail::named("the output", out),
-                          {detail::named("the input", in)...});
-  const detail::ProfiledLaunch profiled(space, label);
-  detail::transform(space, label, function, out, in...);
+  if constexpr (detail::accepts_vector_loop<Function, sizeof...(In), Out, In...>()) {
+    detail::labelled_check("simd_transform", label, [&](const char* operation) {
+      detail::check_transform(operation, detail::named("the output", out),
+                              {detail::named("the input", in)...});
+    });
+    const detail::ProfiledLaunch profiled(space, label);
+    detail::transform(space, label, function, out, in...);
+  }
 }
 
 /// The same on the default instance of the output's execution space.
-template <Functor Function, detail::TransformOutput Out, detail::TransformInput<Out>... In>
+template <Functor Function, detail::TransformOutput Out, ViewOfRank<Out::rank.value>... In>
   requires(sizeof...(In) > 0)
 void simd_transform(std::string_view label, const Function& function, const Out& out, const In&... in) {
   weft::simd_transform(typename Out::execution_space{}, label, function, out, in...);

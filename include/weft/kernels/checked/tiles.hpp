@@ -1,8 +1,11 @@
 // A tile on the simulated GPU: the CPU's, with each element that a kernel visits watched as an iteration.
 #pragma once
 
+#include <vector>
+
 #include "weft/kernels/checked/manifest.hpp"
 #include "weft/kernels/cpu/tiles.hpp"
+#include "weft/view/overlap.hpp"
 
 namespace WEFT_NAMESPACE::detail {
 
@@ -18,6 +21,7 @@ class CheckedTile {
 
   template <class A, class B>
   void add_product(const A& a, const B& b) {
+    operands_.insert(operands_.end(), {footprint_of(a), footprint_of(b)});
     tile_.add_product(a, b);
   }
 
@@ -28,18 +32,37 @@ class CheckedTile {
 
   template <class Result, class Value>
   void store(const Matrix<Result, true>& result, const Value& value) {
+    check_apart(result);
     for_each(Store<Result, Value>{result, value});
   }
 
-  void store(const Update<T>& update) { for_each(update); }
+  void store(const Update<T>& update) {
+    check_apart(update.out);
+    for_each(update);
+  }
 
  private:
+  template <class M>
+  static Footprint footprint_of(const M& m) {
+    return {m.data, sizeof *m.data, Geometry<2>{{m.rows, m.columns}, {m.row_stride, m.column_stride}}};
+  }
+
+  template <class M>
+  void check_apart(const M& result) const {
+    for (const Footprint& operand : operands_) {
+      if (overlap(operand, footprint_of(result)))
+        fail(Message() << "a tile stores to a matrix that its product reads",
+             "store to another view, and copy that back");
+    }
+  }
+
   template <class Visit>
   [[gnu::noinline]] void visit_watched(const Visit& visit, Index i, Index j, T sum) const {
     as_iteration([&] { visit(i, j, sum); }, i, j, place().batch);
   }
 
   CpuTile<T, Operand, Serial>& tile_;
+  std::vector<Footprint> operands_;
 };
 
 template <class T, class Operand, class Space, class Body>

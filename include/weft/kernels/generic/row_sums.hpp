@@ -29,9 +29,9 @@ struct RowSums {
   template <class V>
   [[gnu::flatten]] WEFT_FORCE_INLINE void add(V& sum, const V& of_a, [[maybe_unused]] const V& of_x) const {
     if constexpr (HasX) {
-      sum = add_term(std::as_const(sum), conjugated_if(a.conjugated, of_a), of_x);
+      sum = add_term(V(sum), conjugated_if(a.conjugated, of_a), of_x);
     } else {
-      sum = add_term(std::as_const(sum), conjugated_if(a.conjugated, of_a));
+      sum = add_term(V(sum), conjugated_if(a.conjugated, of_a));
     }
   }
 };

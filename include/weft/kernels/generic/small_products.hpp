@@ -59,9 +59,11 @@ struct SmallProducts {
     return {alpha, a, b.columns_in(part), beta, out.columns_in(part), batches};
   }
 
-  WEFT_FORCE_INLINE void finish(Index i, Index j, T sum) const {
-    out(i, j) = static_cast<T>(beta == T{0} ? alpha * sum : alpha * sum + beta * out(i, j));
+  WEFT_FORCE_INLINE T updated(T sum, const T* old) const {
+    return static_cast<T>(beta == T{0} ? alpha * sum : alpha * sum + beta * *old);
   }
+
+  WEFT_FORCE_INLINE void finish(Index i, Index j, T sum) const { out(i, j) = updated(sum, &out(i, j)); }
 
   // The same products, transposed if that makes the results lean left.
   WEFT_FORCE_INLINE SmallProducts along_result() const {

@@ -139,8 +139,15 @@ void launch_row_sums(const Gpu::Space& space, std::string_view label, const Job&
     const Index most = ceil_div(vectors, least_along) * parts > Gpu::device().processors ? 512 : 1024;
     const Index across = threads_per_row(space, vectors * parts, depth, 1, most / least_along);
     const Index along = max(least_along, threads / across);
-    // Left to aim at 32 registers, the compiler would wait for each load before it starts the next.
-    launch_blocks<1024, 1, start>(space, label, grid(ceil_div(vectors, along), along, across), kernel);
+    const GpuBlocks blocks = grid(ceil_div(vectors, along), along, across);
+    // With 64 registers a thread has all its loads in flight, but a multiprocessor holds only 1,024 threads.
+    // A few more would take a second wave, which costs more than making do with 40.
+    if constexpr (LibraryKernel<Job> && Job::has_x && !is_complex<typename Job::value_type>) {
+      const Index resident = ceil_div(blocks.count * parts, Gpu::device().processors) * along * across;
+      if (along * across <= 512 && resident > 1024 && resident <= 1536)
+        return launch_blocks<512, 3, start>(space, label, blocks, kernel);
+    }
+    launch_blocks<1024, 1, start>(space, label, blocks, kernel);
   } else {
     const Index along = threads_per_row(space, job.a.rows * parts, depth / Width, threads, threads);
     launch_blocks<threads, GpuKernels::row_blocks, start>(

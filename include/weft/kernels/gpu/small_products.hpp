@@ -21,13 +21,13 @@ WEFT_FORCE_INLINE bool lies_in_pairs(const SmallProducts<T>& job) {
 // Width neighbours in a column, or zeros if they lie outside. Nothing in a batch's kernel writes its
 // operands. A team's may be in shared memory.
 template <int Width, bool InBatch, class T>
-WEFT_DEVICE Array<T, Width> load_neighbours(const T* data, Index offset, bool inside) {
+WEFT_DEVICE Array<T, Width> load_neighbours(Address at, bool inside) {
   if constexpr (Width == 1) {
-    return {inside ? data[offset] : T{}};
+    return {inside ? *pointer_to<T>(at) : T{}};
   } else if constexpr (InBatch) {
-    return inside ? Gpu::load_constant_pair<Array<T, 2>>(data + offset) : Array<T, 2>{};
+    return inside ? Gpu::load_constant_pair<Array<T, 2>>(pointer_to<T>(at)) : Array<T, 2>{};
   } else {
-    return inside ? Gpu::load_16_bytes<Array<T, 2>, false>(data + offset) : Array<T, 2>{};
+    return inside ? Gpu::load_16_bytes<Array<T, 2>, false>(pointer_to<T>(at)) : Array<T, 2>{};
   }
 }
 
@@ -49,10 +49,14 @@ WEFT_DEVICE void multiply_warp_tile(const SmallProducts<T>& job, unsigned tile, 
   // Where this lane's first elements lie, and how far the matrices reach beyond them.
   const AtomPlace a_lane = Instruction::a_place(lane, 0);
   const AtomPlace b_lane = Instruction::b_place(lane, 0);
-  const Index a_down = width == 1 ? job.a.row_stride : 1;
-  const Index b_down = width == 1 ? job.b.row_stride : 1;
-  Index a_at = (top + a_lane.row * width) * a_down + a_lane.column * width * job.a.column_stride;
-  Index b_at = b_lane.row * width * b_down + (left + b_lane.column) * job.b.column_stride;
+  const AtomPlace c_lane = Instruction::c_place(lane, 0);
+  const auto apart = [](const auto& m, int i, int j) {
+    return address_step<T>(i * (width == 1 ? m.row_stride : 1) + j * m.column_stride);
+  };
+  Address a_at = address_of(job.a.data) + apart(job.a, top + a_lane.row * width, a_lane.column * width);
+  Address b_at = address_of(job.b.data) + apart(job.b, b_lane.row * width, left + b_lane.column);
+  const Address c_at =
+      address_of(job.out.data) + apart(job.out, top + c_lane.row * width, left + c_lane.column);
   const int rows_left = rows - top - a_lane.row * width;
   const int columns_left = columns - left - b_lane.column;
 
@@ -68,38 +72,37 @@ WEFT_DEVICE void multiply_warp_tile(const SmallProducts<T>& job, unsigned tile, 
       for (int e = 0; e < Warp::a_count; e += width) {
         const int i = Warp::a_place(e).row;
         const int p = start + Warp::a_place(e).column;
-        const auto a =
-            load_neighbours<width, InBatch>(job.a.data, a_at + i * a_down + p * job.a.column_stride,
-                                            i < rows_left && p < depth_left - a_lane.column * width);
+        const auto a = load_neighbours<width, InBatch, T>(
+            a_at + apart(job.a, i, p), i < rows_left && p < depth_left - a_lane.column * width);
         unrolled<width>([&](int w) { fragments[step].a[e + w] = a[w]; });
       }
       WEFT_UNROLL
       for (int e = 0; e < Warp::b_count && step % width == 0; ++e) {
         const int p = start + Warp::b_place(e).row;
         const int j = Warp::b_place(e).column;
-        const auto b =
-            load_neighbours<width, InBatch>(job.b.data, b_at + p * b_down + j * job.b.column_stride,
-                                            j < columns_left && p < depth_left - b_lane.row * width);
+        const auto b = load_neighbours<width, InBatch, T>(
+            b_at + apart(job.b, p, j), j < columns_left && p < depth_left - b_lane.row * width);
         unrolled<width>([&](int w) { fragments[step + w].b[e] = b[w]; });
       }
     }
     WEFT_UNROLL
     for (int step = 0; step < Steps; ++step) warp.add(fragments[step], job.a.conjugated, job.b.conjugated);
-    a_at += Steps * Instruction::depth * job.a.column_stride;
-    b_at += Steps * Instruction::depth * b_down;
+    a_at += apart(job.a, 0, Steps * Instruction::depth);
+    b_at += apart(job.b, Steps * Instruction::depth, 0);
   }
 
-  const AtomPlace c_lane = Instruction::c_place(lane, 0);
   WEFT_UNROLL
   for (int e = 0; e < Warp::sum_count; e += width) {
-    const int i = top + c_lane.row * width + Warp::sum_place(e).row;
-    const int j = left + c_lane.column + Warp::sum_place(e).column;
-    if (i >= rows || j >= columns) continue;
+    const int i = Warp::sum_place(e).row;
+    const int j = Warp::sum_place(e).column;
+    if (i >= rows_left + (a_lane.row - c_lane.row) * width ||
+        j >= columns_left + b_lane.column - c_lane.column)
+      continue;
+    T* const out = const_cast<T*>(pointer_to<T>(c_at + apart(job.out, i, j)));
     if constexpr (width == 1) {
-      job.finish(i, j, warp.sum(e));
+      *out = job.updated(warp.sum(e), out);
     } else {
       using Pair = Simd<T, 2>;
-      T* const out = job.out.data + i + j * job.out.column_stride;
       Pair values = job.alpha * Pair([&](int w) { return warp.sum(e + w); });
       if (job.beta != 0) values += job.beta * WideAccess<InBatch>::template load<Pair>(out);
       WideAccess<InBatch>::store(out, values);
