@@ -18,18 +18,55 @@ WEFT_FORCE_INLINE bool lies_in_pairs(const SmallProducts<T>& job) {
   return has_wide_columns(job.a) && has_wide_columns(job.b) && has_wide_columns(job.out);
 }
 
-// Width neighbours in a column, or zeros if they lie outside. Nothing in a batch's kernel writes its
-// operands. A team's may be in shared memory.
-template <int Width, bool InBatch, class T>
-WEFT_DEVICE Array<T, Width> load_neighbours(Address at, bool inside) {
-  if constexpr (Width == 1) {
-    return {inside ? *pointer_to<T>(at) : T{}};
-  } else if constexpr (InBatch) {
-    return inside ? Gpu::load_constant_pair<Array<T, 2>>(pointer_to<T>(at)) : Array<T, 2>{};
-  } else {
-    return inside ? Gpu::load_16_bytes<Array<T, 2>, false>(pointer_to<T>(at)) : Array<T, 2>{};
+// A lane's way through one of the matrices, from the place of its first element. It touches Width neighbours
+// in a column at a time.
+template <int Width, class T>
+class LaneCursor {
+ public:
+  WEFT_DEVICE LaneCursor(const Matrix<T, true>& matrix, int row, int column)
+      : matrix_(matrix), row_(row), column_(column), address_(matrix.address(row, column)) {}
+
+  WEFT_DEVICE void move_by(int rows, int columns) {
+    row_ += rows;
+    column_ += columns;
+    address_ += apart(rows, columns);
   }
-}
+
+  WEFT_DEVICE bool reaches(AtomPlace at, int rows, int columns) const {
+    return row_ + at.row < rows && column_ + at.column < columns;
+  }
+
+  // A running address saves instructions, but pairs leave no registers for one.
+  WEFT_DEVICE T* operator[](AtomPlace at) const {
+    if constexpr (Width > 1)
+      return matrix_.data + (row_ + at.row) + (column_ + at.column) * matrix_.column_stride;
+    else
+      return const_cast<T*>(pointer_to<T>(address_ + apart(at.row, at.column)));
+  }
+
+  // Zeros, if they lie outside. Nothing in a batch's kernel writes its operands. A team's may be in shared
+  // memory.
+  template <bool InBatch, class Values = Array<std::remove_const_t<T>, Width>>
+  WEFT_DEVICE Values load(AtomPlace at, int rows, int columns) const {
+    if constexpr (Width == 1) {
+      return reaches(at, rows, columns) ? Values{*(*this)[at]} : Values{};
+    } else if constexpr (InBatch) {
+      return reaches(at, rows, columns) ? Gpu::load_constant_pair<Values>((*this)[at]) : Values{};
+    } else {
+      return reaches(at, rows, columns) ? Gpu::load_16_bytes<Values, false>((*this)[at]) : Values{};
+    }
+  }
+
+ private:
+  WEFT_DEVICE Address apart(int rows, int columns) const {
+    return address_step<T>(rows * matrix_.row_stride + columns * matrix_.column_stride);
+  }
+
+  const Matrix<T, true>& matrix_;
+  int row_;
+  int column_;
+  Address address_;
+};
 
 // One warp's tile of a result, Columns wide. It loads Steps atoms' depth at once.
 //
@@ -46,59 +83,44 @@ WEFT_DEVICE void multiply_warp_tile(const SmallProducts<T>& job, unsigned tile, 
   const auto down = static_cast<unsigned>(rows + small_tile_rows - 1) / small_tile_rows;
   const int top = static_cast<int>(tile % down * small_tile_rows);
   const int left = static_cast<int>(tile / down * Columns);
-  // Where this lane's first elements lie, and how far the matrices reach beyond them.
+  const int depth = static_cast<int>(job.a.columns);
   const AtomPlace a_lane = Instruction::a_place(lane, 0);
   const AtomPlace b_lane = Instruction::b_place(lane, 0);
   const AtomPlace c_lane = Instruction::c_place(lane, 0);
-  const auto apart = [](const auto& m, int i, int j) {
-    return address_step<T>(i * (width == 1 ? m.row_stride : 1) + j * m.column_stride);
-  };
-  Address a_at = address_of(job.a.data) + apart(job.a, top + a_lane.row * width, a_lane.column * width);
-  Address b_at = address_of(job.b.data) + apart(job.b, b_lane.row * width, left + b_lane.column);
-  const Address c_at =
-      address_of(job.out.data) + apart(job.out, top + c_lane.row * width, left + c_lane.column);
-  const int rows_left = rows - top - a_lane.row * width;
-  const int columns_left = columns - left - b_lane.column;
+  LaneCursor<width, const T> a(job.a, top + a_lane.row * width, a_lane.column * width);
+  LaneCursor<width, const T> b(job.b, b_lane.row * width, left + b_lane.column);
 
   Warp warp;
   WEFT_UNROLL_BY(1)
-  for (int depth_left = static_cast<int>(job.a.columns); depth_left > 0;
-       depth_left -= Steps * Instruction::depth) {
+  for (int done = 0; done < depth; done += Steps * Instruction::depth) {
     typename Warp::template Fragments<T> fragments[Steps];
     WEFT_UNROLL
     for (int step = 0; step < Steps; ++step) {
-      const int start = step / width * width * Instruction::depth + step % width;
+      const int p = step / width * width * Instruction::depth + step % width;
       WEFT_UNROLL
       for (int e = 0; e < Warp::a_count; e += width) {
-        const int i = Warp::a_place(e).row;
-        const int p = start + Warp::a_place(e).column;
-        const auto a = load_neighbours<width, InBatch, T>(
-            a_at + apart(job.a, i, p), i < rows_left && p < depth_left - a_lane.column * width);
-        unrolled<width>([&](int w) { fragments[step].a[e + w] = a[w]; });
+        const auto loaded =
+            a.template load<InBatch>({Warp::a_place(e).row, p + Warp::a_place(e).column}, rows, depth);
+        unrolled<width>([&](int w) { fragments[step].a[e + w] = loaded[w]; });
       }
       WEFT_UNROLL
       for (int e = 0; e < Warp::b_count && step % width == 0; ++e) {
-        const int p = start + Warp::b_place(e).row;
-        const int j = Warp::b_place(e).column;
-        const auto b = load_neighbours<width, InBatch, T>(
-            b_at + apart(job.b, p, j), j < columns_left && p < depth_left - b_lane.row * width);
-        unrolled<width>([&](int w) { fragments[step + w].b[e] = b[w]; });
+        const auto loaded =
+            b.template load<InBatch>({p + Warp::b_place(e).row, Warp::b_place(e).column}, depth, columns);
+        unrolled<width>([&](int w) { fragments[step + w].b[e] = loaded[w]; });
       }
     }
     WEFT_UNROLL
     for (int step = 0; step < Steps; ++step) warp.add(fragments[step], job.a.conjugated, job.b.conjugated);
-    a_at += apart(job.a, 0, Steps * Instruction::depth);
-    b_at += apart(job.b, Steps * Instruction::depth, 0);
+    a.move_by(0, Steps * Instruction::depth);
+    b.move_by(Steps * Instruction::depth, 0);
   }
 
+  const LaneCursor<width, T> c(job.out, top + c_lane.row * width, left + c_lane.column);
   WEFT_UNROLL
   for (int e = 0; e < Warp::sum_count; e += width) {
-    const int i = Warp::sum_place(e).row;
-    const int j = Warp::sum_place(e).column;
-    if (i >= rows_left + (a_lane.row - c_lane.row) * width ||
-        j >= columns_left + b_lane.column - c_lane.column)
-      continue;
-    T* const out = const_cast<T*>(pointer_to<T>(c_at + apart(job.out, i, j)));
+    if (!c.reaches(Warp::sum_place(e), rows, columns)) continue;
+    T* const out = c[Warp::sum_place(e)];
     if constexpr (width == 1) {
       *out = job.updated(warp.sum(e), out);
     } else {
