@@ -49,9 +49,9 @@ struct AddToTriangle {
 template <class Space, class T>
 void add_outer_product(const Space& space, const char* label, const OuterProduct<T>& term,
                        const Matrix<T, true>& a) {
-  const bool turns = !a.leans_left();
-  const AddOuterProduct<T> kernel{turns ? term.transposed() : term,
-                                  turns ? a.transposed().template with_layout<true>() : a};
+  const bool transposes = !a.leans_left();
+  const AddOuterProduct<T> kernel{transposes ? term.transposed() : term,
+                                  transposes ? a.transposed().template with_layout<true>() : a};
   launch_matrix(space, label, kernel.a.rows, kernel.a.columns, kernel);
 }
 

@@ -100,7 +100,8 @@ struct LineBlock {
   }
 };
 
-// A pipeline of packed operands, with a place for each line number: half is multiplied while half is filled.
+// A pipeline of packed operands, with a place for each of a few lines of products: half is multiplied while
+// half is filled.
 template <class T>
 class PackedLines {
   using Line = BatchLine<T>;
@@ -127,7 +128,7 @@ class PackedLines {
   Line* a(Index number) const { return buffers_.as<Line>() + number % (2 * lines_packed_together) * lines_; }
   Line* b(Index number) const { return a(number) + lines_of_a_; }
 
-  // Packs the lines of some numbers from this one on, but for what it leaves to the loader. A shared matrix
+  // Packs a few lines of products from this number on, but for what it leaves to the loader. A shared matrix
   // stays packed.
   [[gnu::noinline]] LineLoader<T> start(Index number, Index batch) const {
     const bool whole = batch >= 0 && batch + lines_packed_together * Line::size() <= job_.batches.count;
