@@ -55,11 +55,10 @@ struct ByAlignedKey {
   }
 };
 
-}  // namespace
-
 // What spmv gives a kernel, with x all ones, and with y left to show any row that is skipped or done twice.
+template <class Value>
 struct SparseRowSums {
-  using T = double;
+  using T = Value;
 
   const weft::Index* offsets;
   const int* columns;
@@ -72,6 +71,8 @@ struct SparseRowSums {
   WEFT_FUNCTION double term(weft::Index entry) const { return values[entry]; }
   WEFT_FUNCTION void finish(weft::Index row, double sum) const { sums[row] += sum + 1; }
 };
+
+}  // namespace
 
 TEST_CASE("each back end's sort leaves keys and values where the generic one does") {
   compare_sorts<int>(weft::DefaultExecutionSpace{}, weft::detail::Ascending{});
@@ -108,7 +109,7 @@ TEST_CASE("a CPU's sparse product sums each row as the generic one does") {
     std::vector<double> sums(900);
     kernel.plan("rows", offsets.data(), 900);
     kernel.launch(weft::DefaultHostExecutionSpace{}, offsets.back(),
-                  SparseRowSums{offsets.data(), columns.data(), values.data(), 900, sums.data()});
+                  SparseRowSums<double>{offsets.data(), columns.data(), values.data(), 900, sums.data()});
     return sums;
   };
   const std::vector<double> expected = sums_by(weft::detail::GenericKernels::Spmv<weft::HostSpace>{});

@@ -53,7 +53,7 @@ struct Ordered {
   template <weft::AnySimd V>
   WEFT_FUNCTION V operator()(V a, V b) const {
     const auto either = (a < b && a >= 1) || (!(a <= b) ^ (b > 1));
-    return weft::select(either || a != a, weft::min(a, b), weft::max(a, 1)) + weft::abs(b);
+    return weft::select(either && a != b, weft::min(a, b), weft::max(a, 1)) + weft::abs(b);
   }
 };
 
@@ -155,7 +155,7 @@ TEMPLATE_TEST_CASE("comparisons select lane by lane", "", double, int, unsigned 
   using T = TestType;
   check_lanes<T>(Ordered{}, [](T a, T b) {
     const bool either = (a < b && a >= 1) || ((a > b) != (b > 1));
-    return (either ? std::min(a, b) : std::max<T>(a, 1)) + (b > 0 ? b : -b);
+    return (either && a != b ? std::min(a, b) : std::max<T>(a, 1)) + (b > 0 ? b : -b);
   });
 }
 

@@ -65,7 +65,8 @@ void check_shifted(Index m, Index n, Index k, bool left) {
   const auto c = test::to_host(kernel.c);
   Index wrong = 0;
   for (Index e = 0; e < m * n; ++e) {
-    Sum expected = static_cast<test::RealOf<Sum>>(e / n - e % n);
+    const Index shift = e / n - e % n;
+    Sum expected = static_cast<test::RealOf<Sum>>(shift);
     for (Index p = 0; p < k; ++p)
       expected += static_cast<Sum>(number(e / n, p)) * static_cast<Sum>(number(p, e % n));
     wrong += c(e / n, e % n) == expected ? 0 : 1;

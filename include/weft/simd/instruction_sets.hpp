@@ -77,6 +77,8 @@ struct NoVectors {
   static constexpr bool fuses = false;
 };
 
+// NOLINTBEGIN(bugprone-branch-clone): it does not read asm
+
 // Plain vector arithmetic, for any processor and element type.
 struct Portable {
   static constexpr int vector_bytes = 16;
@@ -112,7 +114,6 @@ struct Portable {
   WEFT_DETAIL_COMPILED_WITH()
 };
 
-// NOLINTBEGIN(bugprone-branch-clone): it does not read asm
 #if defined(__x86_64__)
 
 struct Avx2 {

@@ -8,11 +8,12 @@
 
 // Defines `a op b` and `a op= b` for the element types that meet a condition. If `wraps`, integers are taken
 // as unsigned. C++ widens a small integer before it divides or shifts it, which a vector would not.
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is an operator
 #define WEFT_DETAIL_SIMD_OPERATOR(op, condition, wraps)                                                     \
   WEFT_FORCE_INLINE friend Simd operator op(const Simd& a, const Simd& b)                                   \
     requires(condition)                                                                                     \
   {                                                                                                         \
-    using Number = std::conditional_t<wraps, detail::Wrapping<T>, T>;                                       \
+    using Number = std::conditional_t<wraps, detail::WrappingLane<T>, T>;                                   \
     constexpr char kind = #op[0];                                                                           \
     constexpr bool widens =                                                                                 \
         sizeof(T) < sizeof(int) && (kind == '/' || kind == '%' || kind == '<' || kind == '>');              \
@@ -36,6 +37,7 @@
   {                                                                                                         \
     return *this = *this op other;                                                                          \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 
 namespace WEFT_NAMESPACE {
 

@@ -57,7 +57,7 @@ using Unsigned =
 
 // What a T is computed in, so that no integer overflows.
 template <class T>
-using Wrapping = std::conditional_t<(sizeof(T) < sizeof(int)), unsigned, Unsigned<T>>;
+using WrappingLane = std::conditional_t<(sizeof(T) < sizeof(int)), unsigned, Unsigned<T>>;
 
 // Unrolling more lanes gains nothing, and makes unoptimised builds huge.
 inline constexpr int most_unrolled_lanes = 16;

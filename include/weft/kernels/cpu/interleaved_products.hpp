@@ -78,7 +78,7 @@ struct LineBlock {
 
   template <class Isa>
   [[gnu::always_inline]] void update(T beta, Index step, Interval lanes) {
-    for (int e = 0; e < lines_in_block; ++e) {
+    for (int e = 0; e < lines_in_block; ++e) {  // NOLINT(modernize-loop-convert): it indexes two arrays
       if (out[e] == nullptr) continue;
       if (beta != T{0}) {
         BatchLine<T> old;

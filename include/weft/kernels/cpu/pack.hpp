@@ -86,12 +86,13 @@ template <class Isa, class T, class Operand>
   } else if constexpr (!is_complex<T>) {
     using V = SimdOf<Isa, T>;
     constexpr Index height = block_height<Isa, T>;
+    constexpr Index lanes = V::size();
     if (a.column_stride == 1) {
-      done = a.rows / V::size() * V::size();
-      const Index depth = a.columns / V::size() * V::size();
-      for (Index i = 0; i < done; i += V::size()) {
-        const Index ahead = i + V::size() < done ? V::size() * a.row_stride : 0;
-        for (Index p = 0; p < depth; p += V::size()) {
+      done = a.rows / lanes * lanes;
+      const Index depth = a.columns / lanes * lanes;
+      for (Index i = 0; i < done; i += lanes) {
+        const Index ahead = i + lanes < done ? lanes * a.row_stride : 0;
+        for (Index p = 0; p < depth; p += lanes) {
           V square[std::size_t{V::size()}];
           unrolled<V::size()>([&](int r) WEFT_DETAIL_INLINED {
             __builtin_prefetch(&a(i + r, p) + ahead, 0, 2);
@@ -107,6 +108,8 @@ template <class Isa, class T, class Operand>
   }
   pack_a_elements<Isa, T>(a, to, done, 0);
 }
+
+// NOLINTBEGIN(bugprone-signed-char-misuse): operands of that type are numbers
 
 // The kernel broadcasts B one number at a time, so packing need not transpose it. Either the columns of a
 // sliver are interleaved, or they lie one after another.
@@ -170,5 +173,6 @@ template <class Isa, class T, class Operand>
     }
   }
 }
+// NOLINTEND(bugprone-signed-char-misuse)
 
 }  // namespace WEFT_NAMESPACE::detail

@@ -307,7 +307,8 @@ class CpuTile {
         job_.b.columns = left * rows <= room ? left : 24;
         multiply(job_, {});
         visit(place_.rows, {j, j + job_.b.columns}, sums, rows);
-        if ((j += job_.b.columns) == place_.columns.end) break;
+        if (job_.b.columns == left) break;
+        j += job_.b.columns;
       }
       job_.a.columns = 0;
     }

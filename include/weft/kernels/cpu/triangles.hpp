@@ -108,7 +108,7 @@ template <class Isa, bool Solves, class T>
 
   constexpr Index group_rows = CpuKernels::gemm_blocks<Isa>.columns;
   const auto multiply = micro_kernels<T>().multiply[CpuKernels::gemm_blocks<Isa>.vectors - 1];
-  alignas(cache_line_bytes) R sums[group_rows * width];
+  alignas(cache_line_bytes) R sums[std::size_t{group_rows * width}];
   const Index groups = ceil_div(rows, group_rows);
   for (Index g = 0; g < groups; ++g) {
     const Index first = (Solves ? g : groups - 1 - g) * group_rows;

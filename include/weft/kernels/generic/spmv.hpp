@@ -32,8 +32,8 @@ struct RowShares {
   }
 
   // Every load is unconditional, so that all are in flight before the first is needed.
-  WEFT_FORCE_INLINE Array<T, loads> load_terms(const RowShare& share, int first) const {
-    Array<T, loads> terms;
+  WEFT_FORCE_INLINE Array<T, std::size_t{loads}> load_terms(const RowShare& share, int first) const {
+    Array<T, std::size_t{loads}> terms;
     WEFT_UNROLL
     for (int u = 0; u < loads; ++u) {
       const int entry = first + u * lanes;
@@ -48,7 +48,7 @@ struct RowShares {
         ThreadVectorRange(member, lanes),
         [&](Index lane, T& sum) {
           for (auto first = static_cast<int>(lane); first < share.entries; first += lanes * loads) {
-            const Array<T, loads> terms = load_terms(share, first);
+            const Array<T, std::size_t{loads}> terms = load_terms(share, first);
             WEFT_UNROLL
             for (int u = 0; u < loads; ++u) sum += first + u * lanes < share.entries ? terms[u] : T{};
           }
@@ -63,7 +63,7 @@ struct RowShares {
   WEFT_FORCE_INLINE void sum_rows(const TeamMember<Space>& member, const RowShare& share) const {
     const Terms staged(member.thread_scratch(0), Index{lanes} * loads);
     weft::parallel_for(ThreadVectorRange(member, share.entries > 0 ? lanes : 0), [&](Index lane) {
-      const Array<T, loads> terms = load_terms(share, static_cast<int>(lane));
+      const Array<T, std::size_t{loads}> terms = load_terms(share, static_cast<int>(lane));
       WEFT_UNROLL
       for (int u = 0; u < loads; ++u) staged(static_cast<int>(lane) + u * lanes) = terms[u];
     });
