@@ -1,6 +1,7 @@
 // How simd_transform and simd_row_sums refuse what they cannot take.
 #pragma once
 
+#include "weft/parallel/body.hpp"
 #include "weft/simd/simd.hpp"
 #include "weft/vectorized/operands.hpp"
 
