@@ -27,8 +27,8 @@
     } else {                                                                                                \
       using Vector = typename detail::LaneStorage<std::conditional_t<wraps, detail::Unsigned<T>, T>, Lanes, \
                                                   true>::Type;                                              \
-      result.lanes_ = reinterpret_cast<decltype(lanes_)>(reinterpret_cast<Vector>(a.lanes_)                 \
-                                                             op reinterpret_cast<Vector>(b.lanes_));        \
+      result.lanes_ = reinterpret_cast<typename Storage::Type>(reinterpret_cast<Vector>(a.lanes_)           \
+                                                                   op reinterpret_cast<Vector>(b.lanes_));  \
     }                                                                                                       \
     return result;                                                                                          \
   }                                                                                                         \
@@ -48,7 +48,7 @@ concept AnySimd = detail::is_simd<V>;
 /// `Lanes` numbers, a power of two, with arithmetic lane by lane. By default they fill one vector of the
 /// instruction set that the compiler's flags choose. In a build for a GPU there is one.
 template <SimdScalar T, int Lanes, class Isa>
-class Simd {
+class Simd : detail::LanesOf<T, Lanes, Isa> {
   static_assert(Lanes > 0 && Lanes <= 64 && (Lanes & (Lanes - 1)) == 0,
                 "weft: the lanes of a Simd must be a power of two, from 1 to 64");
   static constexpr bool is_vector = detail::fits_register<T, Lanes, Isa>;
@@ -60,22 +60,13 @@ class Simd {
   using mask_type = SimdMask<detail::IntegerLike<T>, Lanes, Isa>;
 
   /// As many lanes of another type.
-  template <SimdScalar U>
+  template <class U>
   using rebind = Simd<U, Lanes, Isa>;
 
   WEFT_FUNCTION static constexpr int size() { return Lanes; }
 
   /// Zeros.
   Simd() = default;
-
-  // Where only some functions are compiled for a set, a call between the two kinds must not pass a vector in
-  // a register. A constructor that is not trivial sees to that.
-  Simd(const Simd&) = default;
-  WEFT_FORCE_INLINE Simd(const Simd& other) noexcept
-    requires(is_vector && Isa::is_chosen_at_run_time)
-      : lanes_(other.lanes_) {}
-  Simd& operator=(const Simd&) = default;
-  ~Simd() = default;
 
   /// The same value in every lane.
   template <detail::Broadcastable<T> U>
@@ -280,7 +271,7 @@ class Simd {
     }
   }
 
-  typename Storage::Type lanes_{};
+  using detail::LanesOf<T, Lanes, Isa>::lanes_;
 };
 
 }  // namespace WEFT_NAMESPACE

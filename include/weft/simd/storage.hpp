@@ -45,6 +45,25 @@ struct LaneStorage<T, Lanes, true> {
       __attribute__((vector_size(Lanes * sizeof(T)), aligned(alignof(Real<T>)), may_alias));
 };
 
+template <class T, int Lanes, class Isa,
+          bool InMemory = fits_register<T, Lanes, Isa> && Isa::is_chosen_at_run_time>
+struct LanesOf {
+  typename LaneStorage<T, Lanes, fits_register<T, Lanes, Isa>>::Type lanes_{};
+};
+
+// Where only some functions are compiled for a set, a call between the two kinds must not pass a vector in a
+// register. A copy constructor that is not trivial sees to that.
+template <class T, int Lanes, class Isa>
+struct LanesOf<T, Lanes, Isa, true> {
+  LanesOf() = default;
+  // NOLINTNEXTLINE(modernize-use-equals-default)
+  WEFT_FORCE_INLINE LanesOf(const LanesOf& other) noexcept : lanes_(other.lanes_) {}
+  LanesOf& operator=(const LanesOf&) = default;
+  ~LanesOf() = default;
+
+  typename LaneStorage<T, Lanes, true>::Type lanes_{};
+};
+
 // The signed integer as wide as a T, or as a part of a complex one.
 template <class T, std::size_t Bytes = sizeof(Real<T>)>
 using IntegerLike = std::conditional_t<
