@@ -28,7 +28,7 @@ void batch_rows(int n) {
   const Batch b = with_noise(Batch("b", count, n, n), 2);
   const Batch c("c", count, n, n);
   const Batch theirs("theirs", count, n, n);
-  const auto peer = [&] { vendor_gemm_batched(count, n, b.data(), a.data(), theirs.data()); };
+  const auto peer = [&] { vendor_gemm_batched(count, n, n, n, b.data(), a.data(), theirs.data()); };
   const auto row = [&](const char* title, const auto& out, const std::function<void()>& ours) {
     const std::string name = text("10^5 of ", n, "x", n, ", ", title);
     compare_with_vendors(name, flops(2.0 * count * n * n * n), ours, peer, [&] {

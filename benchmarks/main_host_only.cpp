@@ -1,6 +1,5 @@
 // Runs the sections named as arguments, or the main ones, and writes results.json in the working folder.
 #include <algorithm>
-#include <fstream>
 #include <iostream>
 #include <sstream>
 #include <string_view>
@@ -54,9 +53,7 @@ int main(int argc, char** argv) try {
     const auto names_it = [&](std::string_view name) { return name == section.name || name == "all"; };
     if (wanted.empty() ? section.is_main : std::ranges::any_of(wanted, names_it)) section.run();
   }
-  if (!(std::ofstream("results.json") << bench::results_as_json(configuration.str()) << std::flush)) {
-    throw std::runtime_error("results.json could not be written");
-  }
+  bench::write_results("results.json", configuration.str(), bench::recorded_rows());
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;

@@ -8,11 +8,6 @@
 
 namespace bench {
 
-template <class T>
-inline constexpr const char* type_name = std::is_same_v<T, float>    ? "float"
-                                         : std::is_same_v<T, double> ? "double"
-                                                                     : "complex";
-
 template <class T, class ALayout, class BLayout>
 double gemm_row(int m, int n, int k) {
   const std::string shape = m == n && n == k ? text(m) : text(m, "x", n, "x", k);

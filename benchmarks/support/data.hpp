@@ -7,19 +7,10 @@
 #include <stdexcept>
 #include <string>
 
+#include "support/names.hpp"
 #include "weft/random.hpp"
 
 namespace bench {
-
-using weft::Index;
-
-inline constexpr bool on_gpu = !std::is_same_v<weft::DefaultExecutionSpace::memory_space, weft::HostSpace>;
-
-template <class T>
-using RealOf = decltype(weft::real(T{}));
-
-template <class Layout>
-inline constexpr const char* layout_name = std::is_same_v<Layout, weft::LayoutLeft> ? "Left" : "Right";
 
 /// Fills a view, and its padding, with noise: uniform in [-1, 1).
 template <weft::AnyView V>

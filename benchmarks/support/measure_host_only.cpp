@@ -14,9 +14,6 @@
 namespace bench {
 namespace {
 
-constexpr double sample_seconds = 0.025;
-constexpr double seconds_per_contender = 0.5;
-
 struct Rounds {
   int least = 3;
   int most = 9;
@@ -70,23 +67,24 @@ double median(std::vector<double> values) {
 
 }  // namespace
 
-std::vector<Timing> measure(const std::vector<std::function<void()>>& contenders, void (*fence)()) {
+std::vector<Timing> measure(const std::vector<std::function<void()>>& contenders, void (*fence)(),
+                            const Pace& pace) {
   std::vector<long> calls(contenders.size(), 1);
   std::vector<std::vector<double>> seconds(contenders.size());
   const auto start = std::chrono::steady_clock::now();
   const auto spent = [&] {
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   };
-  const double budget_seconds = seconds_per_contender * static_cast<double>(contenders.size());
+  const double budget_seconds = pace.seconds_per_contender * static_cast<double>(contenders.size());
   const Rounds rounds = chosen_rounds();
   for (int round = 0; round < rounds.least || (round < rounds.most && spent() < budget_seconds); ++round) {
     for (std::size_t c = 0; c < contenders.size(); ++c) {
       // The last contender's idle threads spin for a while, and would take cores from this one's.
-      std::this_thread::sleep_for(std::chrono::milliseconds(25));
+      std::this_thread::sleep_for(std::chrono::duration<double>(pace.pause_seconds));
       double time = sample(contenders[c], fence, calls[c]);
-      // A short sample was a warm-up, and tells how many calls make a whole one.
-      while (round == 0 && time * static_cast<double>(calls[c]) < sample_seconds / 2) {
-        calls[c] = static_cast<long>(sample_seconds / time) + 1;
+      // A short sample only tells how many calls make a whole one. A stall can hide that until a later round.
+      while (time * static_cast<double>(calls[c]) < pace.sample_seconds / 2) {
+        calls[c] = static_cast<long>(pace.sample_seconds / time) + 1;
         time = sample(contenders[c], fence, calls[c]);
       }
       seconds[c].push_back(time);

@@ -12,14 +12,6 @@
 
 namespace bench {
 
-/// The pieces, one after another.
-template <class... Pieces>
-std::string text(const Pieces&... pieces) {
-  std::ostringstream out;
-  (out << ... << pieces);
-  return out.str();
-}
-
 inline void wait() { weft::fence(); }
 
 inline void start_table(const char* title, const char* peer) {

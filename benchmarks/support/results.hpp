@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 namespace bench {
 
@@ -10,12 +11,16 @@ struct Row {
   double seconds;
   double peer_seconds;
   double ratio;
-  std::string peer{};  // the fastest vendor's library, or empty
+  std::string peer{};   // the fastest vendor's library, or empty
+  std::string kind{};   // in the sweep, the kind of operation
+  bool exempt = false;  // from the sweep's mean
 };
 
 void record(const Row& row);
 
-/// The rows so far, after the lines that describe the machine. docs/performance.md gives the format.
-std::string results_as_json(const std::string& configuration);
+const std::vector<Row>& recorded_rows();
+
+/// Writes the lines that describe the machine, and then the rows. docs/performance.md gives the format.
+void write_results(const std::string& path, const std::string& configuration, const std::vector<Row>& rows);
 
 }  // namespace bench

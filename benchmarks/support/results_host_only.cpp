@@ -1,6 +1,8 @@
 // Collects the rows of a run, for a JSON file.
+#include <fstream>
 #include <iomanip>
 #include <sstream>
+#include <stdexcept>
 #include <vector>
 
 #include "support/results.hpp"
@@ -8,7 +10,7 @@
 namespace bench {
 namespace {
 
-std::vector<Row> rows;
+std::vector<Row> recorded;
 
 std::string json_string(const std::string& text) {
   std::ostringstream out;
@@ -26,18 +28,22 @@ std::string json_string(const std::string& text) {
 
 }  // namespace
 
-void record(const Row& row) { rows.push_back(row); }
+void record(const Row& row) { recorded.push_back(row); }
 
-std::string results_as_json(const std::string& configuration) {
-  std::ostringstream out;
+const std::vector<Row>& recorded_rows() { return recorded; }
+
+void write_results(const std::string& path, const std::string& configuration, const std::vector<Row>& rows) {
+  std::ofstream out(path);
   out << R"({"version": 1, "configuration": )" << json_string(configuration) << ", \"rows\": [";
   for (const Row& row : rows) {
     out << (&row == rows.data() ? "" : ",") << "\n  {\"name\": " << json_string(row.name)
         << ", \"seconds\": " << row.seconds << ", \"peer_seconds\": " << row.peer_seconds
-        << ", \"ratio\": " << row.ratio << ", \"peer\": " << json_string(row.peer) << "}";
+        << ", \"ratio\": " << row.ratio << ", \"peer\": " << json_string(row.peer);
+    if (!row.kind.empty())
+      out << ", \"kind\": " << json_string(row.kind) << ", \"exempt\": " << (row.exempt ? "true" : "false");
+    out << "}";
   }
-  out << "\n]}\n";
-  return out.str();
+  if (!(out << "\n]}\n" << std::flush)) throw std::runtime_error(path + " could not be written");
 }
 
 }  // namespace bench

@@ -12,9 +12,9 @@ enum class Level3 { symm, syrk, syr2k, trmm, trsm };
 template <class T>
 void vendor_level3(Level3 routine, bool from_right, int n, const T* a, const T* b, T* c);
 
-/// c = a b for `count` matrices of n × n that lie one after another. On a CPU, all but MKL get
+/// c = a b for `count` products of m × k by k × n that lie one after another. On a CPU, all but MKL get
 /// a parallel loop over its gemm.
-void vendor_gemm_batched(int count, int n, const double* a, const double* b, double* c);
+void vendor_gemm_batched(int count, int m, int n, int k, const double* a, const double* b, double* c);
 
 /// Readies geqrf on an m × n matrix: cuSOLVER's, or the LAPACK in OpenBLAS.
 std::function<void()> vendor_qr(int m, int n, double* a);

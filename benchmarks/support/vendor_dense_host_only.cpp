@@ -1,9 +1,7 @@
 // The vendor's level 3, batched products and QR.
 #include "support/vendor_dense.hpp"
 
-#include <tuple>
-
-#include "support/vendor.hpp"
+#include "support/vendor_calls.hpp"
 
 #ifdef WEFT_BACKEND_CUDA
 #include <cublas_v2.h>
@@ -16,36 +14,7 @@ extern "C" void dgeqrf_(const int* m, const int* n, double* a, const int* lead, 
 #endif
 
 namespace bench {
-namespace {
-
-using Complex = weft::complex<double>;
-
-template <class T, class... Functions>
-auto by_type(Functions... for_float_double_complex) {
-  return std::get<(std::is_same_v<T, float>    ? 0
-                   : std::is_same_v<T, double> ? 1
-                                               : 2)>(std::tuple(for_float_double_complex...));
-}
-
-void require_zero(int status) {
-  if (status != 0)
-    throw std::runtime_error("The vendor's library failed with status " + std::to_string(status));
-}
-
-}  // namespace
-
 #ifdef WEFT_BACKEND_CUDA
-namespace {
-
-template <class Handle, auto Create>
-Handle lasting() {
-  static Handle handle = nullptr;
-  if (handle == nullptr) require_zero(Create(&handle));
-  return handle;
-}
-
-}  // namespace
-
 template <class T>
 void vendor_level3(Level3 routine, bool from_right, int n, const T* a_data, const T* b_data, T* c_data) {
   using Theirs = std::conditional_t<std::is_same_v<T, Complex>, cuDoubleComplex, T>;
@@ -78,11 +47,11 @@ void vendor_level3(Level3 routine, bool from_right, int n, const T* a_data, cons
   }
 }
 
-void vendor_gemm_batched(int count, int n, const double* a, const double* b, double* c) {
+void vendor_gemm_batched(int count, int m, int n, int k, const double* a, const double* b, double* c) {
   const double one = 1;
   const double zero = 0;
-  require_zero(cublasDgemmStridedBatched(lasting<cublasHandle_t, cublasCreate>(), CUBLAS_OP_N, CUBLAS_OP_N, n,
-                                         n, n, &one, a, n, n * n, b, n, n * n, &zero, c, n, n * n, count));
+  require_zero(cublasDgemmStridedBatched(lasting<cublasHandle_t, cublasCreate>(), CUBLAS_OP_N, CUBLAS_OP_N, m,
+                                         n, k, &one, a, m, m * k, b, k, k * n, &zero, c, m, m * n, count));
 }
 
 std::function<void()> vendor_qr(int m, int n, double* a) {
@@ -96,9 +65,6 @@ std::function<void()> vendor_qr(int m, int n, double* a) {
 }
 
 #else
-// The selected library's function of this name and type.
-#define SELECTED(name) \
-  reinterpret_cast<decltype(name)*>(vendor_symbol(#name))  // NOLINT(bugprone-macro-parentheses)
 #define ROUTINE(real, complex) \
   by_type<T>(SELECTED(cblas_s##real), SELECTED(cblas_d##real), SELECTED(cblas_z##complex))
 
@@ -124,21 +90,21 @@ void vendor_level3(Level3 routine, bool from_right, int n, const T* a, const T* 
   }
 }
 
-void vendor_gemm_batched(int count, int n, const double* a, const double* b, double* c) {
+void vendor_gemm_batched(int count, int m, int n, int k, const double* a, const double* b, double* c) {
   using Strided = void(int, int, int, int, int, int, double, const double*, int, int, const double*, int, int,
                        double, double*, int, int, int);
   // OpenBLAS has this function too, but 0.3.34's refuses these valid arguments.
   auto* const batched = reinterpret_cast<Strided*>(vendor_symbol("cblas_dgemm_batch_strided"));
   if (batched != nullptr && vendor_symbol("openblas_get_config") == nullptr)
-    return batched(CblasColMajor, CblasNoTrans, CblasNoTrans, n, n, n, 1, a, n, n * n, b, n, n * n, 0, c, n,
-                   n * n, count);
+    return batched(CblasColMajor, CblasNoTrans, CblasNoTrans, m, n, k, 1, a, m, m * k, b, k, k * n, 0, c, m,
+                   m * n, count);
   // BLIS would start threads of its own inside this loop's.
   auto* const set_threads =
       reinterpret_cast<void (*)(std::int64_t)>(vendor_symbol("bli_thread_set_num_threads"));
   if (set_threads != nullptr) set_threads(1);
-  weft::parallel_for("gemm", count, [=, gemm = SELECTED(cblas_dgemm)](weft::Index k) {
-    gemm(CblasColMajor, CblasNoTrans, CblasNoTrans, n, n, n, 1, a + k * n * n, n, b + k * n * n, n, 0,
-         c + k * n * n, n);
+  weft::parallel_for("gemm", count, [=, gemm = SELECTED(cblas_dgemm)](weft::Index i) {
+    gemm(CblasColMajor, CblasNoTrans, CblasNoTrans, m, n, k, 1, a + i * m * k, m, b + i * k * n, k, 0,
+         c + i * m * n, m);
   });
   if (set_threads != nullptr) set_threads(weft::DefaultExecutionSpace().concurrency());
 }
