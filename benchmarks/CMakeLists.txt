@@ -1,4 +1,4 @@
-# Builds the benchmark program and weft-study. Only they link a vendor's BLAS, as the peer to beat.
+# Builds the benchmark programs and weft-study. Only they link a vendor's BLAS, as the peer to beat.
 find_package(benchmark REQUIRED)
 
 # Where a short loop happens to lie can change its speed by a tenth, which would drown what is compared.
@@ -9,10 +9,16 @@ set_target_properties(weft_vendor PROPERTIES WEFT_HOST_ONLY ON)
 target_include_directories(weft_vendor PUBLIC .)
 target_link_libraries(weft_vendor PRIVATE weft::weft weft_warnings)
 
-set(main_sources blas.cpp views.cpp support/measure_host_only.cpp support/results_host_only.cpp)
+add_library(weft_measure STATIC support/measure_host_only.cpp support/results_host_only.cpp)
+target_include_directories(weft_measure PUBLIC .)
+target_link_libraries(weft_measure PRIVATE benchmark::benchmark weft_warnings)
+
+add_library(weft_by_hand STATIC)
+target_link_libraries(weft_by_hand PRIVATE weft_vendor weft::weft weft_warnings)
+
+set(main_sources blas.cpp views.cpp)
 add_library(weft_main_sections STATIC ${main_sources})
-set_property(SOURCE support/measure_host_only.cpp support/results_host_only.cpp PROPERTY WEFT_HOST_ONLY ON)
-target_link_libraries(weft_main_sections PUBLIC weft_vendor PRIVATE benchmark::benchmark weft::weft weft_warnings)
+target_link_libraries(weft_main_sections PUBLIC weft_vendor weft_measure PRIVATE weft::weft weft_warnings)
 
 # The other sections take minutes to compile, so the main ones also have a program to themselves.
 weft_add_program(weft_main_benchmarks main_host_only.cpp)
@@ -22,14 +28,14 @@ target_link_libraries(weft_main_benchmarks PRIVATE weft_main_sections)
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *.cpp)
 list(REMOVE_ITEM sources ${main_sources})
 weft_add_program(weft_benchmarks ${sources})
-target_link_libraries(weft_benchmarks PRIVATE weft_main_sections)
+target_link_libraries(weft_benchmarks PRIVATE weft_main_sections weft_by_hand)
 
 if(WEFT_BACKEND STREQUAL "cuda")
-  target_sources(weft_benchmarks PRIVATE by_hand/gpu.cu)
+  target_sources(weft_by_hand PRIVATE by_hand/gpu.cu)
   target_link_libraries(weft_vendor PRIVATE CUDA::cublas CUDA::cusolver)
-  target_link_libraries(weft_benchmarks PRIVATE CUDA::cusparse)
+  target_link_libraries(weft_by_hand PRIVATE CUDA::cusparse)
 else()
-  target_sources(weft_benchmarks PRIVATE by_hand/cpu.cpp)
+  target_sources(weft_by_hand PRIVATE by_hand/cpu.cpp)
   if(WEFT_BACKEND STREQUAL "serial")
     set_source_files_properties(by_hand/cpu.cpp PROPERTIES COMPILE_OPTIONS -fopenmp-simd)
   endif()
@@ -40,7 +46,12 @@ else()
   target_link_options(weft_vendor INTERFACE LINKER:--no-as-needed)
 endif()
 
-add_subdirectory(study)
+add_subdirectory(sweep)
+
+option(WEFT_BUILD_STUDY "Build weft-study with the benchmarks (needs CLI11 and nlohmann-json)" ON)
+if(WEFT_BUILD_STUDY)
+  add_subdirectory(study)
+endif()
 
 if(WEFT_BUILD_MPI)
   add_subdirectory(mpi)

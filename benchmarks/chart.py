@@ -1,4 +1,4 @@
-"""Draws the ratios of one or more results.json files as one chart.
+"""Draws the ratios of one or more results.json, sweep.json or fixed.json files as one chart.
 
 usage: python3 benchmarks/chart.py chart.svg "2 cores=build/bench-openmp/results.json" ...
 """
@@ -29,31 +29,45 @@ GROUPS = {
     "layout copy": r"deep_copy",
 }
 
+TICKS = [0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3, 5, 10, 20, 50, 100]
+
+
+def read_points(path: Path) -> list[tuple[str, float]]:
+    """Gives the label and the ratio of each row that the chart shows. A row with a kind has that as its label."""
+    rows = json.loads(path.read_text(encoding="utf-8"))["rows"]
+    grouped = [
+        (label, row["ratio"])
+        for label, pattern in GROUPS.items()
+        for row in rows
+        if "kind" not in row and re.match(pattern, row["name"])
+    ]
+    return grouped + [
+        (row["kind"] + (", not in the mean" if row["exempt"] else ""), row["ratio"]) for row in rows if "kind" in row
+    ]
+
 
 def main(output: str, runs: list[str]) -> None:
     """Each run is a name, an equals sign and a path."""
+    series = [(name, read_points(Path(path))) for name, _, path in (run.partition("=") for run in runs)]
+    labels = list(dict.fromkeys(label for _, points in series for label, _ in points))
     plt.rcParams.update({"svg.fonttype": "none", "svg.hashsalt": "weft", "text.parse_math": False})
-    figure, axes = plt.subplots(figsize=(8, 6), layout="constrained")
-    for place, run in enumerate(runs):
-        name, _, path = run.partition("=")
-        rows = json.loads(Path(path).read_text(encoding="utf-8"))["rows"]
+    figure, axes = plt.subplots(figsize=(8, max(6, 1 + len(labels) / 5)), layout="constrained")
+    for place, (name, points) in enumerate(series):
         shift = (place - (len(runs) - 1) / 2) * 0.7 / len(runs)
-        points = [
-            (row["ratio"], line + shift)
-            for line, pattern in enumerate(GROUPS.values())
-            for row in rows
-            if re.match(pattern, row["name"])
-        ]
-        axes.scatter([x for x, _ in points], [y for _, y in points], s=16, marker="os^D"[place % 4], label=name)
+        lines = [labels.index(label) + shift for label, _ in points]
+        axes.scatter([ratio for _, ratio in points], lines, s=16, marker="os^D"[place % 4], label=name)
     axes.axvline(1, color="grey", linewidth=1, zorder=0)
     axes.set_xscale("log")
-    ticks = [0.5, 0.7, 1, 1.5, 2, 3, 5]
+    ratios = [0.5, 5, *(ratio for _, points in series for _, ratio in points)]
+    ticks = [tick for tick in TICKS if min(ratios) <= tick <= max(ratios)]
     axes.set_xticks(ticks, [str(tick) for tick in ticks])
     axes.xaxis.set_minor_locator(NullLocator())
-    axes.set_yticks(range(len(GROUPS)), list(GROUPS))
-    axes.invert_yaxis()
+    axes.set_yticks(range(len(labels)), labels)
+    axes.set_ylim(len(labels), -1)
+    axes.grid(axis="y", color="0.93")
+    axes.set_axisbelow(True)
     axes.set_xlabel("the peer's time over weft's: to the right of 1, weft is faster")
-    axes.legend(loc="lower right")
+    axes.legend(loc="best")
     figure.savefig(output, metadata={"Date": None})
 
 

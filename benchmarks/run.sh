@@ -4,8 +4,18 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 source cmake/prerequisites.sh
 
-usage="usage: benchmarks/run.sh [--backend serial|openmp|cuda] [-D<CMake option>=<value>...] [section...]"
-weft_read_arguments "$@"
+usage="usage: benchmarks/run.sh [--backend serial|openmp|cuda] [-D<CMake option>=<value>...] [section...]
+The sections sweep and fixed also take --seed N, --draws N, --only KIND,KIND/ROW,... and --quick."
+arguments=() sweep_options=()
+while (($# > 0)); do
+  case $1 in
+    --seed=* | --draws=* | --only=* | --quick) sweep_options+=("$1") ;;
+    --seed | --draws | --only) sweep_options+=("$1=${2-}"); (($# > 1)) && shift ;;
+    *) arguments+=("$1") ;;
+  esac
+  shift
+done
+weft_read_arguments "${arguments[@]}"
 [[ $backend != checked ]] || weft_refuse_argument "--backend checked"
 packages=(g++ cmake ninja-build libbenchmark-dev libcli11-dev nlohmann-json3-dev python3-matplotlib)
 [[ $backend == cuda ]] || packages+=(libopenblas-openmp-dev)
@@ -16,24 +26,27 @@ unset OPENBLAS_CORETYPE OPENBLAS_L2_SIZE
 export OMP_PROC_BIND=${OMP_PROC_BIND:-spread}
 out=build/bench-$backend
 
-# weft-study has the sections "study", its quick set, and "layout". weft_benchmarks has the others.
-study='' sections=()
+# weft-study has the sections "study", its quick set, and "layout". weft_sweep has "sweep" and "fixed", and
+# weft_benchmarks has the others.
+study='' sweeps=() sections=()
 ((${#words[@]} > 0)) || study=quick
 for word in "${words[@]}"; do
   case $word in
     study) study=quick ;;
     layout) study=${study:-layout} ;;
-    all) study=quick sections+=(all) ;;
+    sweep | fixed) sweeps+=("$word") ;;
+    all) study=quick sweeps=(sweep fixed) sections+=(all) ;;
     *) sections+=("$word") ;;
   esac
 done
 program=''
 ((${#words[@]} > 0)) || program=weft_main_benchmarks
 ((${#sections[@]} == 0)) || program=weft_benchmarks
+((${#sweeps[@]} > 0 || ${#sweep_options[@]} == 0)) || weft_refuse_argument "${sweep_options[0]}"
 
 cmake --preset "bench-$backend" --log-level=WARNING "${options[@]}"
 cmake --build --preset "bench-$backend" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROCESSORS_ONLN)}" \
-  --target ${study:+weft-study} ${program:+"$program"}
+  --target ${study:+weft-study} ${program:+"$program"} ${sweeps[0]:+weft_sweep}
 
 [[ -z $study ]] || "$out/benchmarks/weft-study" "$study" --output "$out/study"
 if [[ -n $program ]]; then
@@ -42,3 +55,17 @@ if [[ -n $program ]]; then
   [[ -z $study ]] || echo "The study's report is $out/study.html."
 fi
 [[ $backend != openmp ]] || ((${#words[@]} > 0)) || benchmarks/compile_time/run.sh
+
+if ((${#sweeps[@]} > 0)); then
+  # The rows that passed are still drawn if another fails, which gives a status of 1.
+  status=0
+  (cd "$out" && benchmarks/weft_sweep "${sweep_options[@]}" "${sweeps[@]}") || status=$?
+  ((status <= 1)) || exit "$status"
+  python=python3
+  "$python" -c 'import matplotlib' 2>/dev/null || python=/usr/bin/python3
+  for section in "${sweeps[@]}"; do
+    "$python" benchmarks/chart.py "$out/$section.svg" "$backend=$out/$section.json"
+    echo "The ratios are also in $out/$section.json, and drawn in $out/$section.svg."
+  done
+  exit "$status"
+fi

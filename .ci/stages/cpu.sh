@@ -74,5 +74,5 @@ stage_benchmarks() {
   weft_require "${benchmark_libraries[@]}" "${mpi[@]}" valgrind
   configure benchmarks bench-openmp -O0 -DCMAKE_CXX_COMPILER=g++ -DWEFT_BUILD_TESTS=ON -DWEFT_BUILD_MPI=ON
   cmake --build "$out/benchmarks" --target benchmarks/all
-  ctest --test-dir "$out/benchmarks" --no-tests=error -R '^weft-study/'
+  ctest --test-dir "$out/benchmarks" --no-tests=error -R '^weft(-study|_sweep)/'
 }
