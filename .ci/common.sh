@@ -26,7 +26,7 @@ cuda_include() { nvcc --dryrun -x cu -c /dev/null 2>&1 | sed -nE 's/^#\$ INCLUDE
 
 # Configures $out/<name> from a preset. The third argument stands in for the flags of a Release build.
 configure() {
-  weft_require g++ cmake ninja-build catch2 libeigen3-dev gfortran python3-numpy
+  weft_require g++ cmake ninja-build catch2 libeigen3-dev libmpfr-dev gfortran python3-numpy
   cmake --preset "$2" -B "$out/$1" -DWEFT_WARNINGS_AS_ERRORS=ON -DCMAKE_CXX_FLAGS_RELEASE="$3" "${@:4}"
 }
 

@@ -47,7 +47,7 @@ if(NOT WEFT_BACKEND STREQUAL "checked")
 endif()
 
 # These test what an optimiser could change: kernels' captures, the order of sums, and the vector kernels.
-set(optimized_folders captures same_bits simd tile blas fast_math)
+set(optimized_folders captures same_bits simd tile blas fast_math maths)
 
 foreach(folder IN LISTS folders)
   set(sources ${all_sources})
@@ -94,6 +94,16 @@ target_compile_definitions(test_kokkos PRIVATE WEFT_TEST_TOOL="$<TARGET_FILE:kok
 add_dependencies(test_kokkos kokkos_tool)
 if(TARGET test_same_bits)
   _weft_use_strict_fp(test_same_bits PRIVATE)
+endif()
+
+find_path(WEFT_MPFR_INCLUDE_DIR mpfr.h)
+find_library(WEFT_MPFR_LIBRARY mpfr)
+if(WEFT_MPFR_INCLUDE_DIR AND WEFT_MPFR_LIBRARY AND NOT CMAKE_CROSSCOMPILING)
+  target_compile_definitions(test_maths PRIVATE WEFT_TEST_MPFR)
+  target_include_directories(test_maths SYSTEM PRIVATE "${WEFT_MPFR_INCLUDE_DIR}")
+  target_link_libraries(test_maths PRIVATE "${WEFT_MPFR_LIBRARY}")
+else()
+  message(STATUS "weft: the maths functions are checked against long double, as MPFR is missing")
 endif()
 
 weft_find_python(WEFT_NUMPY_PYTHON numpy "A Python that has NumPy")

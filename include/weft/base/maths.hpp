@@ -7,6 +7,7 @@
 #include <numbers>
 
 #include "weft/base/complex_maths.hpp"
+#include "weft/base/maths/functions.hpp"
 
 namespace WEFT_NAMESPACE {
 
@@ -16,14 +17,14 @@ namespace numbers = std::numbers;  // NOLINT(misc-unused-alias-decls)
 /// The standard functions themselves, which nvcc provides on the GPU. So they never clash with std's.
 // NOLINTBEGIN(misc-unused-using-decls)
 using std::abs, std::fabs, std::fmod, std::remainder, std::fma, std::fmax, std::fmin, std::fdim;
-using std::acos, std::asin, std::atan, std::atan2, std::cos, std::sin, std::tan;
-using std::acosh, std::asinh, std::atanh, std::cosh, std::sinh, std::tanh;
-using std::cbrt, std::hypot, std::pow, std::sqrt;
+using std::acos, std::asin, std::atan, std::atan2, std::tan;
+using std::acosh, std::asinh, std::atanh, std::cosh, std::sinh;
+using std::cbrt, std::hypot, std::sqrt;
 using std::ceil, std::floor, std::nearbyint, std::rint, std::round, std::trunc;
 using std::clamp, std::max, std::min;
 using std::copysign, std::frexp, std::ldexp, std::logb, std::modf, std::nextafter;
-using std::erf, std::erfc, std::lgamma, std::tgamma;
-using std::exp, std::exp2, std::expm1, std::log, std::log10, std::log1p, std::log2;
+using std::erfc, std::lgamma, std::tgamma;
+using std::exp2, std::expm1, std::log10, std::log1p, std::log2;
 using std::isfinite, std::isinf, std::isnan, std::signbit;
 // NOLINTEND(misc-unused-using-decls)
 

@@ -11,6 +11,14 @@
     return V([&](int lane) WEFT_DETAIL_INLINED { return weft::name(x[lane]); }); \
   }
 
+#define WEFT_DETAIL_WHOLE_VECTORS(name, Function)                           \
+  template <AnySimd V>                                                      \
+    requires(!std::is_integral_v<typename V::value_type>)                   \
+  WEFT_FORCE_INLINE V name(const V& x) {                                    \
+    return detail::of_lanes<detail::maths::Function>(                       \
+        [](auto lane) WEFT_DETAIL_INLINED { return weft::name(lane); }, x); \
+  }
+
 // Either operand may be a number. Each form must be more specialised than the standard library's templates.
 #define WEFT_DETAIL_OF_TWO(name, condition, ...)                                                           \
   template <class T, int Lanes, class Isa>                                                                 \
@@ -33,6 +41,34 @@
                      }))
 
 namespace WEFT_NAMESPACE {
+namespace detail {
+
+// One of weft's own functions: on a real vector at once, and otherwise by `of_lane`.
+template <class Function, class OfLane, class T, int Lanes, class Isa, class... Rest>
+WEFT_FORCE_INLINE Simd<T, Lanes, Isa> of_lanes(const OfLane& of_lane, const Simd<T, Lanes, Isa>& x,
+                                               const Rest&... rest) {
+  using V = Simd<T, Lanes, Isa>;
+  constexpr int most = lanes_of<Isa, T>;
+  if constexpr (!maths::exact_arithmetic || is_complex<T> || most == 1 || Lanes * sizeof(T) < 16) {
+    return V([&](int lane) WEFT_DETAIL_INLINED { return of_lane(x[lane], rest[lane]...); });
+  } else if constexpr (Lanes <= most) {
+    V y;
+    WEFT_IF_HOST(maths::Forms<Function, maths::file_flags, T, T, typename Rest::value_type...>::vector(
+                     SimdAccess::lanes(y), SimdAccess::lanes(x), SimdAccess::lanes(rest)...);)
+    return y;
+  } else {
+    using Part = SimdOf<Isa, T>;
+    V y;
+    for (int first = 0; first < Lanes; first += most) {
+      of_lanes<Function>(of_lane, Part::load(&SimdAccess::lanes(x)[first]),
+                         Part::load(&SimdAccess::lanes(rest)[first])...)
+          .store(&SimdAccess::lanes(y)[first]);
+    }
+    return y;
+  }
+}
+
+}  // namespace detail
 
 template <class T, int Lanes, class Isa>
   requires(!std::is_integral_v<T>)
@@ -117,19 +153,27 @@ WEFT_FORCE_INLINE V rsqrt(const V& x) {
 WEFT_DETAIL_OF_TWO(min, std::is_arithmetic_v<T>, weft::select(b < a, b, a))
 WEFT_DETAIL_OF_TWO(max, std::is_arithmetic_v<T>, weft::select(a < b, b, a))
 
+WEFT_DETAIL_OF_TWO(pow, !std::is_integral_v<T>,
+                   detail::of_lanes<detail::maths::Pow>([](T x, T y)
+                                                            WEFT_DETAIL_INLINED { return weft::pow(x, y); },
+                                                        a, b))
+
 // clang-format off
-WEFT_DETAIL_LANE_BY_LANE(exp)   WEFT_DETAIL_LANE_BY_LANE(exp2)  WEFT_DETAIL_LANE_BY_LANE(expm1)
-WEFT_DETAIL_LANE_BY_LANE(log)   WEFT_DETAIL_LANE_BY_LANE(log2)  WEFT_DETAIL_LANE_BY_LANE(log1p)
-WEFT_DETAIL_LANE_BY_LANE(sin)   WEFT_DETAIL_LANE_BY_LANE(cos)   WEFT_DETAIL_LANE_BY_LANE(tan)
+WEFT_DETAIL_WHOLE_VECTORS(exp, Exp) WEFT_DETAIL_WHOLE_VECTORS(log, Log) WEFT_DETAIL_WHOLE_VECTORS(tanh, Tanh)
+WEFT_DETAIL_WHOLE_VECTORS(sin, Sin) WEFT_DETAIL_WHOLE_VECTORS(cos, Cos) WEFT_DETAIL_WHOLE_VECTORS(erf, Erf)
+
+WEFT_DETAIL_LANE_BY_LANE(exp2)  WEFT_DETAIL_LANE_BY_LANE(expm1)
+WEFT_DETAIL_LANE_BY_LANE(log2)  WEFT_DETAIL_LANE_BY_LANE(log1p)
+WEFT_DETAIL_LANE_BY_LANE(tan)
 WEFT_DETAIL_LANE_BY_LANE(asin)  WEFT_DETAIL_LANE_BY_LANE(acos)  WEFT_DETAIL_LANE_BY_LANE(atan)
-WEFT_DETAIL_LANE_BY_LANE(sinh)  WEFT_DETAIL_LANE_BY_LANE(cosh)  WEFT_DETAIL_LANE_BY_LANE(tanh)
+WEFT_DETAIL_LANE_BY_LANE(sinh)  WEFT_DETAIL_LANE_BY_LANE(cosh)
 WEFT_DETAIL_LANE_BY_LANE(asinh) WEFT_DETAIL_LANE_BY_LANE(acosh) WEFT_DETAIL_LANE_BY_LANE(atanh)
 WEFT_DETAIL_LANE_BY_LANE(floor) WEFT_DETAIL_LANE_BY_LANE(ceil)  WEFT_DETAIL_LANE_BY_LANE(trunc)
 WEFT_DETAIL_LANE_BY_LANE(round) WEFT_DETAIL_LANE_BY_LANE(rint)  WEFT_DETAIL_LANE_BY_LANE(fabs)
-WEFT_DETAIL_LANE_BY_LANE(log10) WEFT_DETAIL_LANE_BY_LANE(cbrt)  WEFT_DETAIL_LANE_BY_LANE(erf)
+WEFT_DETAIL_LANE_BY_LANE(log10) WEFT_DETAIL_LANE_BY_LANE(cbrt)
 WEFT_DETAIL_LANE_BY_LANE(erfc)  WEFT_DETAIL_LANE_BY_LANE(tgamma) WEFT_DETAIL_LANE_BY_LANE(lgamma)
 
-WEFT_DETAIL_TWO_LANE_BY_LANE(pow)  WEFT_DETAIL_TWO_LANE_BY_LANE(atan2) WEFT_DETAIL_TWO_LANE_BY_LANE(hypot)
+WEFT_DETAIL_TWO_LANE_BY_LANE(atan2) WEFT_DETAIL_TWO_LANE_BY_LANE(hypot)
 WEFT_DETAIL_TWO_LANE_BY_LANE(fmod) WEFT_DETAIL_TWO_LANE_BY_LANE(fmin)  WEFT_DETAIL_TWO_LANE_BY_LANE(fmax)
 WEFT_DETAIL_TWO_LANE_BY_LANE(copysign)
 // clang-format on
@@ -137,5 +181,6 @@ WEFT_DETAIL_TWO_LANE_BY_LANE(copysign)
 }  // namespace WEFT_NAMESPACE
 
 #undef WEFT_DETAIL_LANE_BY_LANE
+#undef WEFT_DETAIL_WHOLE_VECTORS
 #undef WEFT_DETAIL_OF_TWO
 #undef WEFT_DETAIL_TWO_LANE_BY_LANE
