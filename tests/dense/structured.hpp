@@ -52,11 +52,14 @@ class Structured {
         REQUIRE((b.read().values == x.values));
       });
       const auto v = whole(n, 1);
-      const auto vector = place(v);
-      blas::trmv(triangle, diagonal, operand(matrix), vector.vector());
-      REQUIRE((vector.read().values == plain_product(T{1}, a, v).values));
-      blas::trsv(triangle, diagonal, operand(matrix), vector.vector());
-      REQUIRE((vector.read().values == v.values));
+      const auto of_v = plain_product(T{1}, a, v);
+      for_each_instruction_set([&] {
+        const auto vector = place(v);
+        blas::trmv(triangle, diagonal, operand(matrix), vector.vector());
+        REQUIRE((vector.read().values == of_v.values));
+        blas::trsv(triangle, diagonal, operand(matrix), vector.vector());
+        REQUIRE((vector.read().values == v.values));
+      });
     }
   }
 
@@ -75,9 +78,11 @@ class Structured {
       REQUIRE((out.read().values ==
                plus(left ? plain_product(alpha, a, b) : plain_product(alpha, b, a), T{3}, c).values));
       const auto x = whole(n, 1);
-      const auto y = place(Dense<T>(n, 1, not_a_number<T>()));
-      blas::hemv(triangle, alpha, operand(matrix), place(x).vector(), 0, y.vector());
-      REQUIRE((y.read().values == plain_product(alpha, a, x).values));
+      for_each_instruction_set([&] {
+        const auto y = place(Dense<T>(n, 1, not_a_number<T>()));
+        blas::hemv(triangle, alpha, operand(matrix), place(x).vector(), 0, y.vector());
+        REQUIRE((y.read().values == plain_product(alpha, a, x).values));
+      });
     }
   }
 

@@ -30,6 +30,25 @@ TEST_CASE("an infinity in B reaches just the rows of a triangular product that d
   CHECK((out.read().values == b.values));
 }
 
+TEST_CASE("an infinity in x reaches just the rows of trmv and trsv that depend on it") {
+  const bool left = GENERATE(false, true);
+  const bool lower = GENERATE(false, true);
+  const Placed<double> a("a", Dense<double>(300, 300, 1), {left});
+  Dense<double> x(300, 1, 0);
+  x(141, 0) = INFINITY;
+  const Placed<double> product("x", x, {});
+  const Placed<double> solution("x", x, {});
+  const auto triangle = lower ? Triangle::Lower : Triangle::Upper;
+  blas::trmv(triangle, Diagonal::NonUnit, weft::conjugate(a.strided()), product.vector());
+  blas::trsv(triangle, Diagonal::NonUnit, weft::conjugate(a.strided()), solution.vector());
+  for (const auto& found : {product.read(), solution.read()}) {
+    int wrong = 0;
+    for (Index i = 0; i < 300; ++i)
+      wrong += (lower ? i < 141 : i > 141) == std::isfinite(found(i, 0)) ? 0 : 1;
+    CHECK(wrong == 0);
+  }
+}
+
 TEST_CASE("an alpha of zero reads no input, and misuse is named") {
   const Placed<double> bad("a", Dense<double>(3, 3, NAN), {});
   const auto a = weft::conjugate(bad.strided());

@@ -1,4 +1,5 @@
 // Level 1 of the BLAS, where the reference test programs do not reach: long vectors, extremes and misuse.
+#include "support/instruction_sets.hpp"
 #include "support/matrices.hpp"
 #include "weft/blas.hpp"
 
@@ -64,6 +65,25 @@ TEST_CASE("iamax gives the first of the largest from 0") {
   CHECK(blas::iamax(view_of<double>({0, 0})) == 0);
   CHECK(blas::iamax(view_of<double>({INFINITY, NAN, NAN})) == 1);
   CHECK(blas::iamax(view_of<double>({})) == -1);
+}
+
+TEMPLATE_TEST_CASE("iamax finds the first of several equal peaks or NaNs anywhere", "", float, Complex) {
+  using T = TestType;
+  std::mt19937 random(5);
+  for (int trial = 0; trial < 60; ++trial) {
+    std::vector<T> values(1 + random() % (trial % 10 == 0 ? 200'000 : 700));
+    for (T& value : values) value = number<T>(static_cast<int>(random() % 7) - 3, 0);
+    const T peak = trial % 3 == 0 ? not_a_number<T>() : trial % 3 == 1 ? T(-INFINITY) : number<T>(-4, 2);
+    std::size_t first = values.size();
+    for (int copies = 0; copies < 3; ++copies) {
+      const std::size_t place = random() % values.size();
+      values[place] = peak;
+      first = std::min(first, place);
+    }
+    const auto x = view_of(values);
+    CAPTURE(trial, values.size());
+    for_each_instruction_set([&] { CHECK(blas::iamax(x) == static_cast<Index>(first)); });
+  }
 }
 
 TEST_CASE("dsdot keeps what a sum of floats would lose") {

@@ -2,12 +2,15 @@
 #pragma once
 
 #include "weft/blas/arguments.hpp"
+#include "weft/kernels/vectorized.hpp"
 
 namespace WEFT_NAMESPACE {
 namespace detail {
 
 template <class Sum, bool Conjugates, class X, class Y>
 struct DotTerms {
+  using cost = CheapTerms;
+
   X x;
   Y y;
 
@@ -19,6 +22,8 @@ struct DotTerms {
 
 template <class X>
 struct SquareTerms {
+  using cost = CheapTerms;
+
   X x;
   double scale;
   double zero;  // adding it keeps -ffast-math from moving the scale out of the square
@@ -33,32 +38,13 @@ struct SquareTerms {
   }
 };
 
-// The BLAS's cheap stand-in for the modulus.
-template <class T>
-WEFT_FORCE_INLINE Real<T> sum_of_parts(const T& x) {
-  if constexpr (is_complex<T>) {
-    return std::abs(x.real()) + std::abs(x.imag());
-  } else if constexpr (std::is_unsigned_v<T>) {
-    return x;
-  } else {
-    return static_cast<T>(std::abs(x));
-  }
-}
-
 template <class X>
 struct SizeTerms {
+  using cost = CheapTerms;
+
   X x;
 
   WEFT_FORCE_INLINE void operator()(Index i, RealIn<X>& sum) const { sum += sum_of_parts(x(i)); }
-};
-
-template <class X>
-struct LargestTerms {
-  X x;
-
-  WEFT_FORCE_INLINE void operator()(Index i, ValLocScalar<RealIn<X>, Index>& best) const {
-    keep_extreme_location<false>(best, {sum_of_parts(x(i)), i});
-  }
 };
 
 template <class Sum, class Space, class Terms>
@@ -157,10 +143,10 @@ detail::RealIn<X> asum(const X& x) {
 template <Input<1> X, SpaceFor<X> Space>
 Index iamax(const Space& space, const X& x) {
   detail::check_readable("iamax", detail::named("x", x));
-  ValLocScalar<detail::RealIn<X>, Index> best{};
-  weft::parallel_reduce("iamax", RangePolicy<Space>(space, 0, x.size()), detail::LargestTerms<X>{x},
-                        MaxLoc<detail::RealIn<X>>(best));
-  return x.size() == 0 ? -1 : best.loc;
+  const detail::ProfiledLaunch profiled(space, "iamax", Event::reduce);
+  if (x.size() == 0) return -1;
+  return detail::Kernels<Space>::place_of_largest(space, "iamax",
+                                                  detail::matrix_of<const typename X::value_type>(x));
 }
 
 template <Input<1> X>

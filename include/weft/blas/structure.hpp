@@ -72,32 +72,6 @@ void for_each_off_diagonal(Index n, Index edge, bool lower, const Visit& visit) 
   }
 }
 
-// multiply_matrices, or for a Vector the streaming kernel of gemv. Level 2 so never compiles a tile kernel.
-template <bool Vector, class Space, class T, bool ALeft, bool Left>
-void multiply_columns(const Space& space, const char* label, T alpha, const Matrix<const T, ALeft>& a,
-                      const Matrix<const T, Left>& b, T beta, const Matrix<T, Left>& out,
-                      const Batches& batches = {}) {
-  if constexpr (Vector) {
-    for (Index k = 0; k < batches.count; ++k) {
-      run_gemv(space, label, a.moved_by(k * batches.a_step), b.moved_by(k * batches.b_step),
-               Update<T>{alpha, beta, out.moved_by(k * batches.out_step)});
-    }
-  } else {
-    multiply_matrices(space, label, alpha, a, b, beta, out, batches);
-  }
-}
-
-// Adds the products of these blocks of `a` with the rows of b that they meet.
-template <bool Vector, class Space, class T, bool ALeft, bool Left>
-void add_block_products(const Space& space, const char* label, const DiagonalBlocks& blocks, T alpha,
-                        const Matrix<const T, ALeft>& a, const Matrix<const T, Left>& b,
-                        const Matrix<T, Left>& out) {
-  multiply_columns<Vector>(
-      space, label, alpha, a.block(blocks.rows, blocks.columns), b.rows_in(blocks.columns), T{1},
-      out.rows_in(blocks.rows),
-      {blocks.count, blocks.step_in(a), blocks.step * b.row_stride, blocks.step * out.row_stride});
-}
-
 // How many lines of this length a routine copies at a time: enough for products at full speed, and few
 // enough to bound the workspace.
 template <class Space, class T>

@@ -24,41 +24,18 @@ struct SymmetricMatrix {
   }
 };
 
-// The part of a product with a vector that falls to the squares on the diagonal.
-template <class T>
-struct DiagonalSquares {
-  SymmetricMatrix<T> a;
-  Matrix<const T, true> x;
-  Update<T> update;
-  Index size;
-
-  WEFT_FUNCTION void operator()(Index i) const {
-    const Index first = i / size * size;
-    const Index end = min(first + size, x.rows);
-    T sum{};
-    WEFT_UNROLL_BY(8)
-    for (Index p = first; p < end; ++p) sum += a(i, p) * x(p, 0);
-    update(i, 0, sum);
-  }
-};
-
 template <class Space, class T>
 void run_symv(const Space& space, const char* label, SymmetricMatrix<T> a, const Matrix<const T, true>& x,
               const Update<T>& update) {
+  if (x.rows == 0) return;
   if (update.alpha == T{0}) return scale_output(space, label, update);
   if (!a.stored.leans_left()) {  // the same matrix, through its other triangle
     a = a.transposed();
     a.stored.conjugated = a.stored.conjugated != a.hermitian;
   }
-  const Index edge = Kernels<Space>::symv_diagonal_block;
-  launch_range(space, label, Range{0, x.rows, least_parallel_elements / edge},
-               DiagonalSquares<T>{a, x, update, edge});
-  const auto mirror = a.hermitian ? a.stored.adjoint() : a.stored.transposed();
-  for_each_off_diagonal(x.rows, edge, a.lower, [&](const DiagonalBlocks& blocks) {
-    add_block_products<true>(space, label, blocks, update.alpha, a.stored, x, update.out);
-    add_block_products<true>(space, label, {blocks.columns, blocks.rows, blocks.count, blocks.step},
-                             update.alpha, mirror, x, update.out);
-  });
+  Kernels<Space>::triangle_product(
+      space, label, TriangleAndVector<T, TriangleUse::symmetric>{a.stored, x, a.lower, false, a.hermitian},
+      update);
 }
 
 template <class T>

@@ -8,7 +8,7 @@ namespace WEFT_NAMESPACE {
 namespace detail {
 
 // Works on b from the left.
-template <bool Vector, class Space, class T, bool ALeft>
+template <class Space, class T, bool ALeft>
 struct TriangularMatrix {
   const Space& space;
   const char* label;
@@ -17,17 +17,54 @@ struct TriangularMatrix {
   bool unit;
 
   // Solves for the half that depends on nothing else, takes it out of the other, and solves for that.
-  template <bool Left>
-  void solve(T alpha, const Matrix<T, Left>& b, Interval rows) const {
-    const Index edge = Kernels<Space>::template triangle_size<T>(b.columns);
-    if (rows.size() <= edge)
-      return Kernels<Space>::template triangles<true>(space, label, triangles(alpha, b, rows));
+  // It tells both steps whether they are the first to change their rows.
+  template <class SolveSmall, class TakeOut>
+  void solve_by_halves(Interval rows, Index edge, bool first, const SolveSmall& solve_small,
+                       const TakeOut& take_out) const {
+    if (rows.size() <= edge) return solve_small(rows, first);
     const Index middle = rows.begin + round_up(rows.size() / 2, edge);
     const auto corner = DiagonalBlocks::between(lower, {rows.begin, middle}, {middle, rows.end});
-    solve(alpha, b, corner.columns);
-    multiply_columns<Vector>(space, label, T{-1}, a.block(corner.rows, corner.columns),
-                             b.rows_in(corner.columns).readonly(), alpha, b.rows_in(corner.rows));
-    solve(T{1}, b, corner.rows);
+    solve_by_halves(corner.columns, edge, first, solve_small, take_out);
+    take_out(corner, first);
+    solve_by_halves(corner.rows, edge, false, solve_small, take_out);
+  }
+
+  template <bool Left>
+  void solve(T alpha, const Matrix<T, Left>& b) const {
+    solve_by_halves(
+        {0, a.rows}, Kernels<Space>::template triangle_size<T>(b.columns), true,
+        [&](Interval rows, bool first) {
+          Kernels<Space>::template triangles<true>(space, label, triangles(first ? alpha : T{1}, b, rows));
+        },
+        [&](const DiagonalBlocks& corner, bool first) {
+          multiply_matrices(space, label, T{-1}, a.block(corner.rows, corner.columns),
+                            b.rows_in(corner.columns).readonly(), first ? alpha : T{1},
+                            b.rows_in(corner.rows));
+        });
+  }
+
+  void solve_vector(const Matrix<T, true>& x) const {
+    solve_by_halves(
+        {0, a.rows}, Kernels<Space>::longest_vector_solve, true,
+        [&](Interval rows, bool /*first*/) {
+          Kernels<Space>::vector_solve(space, label, triangles(T{1}, x, rows));
+        },
+        [&](const DiagonalBlocks& corner, bool /*first*/) {
+          run_gemv(space, label, a.block(corner.rows, corner.columns), x.rows_in(corner.columns).readonly(),
+                   Update<T>{T{-1}, T{1}, x.rows_in(corner.rows)});
+        });
+  }
+
+  void multiply_vector(const Matrix<T, true>& x) const {
+    const Update<T> overwrite{T{1}, T{0}, x};
+    if constexpr (ALeft) {
+      const TriangleAndVector<T, TriangleUse::as_stored> job{a, x.readonly(), lower, unit, false};
+      Kernels<Space>::triangle_product(space, label, job, overwrite);
+    } else {
+      const TriangleAndVector<T, TriangleUse::transposed> job{a.transposed(), x.readonly(), !lower, unit,
+                                                              false};
+      Kernels<Space>::triangle_product(space, label, job, overwrite);
+    }
   }
 
   // With a copy of b to read, the blocks do not wait for each other.
@@ -41,7 +78,11 @@ struct TriangularMatrix {
       copy_matrix(space, old.matrix(), panel.readonly());
       Kernels<Space>::template triangles<false>(space, label, triangles(alpha, panel, {0, a.rows}));
       for_each_off_diagonal(a.rows, edge, lower, [&](const DiagonalBlocks& blocks) {
-        add_block_products<Vector>(space, label, blocks, alpha, a, old.matrix().readonly(), panel);
+        const Matrix<const T, Left> from = old.matrix().readonly();
+        multiply_matrices(
+            space, label, alpha, a.block(blocks.rows, blocks.columns), from.rows_in(blocks.columns), T{1},
+            panel.rows_in(blocks.rows),
+            {blocks.count, blocks.step_in(a), blocks.step * from.row_stride, blocks.step * panel.row_stride});
       });
     }
   }
@@ -59,9 +100,13 @@ void run_triangular(const Space& space, const char* label, const Matrix<const T,
   if (b.rows == 0 || b.columns == 0) return;
   if (alpha == T{0})
     return scale_output(space, label, Update<T>{alpha, T{0}, b.template with_layout<true>()});
-  const TriangularMatrix<Vector, Space, T, ALeft> matrix{space, label, a, lower, unit};
-  if constexpr (Solves) {
-    matrix.solve(alpha, b, {0, a.rows});
+  const TriangularMatrix<Space, T, ALeft> matrix{space, label, a, lower, unit};
+  if constexpr (Vector && Solves) {
+    matrix.solve_vector(b);
+  } else if constexpr (Vector) {
+    matrix.multiply_vector(b);
+  } else if constexpr (Solves) {
+    matrix.solve(alpha, b);
   } else {
     matrix.multiply(alpha, b);
   }

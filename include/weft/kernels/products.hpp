@@ -1,10 +1,11 @@
-// Defines the tiles, small products and triangles for every manifest of this build.
+// Defines the tiles, the small products and all kernels for triangles for every manifest of this build.
 #pragma once
 
 #include "weft/kernels/cpu/interleaved_products.hpp"
 #include "weft/kernels/cpu/small_products.hpp"
 #include "weft/kernels/cpu/team_product.hpp"
 #include "weft/kernels/cpu/tiles.hpp"
+#include "weft/kernels/cpu/triangle_vector.hpp"
 #include "weft/kernels/cpu/triangles.hpp"
 #include "weft/kernels/generic/tiles.hpp"
 #include "weft/kernels/kernels.hpp"
@@ -16,5 +17,7 @@
 #include "weft/kernels/gpu/small_products.hpp"
 #include "weft/kernels/gpu/team_product.hpp"
 #include "weft/kernels/gpu/tiles.hpp"
+#include "weft/kernels/gpu/triangle_product.hpp"
 #include "weft/kernels/gpu/triangles.hpp"
+#include "weft/kernels/gpu/vector_solve.hpp"
 #endif

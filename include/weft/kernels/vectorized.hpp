@@ -1,6 +1,7 @@
-// Defines `transform` and `row_sums` for every manifest of this build.
+// Defines `transform`, `row_sums` and `place_of_largest` for every manifest of this build.
 #pragma once
 
+#include "weft/kernels/cpu/largest.hpp"
 #include "weft/kernels/cpu/row_sums.hpp"
 #include "weft/kernels/cpu/transform.hpp"
 #include "weft/kernels/kernels.hpp"

@@ -25,7 +25,8 @@ void parallel_reduce(std::string_view label, const Policy& policy, const Body& b
   using Tag = typename decltype(full)::work_tag;
   const auto reducer = detail::make_reducer<Space, Tag>(label, body, results...);
   using Reducer = std::remove_const_t<decltype(reducer)>;
-  const auto iterations = detail::iterations_of(full);
+  auto iterations = detail::iterations_of(full);
+  if constexpr (detail::HasCheapTerms<Body>) iterations.serial_limit = detail::CheapTerms::serial_limit;
   using Terms =
       detail::BodyTerms<detail::BoundBody<Space, Tag, Body>, Reducer,
                         detail::takes_int<Body, Tag, typename Reducer::Parameters, decltype(iterations)>>;

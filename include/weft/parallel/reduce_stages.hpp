@@ -5,6 +5,14 @@
 
 namespace WEFT_NAMESPACE::detail {
 
+// The `cost` of weft's own bodies that take about a cycle for a term. A user's may take any time.
+struct CheapTerms {
+  static constexpr Index serial_limit = 8192;
+};
+
+template <class Body>
+concept HasCheapTerms = std::is_same_v<typename Body::cost, CheapTerms>;
+
 // Memory for `count` partial results, and for at least one.
 template <class Space, class Reducer>
 class Partials {
@@ -90,7 +98,8 @@ template <class Space, class Reducer>
 void join_partials(const Space& space, std::string_view label, const Reducer& reducer,
                    typename Reducer::Value* partials, Index count) {
   if constexpr (Reducer::small) {
-    launch_reduce(space, label, Range{0, count, 8192}, PartialTerms<Reducer>{reducer, partials}, reducer);
+    launch_reduce(space, label, Range{0, count, CheapTerms::serial_limit},
+                  PartialTerms<Reducer>{reducer, partials}, reducer);
   } else {
     fold_large_values(space, label, reducer, partials, count);
   }

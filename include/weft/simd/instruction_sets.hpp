@@ -30,6 +30,10 @@
     const Vector both[] = {a, b};                                                                   \
     to = Vector{both[I / sizeof...(I)][I % sizeof...(I)]...};                                       \
   }                                                                                                 \
+  template <class Vector>                                                                           \
+  [[__VA_ARGS__]] static void keep_greater(Vector& into, const Vector& other) {                     \
+    into = other > into ? other : into;                                                             \
+  }                                                                                                 \
   template <Relation Wanted, class Mask, class Vector>                                              \
   [[__VA_ARGS__]] static void compare(Mask& to, const Vector& a, const Vector& b) {                 \
     if constexpr (Wanted == Relation::less) to = reinterpret_cast<Mask>(a < b);                     \

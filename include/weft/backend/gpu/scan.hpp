@@ -9,7 +9,7 @@
 
 #include "weft/backend/gpu/grid.hpp"
 #include "weft/backend/gpu/memory.hpp"
-#include "weft/backend/gpu/warp.hpp"
+#include "weft/backend/gpu/published_value.hpp"
 #include "weft/backend/order.hpp"
 
 namespace WEFT_NAMESPACE::detail {
@@ -22,43 +22,19 @@ static_assert(scan_warps >= 2 && scan_warps <= Gpu::warp_lanes);
 inline constexpr int scan_level_bits = std::countr_zero(unsigned{Gpu::warp_lanes});
 inline constexpr int scan_levels = ceil_div(31, scan_level_bits);
 
-// Each 32 bits of a value travel with a flag in one atomic word, so a reader needs no fence. Each value has a
-// line of the level-2 cache to itself: hundreds of blocks poll, and sharing lines costs a scan an eighth of
-// its speed.
+// Each node has a line of the level-2 cache to itself: hundreds of blocks poll, and sharing lines costs a
+// scan an eighth of its speed.
 template <class Value>
-struct alignas(128) PublishedValue {
-  static constexpr int count = (sizeof(Value) + 3) / 4;
-  unsigned long long words[count];
-
-  WEFT_DEVICE void publish(const Value& value) {
-    unsigned long long* next = words;
-    move_by_words(value, [&](unsigned word) {
-      Gpu::Atomics::store(next++, (1ULL << 32) | word);
-      return word;
-    });
-  }
-
-  WEFT_DEVICE void wait_for(Value& value) const {
-    for (bool complete = false; !complete;) {
-      complete = true;
-      const unsigned long long* next = words;
-      value = move_by_words(value, [&](unsigned /*old*/) {
-        const unsigned long long word = Gpu::Atomics::load(next++);
-        complete &= word >> 32 != 0;
-        return static_cast<unsigned>(word);
-      });
-    }
-  }
-};
+using PublishedNode = PublishedValue<Value, 128>;
 
 // Zeroed before each scan.
 template <class Value>
 struct ScanScratch {
   unsigned* claimed;
-  PublishedValue<Value>* nodes;  // level after level
-  Value* total;                  // or null
+  PublishedNode<Value>* nodes;  // level after level
+  Value* total;                 // or null
 
-  WEFT_DEVICE PublishedValue<Value>& node(int level, unsigned position) const {
+  WEFT_DEVICE PublishedNode<Value>& node(int level, unsigned position) const {
     std::size_t place = position;
     for (int below = 0; below < level; ++below) place += Gpu::grid_size().x >> (below * scan_level_bits);
     return nodes[place];
@@ -251,17 +227,17 @@ void launch_scan(const Gpu::Space& space, std::string_view label, const Range& r
                           << " terms is too long for one launch");
   }
   if (wants_total && reducer.waits()) refuse_capture(space, "wait for the total of the scan", label);
-  struct alignas(PublishedValue<Value>) Head {
+  struct alignas(PublishedNode<Value>) Head {
     Value total;
     alignas(8) unsigned claimed;
   };
   const std::size_t bytes = sizeof(Head) + static_cast<std::size_t>(tiles + tiles / (Gpu::warp_lanes / 2)) *
-                                               sizeof(PublishedValue<Value>);
+                                               sizeof(PublishedNode<Value>);
   const Workspace<Gpu::Memory> workspace(space, bytes);
   auto* const head = workspace.as<Head>();
   zero_bytes(space, head, bytes);
   Value* const total = !wants_total ? nullptr : reducer.waits() ? &head->total : reducer.place();
-  const ScanScratch<Value> scratch{&head->claimed, reinterpret_cast<PublishedValue<Value>*>(head + 1), total};
+  const ScanScratch<Value> scratch{&head->claimed, reinterpret_cast<PublishedNode<Value>*>(head + 1), total};
   Gpu::launch(space, label, {dim3_of(tiles), {scan_threads}},
               ScanKernel<Value>{range.begin, range.count, scratch}, terms, reducer);
   if (!wants_total || !reducer.waits()) return;

@@ -43,6 +43,9 @@ struct CpuKernels : GenericKernels {
   static constexpr Index least_prefetched_bytes = 64 << 10;
   static constexpr Index prefetch_bytes_ahead = 2048;
 
+  template <class Space, class Vector>
+  static Index place_of_largest(const Space& space, std::string_view label, const Vector& x);
+
   template <class T, class Operand, class Space, class Body>
   static void tiles(const Space& space, std::string_view label, const Tiles& shape, const Body& body);
   template <class T, class Operand, class Space, class Body>
@@ -101,8 +104,17 @@ struct CpuKernels : GenericKernels {
   // With fewer columns than this, packing the triangle costs more than it saves.
   static constexpr Index least_triangle_columns = 4;
 
+  template <class Space, class Job, class Output>
+  static void triangle_product(const Space& space, std::string_view label, const Job& job,
+                               const Output& update);
+  template <class Space, class Job>
+  static void vector_solve(const Space& space, std::string_view label, const Job& job);
+  // A product's panels are about this wide on average, unless that makes more than `most_parts`.
+  static constexpr Index triangle_panel_columns = 48;
+  // One thread solves this many rows. A product between two such solves is worth sharing.
+  static constexpr Index longest_vector_solve = 256;
+
   // The rest of the BLAS.
-  static constexpr Index symv_diagonal_block = 32;
   static constexpr Index syrk_diagonal_block = 96;
   static constexpr Index mirrored_block_rows = 64;
   static constexpr Index panel_bytes = Index{16} << 20;

@@ -35,6 +35,10 @@ struct GenericKernels {
     return 1;
   }
 
+  // The index of the first NaN or else the first largest element, in a vector that is not empty. It waits.
+  template <class Space, class Vector>
+  static Index place_of_largest(const Space& space, std::string_view label, const Vector& x);
+
   // Calls body(tile) for each tile of a product's result, and likewise says into how many parts to cut its
   // depth.
   template <class T, class Operand, class Space, class Body>
@@ -71,8 +75,16 @@ struct GenericKernels {
     return 32;
   }
 
+  // Multiplies one vector with a stored triangle, and may write the result over it. Solves one in place, with
+  // no factor. A longer solve than `longest_vector_solve` is cut into several, with products between them.
+  template <class Space, class Job, class Output>
+  static void triangle_product(const Space& space, std::string_view label, const Job& job,
+                               const Output& update);
+  template <class Space, class Job>
+  static void vector_solve(const Space& space, std::string_view label, const Job& job);
+  static constexpr Index longest_vector_solve = 32;
+
   // The rest of the BLAS.
-  static constexpr Index symv_diagonal_block = 256;
   static constexpr Index syrk_diagonal_block = 256;
   static constexpr Index mirrored_block_rows = 16;        // of a loop that reads half its elements transposed
   static constexpr Index panel_bytes = Index{128} << 20;  // what symm, syr2k and trmm copy at a time

@@ -104,6 +104,13 @@ struct GpuKernels : GpuBlockSizes {
     return sizeof(T) <= 8 ? 64 : 32;
   }
 
+  template <class Space, class Job, class Output>
+  static void triangle_product(const Space& space, std::string_view label, const Job& job,
+                               const Output& update);
+  template <class Space, class Job>
+  static void vector_solve(const Space& space, std::string_view label, const Job& job);
+  static constexpr Index longest_vector_solve = Index{1} << 30;
+
   template <class Key, class Value>
   using Sort = GpuSort<Key, Value>;
 };
