@@ -67,6 +67,11 @@ class Gpu {
     fibers_ = nullptr;
   }
 
+  template <class Kernel, class Body>
+  static KernelResources resources_of(std::string_view /*label*/) {
+    return {};
+  }
+
   static Dim3 thread_index() { return place_in(grid_.threads, thread_); }
   static Dim3 block_index() { return place_in(grid_.blocks, block_); }
   static Dim3 block_size() { return grid_.threads; }

@@ -81,9 +81,9 @@ TEST_CASE("a late tile of a scan finds its prefix on every level", "[large]") {
   using namespace weft::detail;
   // Each tile's total is 1, so a node's is the number of tiles under it.
   constexpr unsigned tile = 0b1'010011'100101'110001;
-  std::vector<PublishedValue<long>> nodes;
+  std::vector<PublishedNode<long>> nodes;
   for (long under = 1; under <= tile; under *= Gpu::warp_lanes) {
-    PublishedValue<long> node{};
+    PublishedNode<long> node{};
     node.publish(under);
     nodes.insert(nodes.end(), static_cast<std::size_t>((tile + 1) / under), node);
   }
@@ -119,6 +119,24 @@ TEST_CASE("teams reduce, scan and broadcast at this warp width") {
   weft::parallel_reduce(weft::TeamPolicy<Model>(2, size, lanes), kernel, members);
   CHECK(wrong == 0);
   CHECK(members == Index{2} * size);
+}
+
+TEST_CASE("teams that share a warp keep their own scratch and sums") {
+  using Member = weft::TeamMember<Model>;
+  const auto [size, lanes] = GENERATE(table<int, int>({{Gpu::warp_lanes, 1}, {7, 1}, {3, 4}, {1, 1}}));
+  constexpr int league = 61;
+  std::vector<int> sums(league);
+  weft::parallel_for(weft::TeamPolicy<Model>(league, size, lanes).set_scratch_size(0, weft::PerTeam(4)),
+                     [&sums](const Member& member) {
+                       auto* const mark = static_cast<int*>(member.team_shmem().get_shmem(4));
+                       const auto team = static_cast<std::size_t>(member.league_rank());
+                       weft::single(weft::PerTeam(member), [&] { *mark = static_cast<int>(team); });
+                       member.team_barrier();
+                       weft::parallel_reduce(
+                           weft::TeamVectorRange(member, 50), [&](int, int& sum) { sum += *mark; },
+                           sums[team]);
+                     });
+  for (int team = 0; team < league; ++team) CHECK(sums.data()[team] == 50 * team);
 }
 
 TEST_CASE("a box and a transposition reach each element once at this warp width") {

@@ -5,6 +5,7 @@
 
 #include "weft/backend/hooks.hpp"
 #include "weft/backend/host/atomics.hpp"
+#include "weft/backend/host/boxes.hpp"
 #include "weft/backend/host/copy.hpp"
 #include "weft/backend/host/loops.hpp"
 #include "weft/backend/host/partials.hpp"

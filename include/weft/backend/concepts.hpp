@@ -104,10 +104,11 @@ concept BackendTeam =
       { team.scratch(0) } -> std::same_as<char*>;
       team.barrier();
       team.join_lanes();                          // a barrier for one member's lanes
-      team.for_own_league_ranks(Index{}, visit);  // visit(league rank, whether it is this team's first)
-      team.template for_own_share<TeamLevel::all>(Interval{}, visit);
+      team.for_own_league_ranks(Index{}, visit);  // visit(league rank), with barriers between
+      team.template for_own_share<TeamLevel::all, int>(Interval{}, visit);  // it may count in `int`
       { team.template place<TeamLevel::all>() } -> std::same_as<int>;
       { team.template count<TeamLevel::all>() } -> std::same_as<int>;
+      { team.template reduce<TeamLevel::all>(reducer, value) } -> std::same_as<double>;
       { team.template scan<TeamLevel::all>(reducer, value) } -> std::same_as<Scanned<double>>;
       team.template broadcast<TeamLevel::members>(value, 0);
     };
@@ -201,6 +202,7 @@ concept GpuThreads =
       mask = G::whole_warp;
       G::most_blocks_x + G::most_blocks_yz + G::least_resident_threads;
       G::launch(space, "label", {}, body, body);
+      G::template resources_of<archetypes::Body, archetypes::Body>("label").shared_bytes;
       word = G::thread_index().x + G::block_index().y + G::block_size().z + G::grid_size().x;
       { G::template shared_variable<int, G>() } -> std::same_as<int&>;
       { G::dynamic_shared_memory() } -> std::same_as<void*>;

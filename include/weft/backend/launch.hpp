@@ -61,10 +61,12 @@ struct Teams {
 };
 
 struct TeamLimits {
-  Index automatic_threads;
+  Index least_automatic_threads;
+  Index most_automatic_threads;
   Index most_lanes;
   Index scratch_bytes[2];
-  Index resident_threads;  // zero on a CPU
+  Index resident_threads;          // zero on a CPU
+  Index scratch_bytes_per_thread;  // at level 0, as much as leaves them all resident
 };
 
 // Who shares a loop or a value: the members, one member's lanes, or all lanes of all members.

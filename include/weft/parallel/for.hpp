@@ -17,8 +17,8 @@ void run_for(const Space& space, std::string_view label, const Range& range, con
 
 template <bool TakesInt, class Space, int Rank, bool Left, class Body>
 void run_for(const Space& space, std::string_view label, const Box<Rank, Left>& box, const Body& body) {
-  if constexpr (TakesInt && on_host<Space>) {
-    launch_box<int>(space, label, box, body);
+  if constexpr (on_host<Space>) {
+    launch_users_box<std::conditional_t<TakesInt, int, Index>>(space, label, box, body);
   } else {
     launch_box(space, label, box, body);
   }

@@ -30,9 +30,10 @@ class ScratchSpace {
   /// The next `bytes`, aligned to 16 or to `alignment`, a power of two. They are not initialised. Members
   /// that make the same calls get the same team memory. Aborts if too little is left.
   WEFT_FORCE_INLINE void* get_shmem(IndexLike auto bytes, Index alignment = detail::scratch_alignment) const {
-    const auto address = static_cast<Index>(reinterpret_cast<std::uintptr_t>(memory_));
-    const Index first =
-        used_ + (-(address + used_) & (detail::max(alignment, detail::scratch_alignment) - 1));
+    // The memory starts aligned to 16. So unless more is asked for, a fixed-size view has a constant offset.
+    const bool plain = alignment <= detail::scratch_alignment;
+    const Index address = plain ? 0 : static_cast<Index>(reinterpret_cast<std::uintptr_t>(memory_));
+    const Index first = used_ + (-(address + used_) & ((plain ? detail::scratch_alignment : alignment) - 1));
     const auto wanted = static_cast<Index>(bytes);
     if (wanted < 0 || wanted > bytes_ - first) detail::fail_scratch(wanted, detail::max(bytes_ - first, 0));
     used_ = first + wanted;

@@ -32,21 +32,22 @@ class CheckedTeam : public HostTeam {
 
   template <class Visit>
   void for_own_league_ranks(Index league_size, const Visit& visit) const {
-    HostTeam::for_own_league_ranks(league_size, [&](Index team, bool /*first*/) {
+    const Interval own = own_league_ranks(league_size);
+    for (Index team = own.begin; team < own.end; ++team) {
       if (rank() == 0) {
         running().leave();
         mark_unwritten(league_->scratch, league_->scratch_bytes);
         running().schedule.enter_team();
       }
       resume();
-      visit(team, true);
+      visit(team);
       arrive(Meeting::end);
-    });
+    }
   }
 
   WEFT_DETAIL_CONVERTS_INDICES_BEGIN
   // Neighbouring indices go to neighbouring threads, as on a GPU.
-  template <TeamLevel Level, class Visit>
+  template <TeamLevel Level, class Counter, class Visit>
   void for_own_share(Interval range, const Visit& visit) const {
     const int lanes = Level == TeamLevel::members ? 1 : running().schedule.lanes();
     const bool outer = std::exchange(running().in_nested_loop, true);
@@ -73,6 +74,11 @@ class CheckedTeam : public HostTeam {
     const Scanned<Value> result = HostTeam::scan<Level>(reducer, value);
     if (count<Level>() > 1) resume();
     return result;
+  }
+
+  template <TeamLevel Level, class Reducer, class Value>
+  Value reduce(const Reducer& reducer, const Value& value) const {
+    return scan<Level>(reducer, value).total;
   }
 
   template <TeamLevel Level, class Value>
@@ -118,10 +124,12 @@ struct TeamOf<Checked> {
 
 // Level 0 has the room of an H100's block, so that what fits here fits there.
 inline TeamLimits team_limits(const Checked& /*space*/) {
-  return {.automatic_threads = 64,
+  return {.least_automatic_threads = 64,
+          .most_automatic_threads = 64,
           .most_lanes = 1,
           .scratch_bytes = {Index{223} << 10, Index{1} << 30},
-          .resident_threads = 0};
+          .resident_threads = 0,
+          .scratch_bytes_per_thread = 0};
 }
 
 template <class Body>

@@ -38,8 +38,12 @@ struct Gpu {
   template <KernelStart Start = KernelStart::in_order, class Kernel, class... Bodies>
   static void launch(const Cuda& space, std::string_view label, const GpuGrid& grid, const Kernel& kernel,
                      const Bodies&... bodies) {
-    constexpr void (*entry)(Kernel, Bodies...) = gpu_kernel<Kernel, Bodies...>;
-    launch_kernel<entry, Start>(space, label, grid, kernel, bodies...);
+    launch_kernel<kernel_entry<Kernel, Bodies...>(), Start>(space, label, grid, kernel, bodies...);
+  }
+
+  template <class Kernel, class Body>
+  static KernelResources resources_of(std::string_view label) {
+    return kernel_resources<kernel_entry<Kernel, Body>()>(label);
   }
 
   static WEFT_DEVICE void await_earlier_kernels() {

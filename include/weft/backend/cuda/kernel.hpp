@@ -22,6 +22,32 @@ __global__ void __launch_bounds__(Kernel::most_threads, Kernel::least_blocks)
   kernel(terms, reducer);
 }
 
+// The same for a small body of a user's. nvcc then holds its members in registers from the start. Read in
+// place, one that bounds a loop and is used in it too keeps that loop from being unrolled. A large body stays
+// in place, as each thread may have to copy a plain parameter whose address it uses.
+template <class Kernel, class Body>
+__global__ void __launch_bounds__(Kernel::most_threads, Kernel::least_blocks)
+    gpu_kernel_by_value(const Kernel kernel, const Body body) {
+  kernel(body);
+}
+
+template <class Kernel, class Terms, class Reducer>
+__global__ void __launch_bounds__(Kernel::most_threads, Kernel::least_blocks)
+    gpu_kernel_by_value(const Kernel kernel, const Terms terms,
+                        const WEFT_DETAIL_GRID_CONSTANT Reducer reducer) {
+  kernel(terms, reducer);
+}
+
+template <class Kernel, class Body, class... Others>
+constexpr auto kernel_entry() {
+  using Entry = void (*)(Kernel, Body, Others...);
+  if constexpr (sizeof(Body) <= 512 && !bounds_check && requires { Kernel::runs_users_code; }) {
+    return Entry{gpu_kernel_by_value<Kernel, Body, Others...>};
+  } else {
+    return Entry{gpu_kernel<Kernel, Body, Others...>};
+  }
+}
+
 template <auto Kernel>
 cudaFuncAttributes kernel_attributes(std::string_view label) {
   cudaFuncAttributes attributes{};
@@ -52,6 +78,16 @@ template <auto Kernel>
 bool awaits_earlier_kernels(std::string_view label) {
   static const bool waits = kernel_attributes<Kernel>(label).ptxVersion >= 90;
   return waits;
+}
+
+template <auto Kernel>
+KernelResources kernel_resources(std::string_view label) {
+  static const KernelResources resources = [&] {
+    const CudaDeviceGuard device;
+    const cudaFuncAttributes attributes = kernel_attributes<Kernel>(label);
+    return KernelResources{attributes.numRegs, attributes.sharedSizeBytes};
+  }();
+  return resources;
 }
 
 // A kernel may use more than 48 KiB of shared memory only after it has asked to.

@@ -18,10 +18,13 @@ inline void refuse_capture(const GpuRuntime::Space& space, const char* action, s
 inline TeamLimits team_limits(const GpuRuntime::Space& /*space*/) {
   const GpuDevice& device = GpuRuntime::device();
   const Index kept_back = most_team_threads / device.warp_lanes * Index{largest_scan_value_bytes};
-  return {.automatic_threads = 128,
+  return {.least_automatic_threads = device.warp_lanes,
+          .most_automatic_threads = 256,
           .most_lanes = device.warp_lanes,
           .scratch_bytes = {static_cast<Index>(device.shared_bytes_per_block) - kept_back, Index{1} << 30},
-          .resident_threads = Index{device.processors} * device.threads_per_processor};
+          .resident_threads = Index{device.processors} * device.threads_per_processor,
+          .scratch_bytes_per_thread =
+              static_cast<Index>(device.shared_bytes_per_block) / device.threads_per_processor};
 }
 
 }  // namespace WEFT_NAMESPACE::detail

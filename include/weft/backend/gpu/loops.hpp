@@ -22,6 +22,7 @@ WEFT_DEVICE Index thread_on_device() {
 struct RangeKernel {
   static constexpr int most_threads = loop_block_threads;
   static constexpr int least_blocks = 0;
+  static constexpr bool runs_users_code = true;
 
   Index begin;
   Index count;
@@ -43,37 +44,36 @@ void launch_range(const Gpu::Space& space, std::string_view label, const Range& 
   }
 }
 
-// The part of a box that one grid covers. Its axes x and y are the two fastest dimensions, and z is all
-// others.
-struct GridPart {
-  Point<3> begin;
-  Point<3> end;
-};
-
+// A grid covers a part of a box. Its axes x and y are the two fastest dimensions, and z is all others. A
+// light body takes hardly longer than its indices, so those have 32 bits for as long as they can.
 template <int Rank, bool Left>
 struct BoxKernel {
   static constexpr int most_threads = loop_block_threads;
   static constexpr int least_blocks = 0;
+  static constexpr bool runs_users_code = true;
 
-  GridPart part;
-  Box<Rank, Left> box;
+  Dim3 size;
+  Box<Rank, Left> box;  // it begins where the part does, except along several dimensions of z
+  Index first_z;
 
   template <class Body>
   WEFT_DEVICE void operator()(const Body& body) const {
-    const Index x = part.begin[0] + Index{Gpu::block_index().x} * Gpu::block_size().x + Gpu::thread_index().x;
-    const Index y = part.begin[1] + (Gpu::block_index().y * Gpu::block_size().y + Gpu::thread_index().y);
-    Index z = part.begin[2] + (Gpu::block_index().z * Gpu::block_size().z + Gpu::thread_index().z);
-    if (x >= part.end[0] || y >= part.end[1] || z >= part.end[2]) return;
+    const unsigned x = Gpu::block_index().x * Gpu::block_size().x + Gpu::thread_index().x;
+    const unsigned y = Gpu::block_index().y * Gpu::block_size().y + Gpu::thread_index().y;
+    const unsigned z = Gpu::block_index().z * Gpu::block_size().z + Gpu::thread_index().z;
+    if (x >= size.x || (Rank > 1 && y >= size.y) || (Rank > 2 && z >= size.z)) return;
     Point<Rank> point = box.begin;
-    WEFT_UNROLL
-    for (int k = 0; k < Rank; ++k) {
-      const int d = box.dimension(k);
-      if (k < 2 || k + 1 >= Rank) {
-        point[d] += k == 0 ? x : k == 1 ? y : z;
-      } else {
-        point[d] += z % box.extent[d];
-        z /= box.extent[d];
+    point[box.dimension(0)] += x;
+    if constexpr (Rank > 1) point[box.dimension(1)] += y;
+    if constexpr (Rank == 3) point[box.dimension(2)] += z;
+    if constexpr (Rank > 3) {
+      Index rest = first_z + z;
+      WEFT_UNROLL
+      for (int k = 2; k + 1 < Rank; ++k) {
+        point[box.dimension(k)] += rest % box.extent[box.dimension(k)];
+        rest /= box.extent[box.dimension(k)];
       }
+      point[box.dimension(Rank - 1)] += rest;
     }
     call_at(body, point, std::make_index_sequence<Rank>{});
   }
@@ -91,7 +91,7 @@ inline Point<3> choose_block(const Point<3>& extent, const Point<3>& hint) {
       size = room;
       while (size > Gpu::warp_lanes && round_up(extent[0], size) - extent[0] > extent[0] / 16) size /= 2;
     }
-    block[axis] = min(size, axis == 2 ? min(room, 64) : room);
+    block[axis] = min(size, axis == 2 ? min(room, most_threads_along_z) : room);
     room /= block[axis];
   }
   return block;
@@ -108,20 +108,23 @@ void launch_box(const Gpu::Space& space, std::string_view label, const Box<Rank,
     if (k < 3) hint[k] = box.tile[box.dimension(k)];
   }
   const Point<3> block = choose_block(extent, hint);
-  const Point<3> reach{block[0] * Gpu::most_blocks_x, block[1] * Gpu::most_blocks_yz,
+  const Point<3> reach{INT32_MAX / block[0] * block[0], block[1] * Gpu::most_blocks_yz,
                        block[2] * Gpu::most_blocks_yz};
   const auto as_dim3 = [](const Point<3>& p) { return dim3_of(p[0], p[1], p[2]); };
   for (Index z = 0; z < extent[2]; z += reach[2]) {
     for (Index y = 0; y < extent[1]; y += reach[1]) {
       for (Index x = 0; x < extent[0]; x += reach[0]) {
-        GridPart part{{x, y, z}, {}};
+        const Point<3> first{x, y, z};
+        Box<Rank, Left> part = box;
+        Point<3> size{};
         Point<3> blocks{};
         for (int axis = 0; axis < 3; ++axis) {
-          const Index size = min(reach[axis], extent[axis] - part.begin[axis]);
-          part.end[axis] = part.begin[axis] + size;
-          blocks[axis] = ceil_div(size, block[axis]);
+          size[axis] = min(reach[axis], extent[axis] - first[axis]);
+          blocks[axis] = ceil_div(size[axis], block[axis]);
+          if (axis < (Rank > 3 ? 2 : Rank)) part.begin[box.dimension(axis)] += first[axis];
         }
-        Gpu::launch(space, label, {as_dim3(blocks), as_dim3(block)}, BoxKernel<Rank, Left>{part, box}, body);
+        Gpu::launch(space, label, {as_dim3(blocks), as_dim3(block)},
+                    BoxKernel<Rank, Left>{as_dim3(size), part, z}, body);
       }
     }
   }

@@ -38,6 +38,7 @@ template <class Value>
 struct ReduceKernel {
   static constexpr int most_threads = small_value_lanes;
   static constexpr int least_blocks = 0;
+  static constexpr bool runs_users_code = true;
 
   Index begin;
   RangeOrder order;

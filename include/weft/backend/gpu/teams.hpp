@@ -1,164 +1,88 @@
-// Runs team launches on the GPU: a team is a thread block, with vector lanes along x and members along y.
+// Runs team launches on the GPU. A block has vector lanes along x, members along y, and teams along z.
 #pragma once
 
 #include "weft/backend/gpu/blocks.hpp"
 #include "weft/backend/gpu/memory.hpp"
-#include "weft/backend/gpu/warp.hpp"
-#include "weft/backend/order.hpp"
+#include "weft/backend/gpu/team.hpp"
 
 namespace WEFT_NAMESPACE::detail {
 
-// Host code sees these functions too, inside users' kernels, but never runs them.
-#define WEFT_DETAIL_ON_DEVICE(...) WEFT_IF_DEVICE(__VA_ARGS__) WEFT_IF_HOST(std::abort();)
+inline constexpr int small_team_threads = 256;
 
-class GpuTeam {
- public:
-  WEFT_DEVICE GpuTeam(char* near, char* far) : near_(near), far_(far) {}
+// Each kernel is compiled for three kinds of team. For a warp of members, which AUTO mostly chooses, the
+// compiler knows the shape. Small teams may use all the registers that they want, and a large one can start.
+enum class TeamKind { one_warp, small, large };
 
-  WEFT_FORCE_INLINE static Index team_index() { WEFT_DETAIL_ON_DEVICE(return Gpu::block_index().x;) }
-  WEFT_FORCE_INLINE static int rank() {
-    WEFT_DETAIL_ON_DEVICE(return static_cast<int>(Gpu::thread_index().y);)
-  }
-  WEFT_FORCE_INLINE static int size() { WEFT_DETAIL_ON_DEVICE(return static_cast<int>(Gpu::block_size().y);) }
-  WEFT_FORCE_INLINE static int lane() {
-    WEFT_DETAIL_ON_DEVICE(return static_cast<int>(Gpu::thread_index().x);)
-  }
-  WEFT_FORCE_INLINE static int lanes() {
-    WEFT_DETAIL_ON_DEVICE(return static_cast<int>(Gpu::block_size().x);)
-  }
-  WEFT_FORCE_INLINE static Index team_count() { WEFT_DETAIL_ON_DEVICE(return Gpu::grid_size().x;) }
-  WEFT_FORCE_INLINE char* scratch(int level) const { return level == 0 ? near_ : far_; }
-
-  WEFT_FORCE_INLINE static void barrier() { WEFT_DETAIL_ON_DEVICE(Gpu::block_barrier();) }
-
-  // A member's lanes act as one thread outside its vector loops, so they must see each other's writes.
-  WEFT_FORCE_INLINE static void join_lanes() {
-    WEFT_DETAIL_ON_DEVICE(if (lanes() > 1) Gpu::warp_barrier(own_lanes());)
-  }
-
-  template <class Visit>
-  WEFT_FORCE_INLINE static void for_own_league_ranks(Index league_size, const Visit& visit) {
-    for (Index team = team_index(); team < league_size; team += team_count())
-      visit(team, team == team_index());
-  }
-
-  template <TeamLevel Level, class Visit>
-  WEFT_FORCE_INLINE static void for_own_share(Interval range, const Visit& visit) {
-    for (Index i = range.begin + place<Level>(); i < range.end; i += count<Level>()) visit(i);
-  }
-
-  template <TeamLevel Level>
-  WEFT_FORCE_INLINE static int place() {
-    return Level == TeamLevel::lanes ? lane() : Level == TeamLevel::members ? rank() : thread();
-  }
-
-  template <TeamLevel Level>
-  WEFT_FORCE_INLINE static int count() {
-    return (Level == TeamLevel::members ? 1 : lanes()) * (Level == TeamLevel::lanes ? 1 : size());
-  }
-
-  template <TeamLevel Level, class Reducer, class Value>
-  WEFT_FORCE_INLINE static Scanned<Value> scan([[maybe_unused]] const Reducer& reducer,
-                                               [[maybe_unused]] const Value& value) {
-    WEFT_DETAIL_ON_DEVICE(return scan_block<Level>(reducer, value);)
-  }
-
-  template <TeamLevel Level, class Value>
-  WEFT_FORCE_INLINE static void broadcast([[maybe_unused]] Value& value, [[maybe_unused]] int source) {
-    WEFT_DETAIL_ON_DEVICE(broadcast_block<Level>(value, source);)
-  }
-
- private:
-  WEFT_FORCE_INLINE static int thread() { return rank() * lanes() + lane(); }
-
-  // `count` lanes of this warp from `first` on.
-  static WEFT_DEVICE Gpu::LaneMask lane_mask(int first, int count) {
-    return static_cast<Gpu::LaneMask>(Gpu::whole_warp >> (Gpu::warp_lanes - count) << first);
-  }
-  static WEFT_DEVICE Gpu::LaneMask own_lanes() {
-    return lane_mask((thread() - lane()) % Gpu::warp_lanes, lanes());
-  }
-
-  template <class Value, int Count>
-  static WEFT_DEVICE Value* shared_values() {
-    return Gpu::shared_variable<Uninitialized<Value, Count>, GpuTeam>().data();
-  }
-
-  // First among the threads that share a warp, and then across the warps. The last may be partial.
-  template <TeamLevel Level, class Reducer, class Value>
-  static WEFT_DEVICE Scanned<Value> scan_block(const Reducer& reducer, Value value) {
-    constexpr bool in_member = Level == TeamLevel::lanes;
-    const int step = Level == TeamLevel::members ? lanes() : 1;
-    const int position = in_member ? lane() : thread() % Gpu::warp_lanes;
-    const int rest = lanes() * size() - (thread() - position);
-    const int length = in_member ? lanes() : rest < Gpu::warp_lanes ? rest : Gpu::warp_lanes;
-    const Gpu::LaneMask mask = in_member ? own_lanes() : lane_mask(0, length);
-    for (int distance = step; distance < length; distance *= 2) {
-      const Value earlier = shuffle_up(value, distance, mask);
-      if (position >= distance) value = joined(reducer, earlier, value);
-    }
-    Scanned<Value> result{shuffle_up(value, step, mask),
-                          shuffle(value, thread() - position + length - step, mask)};
-    if (position < step) reducer.init(&result.before);
-    if constexpr (!in_member) {
-      auto* const of_warp = shared_values<Value, most_team_threads / Gpu::warp_lanes>();
-      if (position == 0) of_warp[thread() / Gpu::warp_lanes] = result.total;
-      Gpu::block_barrier();
-      result.total = of_warp[0];
-      for (int warp = 1; warp * Gpu::warp_lanes < lanes() * size(); ++warp) {
-        if (warp == thread() / Gpu::warp_lanes) result.before = joined(reducer, result.total, result.before);
-        reducer.join(&result.total, of_warp + warp);
-      }
-      Gpu::block_barrier();
-    }
-    return result;
-  }
-
-  template <TeamLevel Level, class Value>
-  static WEFT_DEVICE void broadcast_block(Value& value, int source) {
-    if constexpr (Level == TeamLevel::lanes) {
-      value = shuffle(value, thread() - lane() + source, own_lanes());
-    } else {
-      auto* const shared = shared_values<Value, 1>();
-      if (rank() == source && lane() == 0) *shared = value;
-      Gpu::block_barrier();
-      value = *shared;
-      Gpu::block_barrier();
-    }
-  }
-
-  char* near_;
-  char* far_;
-};
-
-#undef WEFT_DETAIL_ON_DEVICE
-
-template <>
-struct TeamOf<Gpu::Space> {
-  using type = GpuTeam;
-};
-
-template <class Body>
-struct TeamBlock {
-  Body body;
+struct TeamArguments {
+  GpuTeamShape given_shape;
+  unsigned team_count;
+  unsigned near_units;  // of 16 bytes, so that the compiler knows the alignment
   char* far;
   std::size_t far_bytes;
+};
 
-  WEFT_DEVICE void operator()(const GpuBlock& block) const {
-    body(GpuTeam(static_cast<char*>(block.scratch), far + Gpu::block_index().x * far_bytes));
+template <TeamKind Kind>
+struct TeamKernel : TeamArguments {
+  static constexpr int most_threads = Kind == TeamKind::large ? most_team_threads : small_team_threads;
+  static constexpr int least_blocks = 0;
+  static constexpr bool runs_users_code = true;
+
+  template <class Body>
+  WEFT_DEVICE void operator()(const Body& body) const {
+    constexpr bool one_warp = Kind == TeamKind::one_warp;
+    GpuTeamShape shape = one_warp ? GpuTeamShape(Gpu::warp_lanes, 1, true) : given_shape;
+    Dim3 thread = Gpu::thread_index();
+    Dim3 block = Gpu::block_size();
+    if constexpr (one_warp) thread.x = 0;
+    if constexpr (Kind == TeamKind::large) {
+      shape.in_warp = false;
+      thread.z = 0;
+      block.z = 1;
+    }
+    const unsigned team = Gpu::block_index().x * block.z + thread.z;
+    const auto rank = static_cast<int>(thread.y);
+    if (team >= team_count || (Kind == TeamKind::small && rank >= shape.members.value())) return;
+    const unsigned in_block = (thread.z * block.y + thread.y) * block.x + thread.x;
+    const int lane_in_warp = one_warp ? rank : static_cast<int>(in_block % Gpu::warp_lanes);
+    body(GpuTeam(shape, {team, team_count, rank, static_cast<int>(thread.x), lane_in_warp},
+                 static_cast<char*>(Gpu::dynamic_shared_memory()) + thread.z * near_units * 16,
+                 far + team * far_bytes));
   }
 };
 
-// The kernel is compiled twice: small teams may use all the registers that they want, and any size can start.
+// Teams that fit a warp share a block, as a multiprocessor holds few blocks and starts them slowly. Each is
+// padded to a power of two, so that none straddles two warps. A body with shared variables of its own expects
+// a block to itself.
 template <class Body>
 void launch_teams(const Gpu::Space& space, std::string_view label, const Teams& teams, const Body& body) {
+  if (teams.count == 0) return;
   const Workspace<Gpu::Memory> far(space, teams.scratch_bytes[1] * static_cast<std::size_t>(teams.count));
-  const TeamBlock<Body> block{body, far.as<char>(), teams.scratch_bytes[1]};
-  const GpuBlocks blocks{teams.count, dim3_of(teams.lanes, teams.team_size), teams.scratch_bytes[0]};
-  if (teams.lanes * teams.team_size <= 256) {
-    launch_blocks<256, 1>(space, label, blocks, block);
+  const auto near_bytes = static_cast<Index>(teams.scratch_bytes[0]);
+  const int threads = teams.lanes * teams.team_size;
+  const bool in_warp = threads <= Gpu::warp_lanes;
+  const Index padded_size = in_warp ? ceil_power_of_two(teams.team_size) : teams.team_size;
+  Index together = 1;
+  if (in_warp && Gpu::resources_of<TeamKernel<TeamKind::one_warp>, Body>(label).shared_bytes == 0) {
+    constexpr Index most_near_bytes = Index{16} << 10;
+    together =
+        min(min(small_team_threads / (padded_size * teams.lanes), most_threads_along_z),
+            min(most_near_bytes / max(near_bytes, 1), teams.count / Gpu::Runtime::device().processors));
+    together = max(together, 1);
+  }
+  const GpuGrid grid{dim3_of(ceil_div(teams.count, together)),
+                     dim3_of(teams.lanes, together > 1 ? padded_size : teams.team_size, together),
+                     static_cast<std::size_t>(near_bytes * together)};
+  const TeamArguments arguments{{teams.team_size, teams.lanes, in_warp},
+                                static_cast<unsigned>(teams.count),
+                                static_cast<unsigned>(near_bytes / 16),
+                                far.as<char>(),
+                                teams.scratch_bytes[1]};
+  if (teams.lanes == 1 && teams.team_size == Gpu::warp_lanes) {
+    Gpu::launch(space, label, grid, TeamKernel<TeamKind::one_warp>{arguments}, body);
+  } else if (threads <= small_team_threads) {
+    Gpu::launch(space, label, grid, TeamKernel<TeamKind::small>{arguments}, body);
   } else {
-    launch_blocks<most_team_threads, 1>(space, label, blocks, block);
+    Gpu::launch(space, label, grid, TeamKernel<TeamKind::large>{arguments}, body);
   }
 }
 

@@ -19,14 +19,13 @@ WEFT_DEVICE Value move_by_words(const Value& value, const Move& move) {
   return moved;
 }
 
-// The value held `distance` lanes higher.
+// The value held `distance` lanes higher, among the lanes of `mask`.
 template <class Value>
-WEFT_DEVICE Value shuffle_down(const Value& value, int distance) {
-  return move_by_words(value,
-                       [=](unsigned word) { return Gpu::shuffle_down(word, distance, Gpu::whole_warp); });
+WEFT_DEVICE Value shuffle_down(const Value& value, int distance, Gpu::LaneMask mask = Gpu::whole_warp) {
+  return move_by_words(value, [=](unsigned word) { return Gpu::shuffle_down(word, distance, mask); });
 }
 
-// The value held `distance` lanes lower, among the lanes of `mask`.
+// The value held `distance` lanes lower.
 template <class Value>
 WEFT_DEVICE Value shuffle_up(const Value& value, int distance, Gpu::LaneMask mask = Gpu::whole_warp) {
   return move_by_words(value, [=](unsigned word) { return Gpu::shuffle_up(word, distance, mask); });

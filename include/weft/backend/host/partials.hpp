@@ -1,7 +1,7 @@
 // The first stage of a reduction of small values over a box, as CPUs need it: many partial results at a time.
 #pragma once
 
-#include "weft/backend/host/loops.hpp"
+#include "weft/backend/host/boxes.hpp"
 #include "weft/backend/host/memory.hpp"
 #include "weft/backend/partials.hpp"
 

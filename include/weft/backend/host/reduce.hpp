@@ -2,6 +2,7 @@
 #pragma once
 
 #include "weft/backend/host/loops.hpp"
+#include "weft/backend/host/shared_count.hpp"
 #include "weft/backend/host/workspace.hpp"
 #include "weft/backend/order.hpp"
 
@@ -77,12 +78,29 @@ template <class Terms, class Reducer, class Value>
   return even[0];
 }
 
+// Where the threads that share a group leave its accumulators. The last to arrive folds them.
+template <class Value>
+struct SharedGroup {
+  SharedCount arrived;
+  Uninitialized<Value, small_value_lanes> accumulators;
+};
+
+template <class Reducer, class Value>
+[[gnu::noinline]] void hand_on(const Reducer& reducer, const Value* accumulators, Interval part, Index count,
+                               SharedGroup<Value>& shared, Value& total) {
+  Value* const all = shared.accumulators.data();
+  for (Index lane = part.begin; lane < part.end; ++lane) all[lane] = accumulators[lane];
+  if (shared.arrived.add(part.size()) + part.size() < count) return;
+  fold_values(reducer, all, count);
+  total = all[0];
+}
+
 // One thread's accumulators. It folds each group that is all its own, and hands on its accumulators of the
 // others.
 template <class Terms, class Reducer, class Value>
 [[gnu::always_inline]] inline void reduce_share(const Terms& terms, const Reducer& reducer, Index begin,
                                                 const RangeOrder& order, Interval mine, Value* of_group,
-                                                Value* shared) {
+                                                SharedGroup<Value>* shared) {
   constexpr Index lanes = small_value_lanes;
   alignas(cache_line_bytes) Uninitialized<Value, lanes> storage;
   Value* const accumulators = storage.data();
@@ -106,8 +124,7 @@ template <class Terms, class Reducer, class Value>
       for (Index row = first + before_fold; group < end; ++group, row += lanes)
         of_group[group] = fold_last_row(terms, reducer, row, accumulators);
     } else if (part.size() < order.accumulators_of(group)) {
-      for (Index lane = part.begin; lane < part.end; ++lane)
-        shared[group * lanes + lane] = accumulators[lane];
+      hand_on(reducer, accumulators, part, order.accumulators_of(group), shared[group], of_group[group]);
       ++group;
     } else {
       fold_values(reducer, accumulators, part.size());
@@ -116,8 +133,8 @@ template <class Terms, class Reducer, class Value>
   }
 }
 
-// Threads take whole groups when there are plenty. Otherwise they take equal shares of the accumulators, so
-// that a few costly iterations still use every thread, and the caller folds the groups that were shared.
+// Threads take whole groups if that gives none an eighth more than its due. Otherwise they take equal shares
+// of the accumulators, so that a few costly iterations still use every thread.
 template <HostExecutionSpace Space, class Terms, class Reducer>
 void launch_reduce(const Space& space, std::string_view label, const Range& range, const Terms& terms,
                    const Reducer& reducer) {
@@ -126,32 +143,30 @@ void launch_reduce(const Space& space, std::string_view label, const Range& rang
   const RangeOrder order = small_value_order(range.count);
   const Index groups = order.groups();
   const Index accumulator_count = groups == 0 ? 0 : (groups - 1) * lanes + order.accumulators_of(groups - 1);
-  const bool parallel = range.count > range.serial_limit && space.concurrency() > 1;
-  const Index unit = parallel && groups < Index{16} * space.concurrency() ? 1 : lanes;
+  const int threads = range.count > range.serial_limit ? space.concurrency() : 1;
+  const bool whole_groups = threads == 1 || 8 * lanes * round_up(groups, threads) <= 9 * accumulator_count;
+  const Index unit = whole_groups ? lanes : 1;
 
-  const Workspace<HostSpace> workspace(
-      space, static_cast<std::size_t>(groups + 1 + (unit == 1 ? accumulator_count : 0)) * sizeof(Value));
-  auto* const of_group = workspace.as<Value>();
-  Value* const shared = of_group + groups;
-  int threads = 1;
-
-  run_workers<ReductionTask>(space, label, parallel, terms,
-                             [=, &threads](const Terms& own, int rank, int count) WEFT_DETAIL_INLINED {
-                               if (rank == 0) threads = count;
-                               reduce_share(own, reducer, range.begin, order,
-                                            aligned_share_of(accumulator_count, unit, rank, count), of_group,
-                                            shared);
-                             });
-
-  Index folded = -1;
-  for (int rank = 1; unit == 1 && rank < threads; ++rank) {
-    const Index cut = aligned_share_of(accumulator_count, unit, rank, threads).begin;
-    const Index group = cut / lanes;
-    if (cut % lanes == 0 || cut == accumulator_count || group == folded) continue;
-    fold_values(reducer, shared + group * lanes, order.accumulators_of(group));
-    of_group[group] = shared[group * lanes];
-    folded = group;
+  const Index sharable = whole_groups ? 0 : groups;
+  const Workspace<HostSpace> workspace(space,
+                                       static_cast<std::size_t>(sharable) * sizeof(SharedGroup<Value>) +
+                                           static_cast<std::size_t>(groups + 1) * sizeof(Value));
+  auto* const shared = workspace.as<SharedGroup<Value>>();
+  auto* const of_group = reinterpret_cast<Value*>(shared + sharable);
+  for (int rank = 1; !whole_groups && rank < threads; ++rank) {
+    const Index cut = share_of(accumulator_count, rank, threads).begin;
+    if (cut < accumulator_count) shared[cut / lanes].arrived.value = 0;
   }
+
+  // The cuts are those prepared above, however many threads OpenMP grants.
+  run_workers<ReductionTask>(
+      space, label, threads > 1, terms, [=](const Terms& own, int rank, int count) WEFT_DETAIL_INLINED {
+        for (; rank < threads; rank += count) {
+          reduce_share(own, reducer, range.begin, order,
+                       aligned_share_of(accumulator_count, unit, rank, threads), of_group, shared);
+        }
+      });
+
   if (groups == 0) reducer.init(of_group);
   fold_values(reducer, of_group, groups);
   reducer.finish(of_group);

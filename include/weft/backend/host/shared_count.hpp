@@ -18,7 +18,9 @@ void spin_until(const Ready& ready) {
 struct alignas(cache_line_bytes) SharedCount {
   Index value = 0;
 
-  Index add_one() { return __atomic_fetch_add(&value, 1, __ATOMIC_ACQ_REL); }
+  // These return the earlier count.
+  Index add(Index more) { return __atomic_fetch_add(&value, more, __ATOMIC_ACQ_REL); }
+  Index add_one() { return add(1); }
   bool has_reached(Index least) const { return __atomic_load_n(&value, __ATOMIC_ACQUIRE) >= least; }
 
   void wait_for(Index least) const {

@@ -3,8 +3,8 @@
 
 #include "weft/backend/host/fibers.hpp"
 #include "weft/backend/host/loops.hpp"
-#include "weft/backend/host/shared_count.hpp"
-#include "weft/backend/launch.hpp"
+#include "weft/backend/host/work_stealing.hpp"
+#include "weft/backend/order.hpp"
 
 namespace WEFT_NAMESPACE::detail {
 
@@ -30,20 +30,50 @@ class HostTeam {
   WEFT_FORCE_INLINE void barrier() const { WEFT_IF_HOST(if (fibers_ != nullptr) fibers_->barrier();) }
   WEFT_FORCE_INLINE static void join_lanes() {}
 
-  template <class Visit>
-  WEFT_FORCE_INLINE void for_own_league_ranks(Index league_size, const Visit& visit) const {
-    const Interval own = share_of(league_size, team_index_, team_count_);
-    for (Index team = own.begin; team < own.end; ++team) visit(team, team == own.begin);
+  WEFT_FORCE_INLINE Interval own_league_ranks(Index league_size) const {
+    return share_of(league_size, team_index_, team_count_);
   }
 
-  WEFT_DETAIL_CONVERTS_INDICES_BEGIN
-  template <TeamLevel Level, class Visit>
-  WEFT_FORCE_INLINE void for_own_share(Interval range, const Visit& visit) const {
-    Interval own{0, range.size()};
-    if (count<Level>() > 1) own = share_of(range.size(), rank_, size_);
-    for (Index i = range.begin + own.begin; i < range.begin + own.end; ++i) visit(i);
+  template <class Visit>
+  WEFT_FORCE_INLINE void for_own_league_ranks(Index league_size, const Visit& visit) const {
+    const Interval own = own_league_ranks(league_size);
+    for (Index team = own.begin; team < own.end; ++team) {
+      if (team > own.begin) barrier();
+      visit(team);
+    }
   }
-  WEFT_DETAIL_CONVERTS_INDICES_END
+
+  template <TeamLevel Level, class Counter, class Visit>
+  WEFT_FORCE_INLINE void for_own_share([[maybe_unused]] Interval range,
+                                       [[maybe_unused]] const Visit& visit) const {
+    WEFT_IF_HOST(const Interval own = own_share<Level>(range);
+                 for_each_index<Counter>(own.begin, own.size(), visit);)
+  }
+
+  // Adds this member's terms to `value`. A long range has several accumulators, which a vector can hold.
+  template <TeamLevel Level, class Counter, class Terms, class Reducer, class Value>
+  WEFT_FORCE_INLINE void accumulate_interleaved(Interval range, const Terms& terms, const Reducer& reducer,
+                                                Value& value) const {
+    constexpr int ways = 8;
+    const Interval own = own_share<Level>(range);
+    if (own.size() <= 0) return;
+    // The last term is never among the interleaved ones, so no index goes beyond it.
+    auto i = static_cast<Counter>(own.begin);
+    const auto last = static_cast<Counter>(own.end - 1);
+    if (own.size() > Index{2} * ways) {
+      Value of_way[ways];
+      for (Value& accumulator : of_way) reducer.init(&accumulator);
+      for (; i <= last - ways; i += ways) {
+        for (int way = 0; way < ways; ++way) terms(of_way + way, Index{i + way});
+      }
+      const auto two = [&](int way) { return joined(reducer, of_way[way], of_way[way + 4]); };
+      value = joined(reducer, joined(reducer, two(0), two(2)), joined(reducer, two(1), two(3)));
+    }
+    for (;; ++i) {
+      terms(&value, Index{i});
+      if (i == last) break;
+    }
+  }
 
   template <TeamLevel Level>
   WEFT_FORCE_INLINE int place() const {
@@ -74,6 +104,11 @@ class HostTeam {
     return result;
   }
 
+  template <TeamLevel Level, class Reducer, class Value>
+  WEFT_FORCE_INLINE Value reduce(const Reducer& reducer, const Value& value) const {
+    return scan<Level>(reducer, value).total;
+  }
+
   template <TeamLevel Level, class Value>
   WEFT_FORCE_INLINE void broadcast(Value& value, int source) const {
     if (count<Level>() == 1) return;
@@ -84,6 +119,13 @@ class HostTeam {
   }
 
  private:
+  template <TeamLevel Level>
+  WEFT_FORCE_INLINE Interval own_share(Interval range) const {
+    if (count<Level>() == 1) return range;
+    const Interval own = share_of(range.size(), rank_, size_);
+    return {range.begin + own.begin, range.begin + own.end};
+  }
+
   Index team_index_;
   Index team_count_;
   int rank_;
@@ -102,20 +144,24 @@ struct TeamOf<Space> {
 // reduction.
 template <HostExecutionSpace Space>
 TeamLimits team_limits(const Space& /*space*/) {
-  return {.automatic_threads = 1,
+  return {.least_automatic_threads = 1,
+          .most_automatic_threads = 1,
           .most_lanes = 1,
           .scratch_bytes = {Index{1} << 30, Index{1} << 30},
-          .resident_threads = 0};
+          .resident_threads = 0,
+          .scratch_bytes_per_thread = 0};
 }
 
-// Threads claim teams one at a time, so that a slow core or a costly team holds nobody up.
 template <HostExecutionSpace Space, class Body>
 void launch_teams(const Space& space, std::string_view label, const Teams& teams, const Body& body) {
-  SharedCount claimed;
-  const auto work = [&](const Body& own, int rank, int count, const auto& run_team) {
+  const WorkStealing shares(teams.count, space.concurrency());
+  const auto work = [&](const Body& own, int rank, int count, const auto& run_team) WEFT_DETAIL_INLINED {
     const Workspace<HostSpace> scratch(Serial{}, teams.scratch_bytes[0] + teams.scratch_bytes[1]);
-    for (Index team_index = rank; team_index < teams.count; team_index = count + claimed.add_one())
-      run_team(own, team_index, scratch.as<char>());
+    WorkStealing::Cursor cursor = shares.start(rank, count);
+    for (Interval next; (next = shares.next(cursor)).size() > 0;) {
+      for (Index team_index = next.begin; team_index < next.end; ++team_index)
+        run_team(own, team_index, scratch.as<char>());
+    }
   };
   if (teams.team_size == 1) {
     run_workers(space, label, teams.count > 1, body, [&](const Body& own, int rank, int count) {

@@ -17,10 +17,7 @@ struct League {
 
   template <class Team, class Visit>
   WEFT_FORCE_INLINE void for_each_team(const Team& team, const Visit& visit) const {
-    team.for_own_league_ranks(size, [&](Index rank, bool first) {
-      if (!first) team.barrier();  // some members may still be using the scratch
-      visit(TeamMember<Space>(team, rank, size, scratch));
-    });
+    team.for_own_league_ranks(size, [&](Index rank) { visit(TeamMember<Space>(team, rank, size, scratch)); });
   }
 };
 

@@ -73,10 +73,10 @@ class TeamMember {
 
   /// Scratch that the team shares, or that this member has alone. Level 0 is small and fast, and 1 is large.
   WEFT_FORCE_INLINE const scratch_memory_space& team_scratch(int level) const {
-    return of_team_[checked("scratch level", level, 2)];
+    return checked("scratch level", level, 2) == 0 ? of_team_[0] : of_team_[1];
   }
   WEFT_FORCE_INLINE const scratch_memory_space& thread_scratch(int level) const {
-    return of_thread_[checked("scratch level", level, 2)];
+    return checked("scratch level", level, 2) == 0 ? of_thread_[0] : of_thread_[1];
   }
   WEFT_FORCE_INLINE const scratch_memory_space& team_shmem() const { return of_team_[0]; }
 
@@ -95,7 +95,7 @@ class TeamMember {
   WEFT_FORCE_INLINE void team_reduce(const R& own_reducer) const {
     const auto reducer = detail::reducer_in_kernel(own_reducer);
     const typename decltype(reducer)::Value own{{own_reducer.reference()}};
-    const auto total = team_.template scan<detail::TeamLevel::members>(reducer, own).total;
+    const auto total = team_.template reduce<detail::TeamLevel::members>(reducer, own);
     reducer.store(false, &total);
   }
 

@@ -9,13 +9,13 @@ namespace detail {
 
 template <TeamLevel Level, class Team>
 struct NestedRange {
-  Team team;
+  const Team& team;
   Interval indices;
 };
 
 template <TeamLevel Level, class Team>
 struct Single {
-  Team team;
+  const Team& team;
 };
 
 template <TeamLevel Level, class Space>
@@ -23,6 +23,23 @@ WEFT_FORCE_INLINE NestedRange<Level, typename TeamOf<Space>::type> nested_range(
     const TeamMember<Space>& member, Index begin, Index end) {
   return {backend_of(member), {begin, max(begin, end)}};
 }
+
+template <class Body, class After>
+using NestedCounter = std::conditional_t<takes_int<Body, void, After, Range>, int, Index>;
+
+template <class Counter, TeamLevel Level, class Team, class Visit>
+WEFT_FORCE_INLINE void for_own_share(const NestedRange<Level, Team>& range, const Visit& visit) {
+  range.team.join_lanes();
+  range.team.template for_own_share<Level, Counter>(range.indices, visit);
+  range.team.join_lanes();
+}
+
+// Whether the results are one or two real numbers. A compiler may not reorder their joins, so a loop with one
+// accumulator waits for each. With more results, it has enough else to do.
+template <class... Results>
+inline constexpr bool are_few_reals =
+    sizeof...(Results) <= 2 &&
+    (std::is_floating_point_v<std::remove_cvref_t<decltype(variable_of(std::declval<Results&>()))>> && ...);
 
 }  // namespace detail
 
@@ -49,9 +66,7 @@ WEFT_DETAIL_NESTED_RANGE(TeamVectorRange, all)
 /// Calls `body(i)` once for each index. Members do not wait for each other at the end.
 template <detail::TeamLevel Level, class Team, std::invocable<Index> Body>
 WEFT_FORCE_INLINE void parallel_for(const detail::NestedRange<Level, Team>& range, const Body& body) {
-  range.team.join_lanes();
-  range.team.template for_own_share<Level>(range.indices, body);
-  range.team.join_lanes();
+  detail::for_own_share<detail::NestedCounter<Body, detail::TypeList<>>>(range, body);
 }
 
 /// Calls `body(i, values...)` once for each index, and gives the results to all who share the range. A result
@@ -65,8 +80,14 @@ WEFT_FORCE_INLINE void parallel_reduce(const detail::NestedRange<Level, Team>& r
                                  detail::TypeList<int>>();
   typename decltype(reducer)::Value value;
   reducer.init(&value);
-  weft::parallel_for(range, [&](Index i) { reducer.call(body, &value, i); });
-  value = range.team.template scan<Level>(reducer, value).total;
+  using Counter = detail::NestedCounter<Body, typename decltype(reducer)::Parameters>;
+  const auto terms = [&](auto* into, Index i) WEFT_DETAIL_INLINED { reducer.call(body, into, i); };
+  if constexpr (std::is_same_v<Team, detail::HostTeam> && detail::are_few_reals<Results...>) {
+    range.team.template accumulate_interleaved<Level, Counter>(range.indices, terms, reducer, value);
+  } else {
+    detail::for_own_share<Counter>(range, [&](Index i) WEFT_DETAIL_INLINED { terms(&value, i); });
+  }
+  value = range.team.template reduce<Level>(reducer, value);
   reducer.finish(&value);
   reducer.store(false, &value);
 }

@@ -146,9 +146,17 @@ class TeamPolicy {
     return static_cast<int>(detail::max(size, 1));
   }
 
+  // The smallest team wastes least on a short loop. A larger one is better where the league, or the teams
+  // whose scratch fits, would leave a GPU's threads idle.
   int automatic_size() const {
-    return static_cast<int>(
-        detail::min(detail::max(team_limits_here().automatic_threads / lanes_, 1), largest_size()));
+    const detail::TeamLimits limits = team_limits_here();
+    Index threads = limits.least_automatic_threads;
+    while (threads < limits.most_automatic_threads &&
+           (league_size_ <= limits.resident_threads / (2 * threads) ||
+            scratch_[0].per_team > threads * limits.scratch_bytes_per_thread)) {
+      threads *= 2;
+    }
+    return static_cast<int>(detail::min(detail::max(threads / lanes_, 1), largest_size()));
   }
 
   execution_space space_;
