@@ -1,8 +1,7 @@
 // Homework: which layouts suit the distances between all pairs of points?
 //
 // 1. Before you run this, write down the best and the worst layouts of `points` and `distances` for a CPU.
-// Which
-//    elements does one thread touch, one after another?
+//    The loop walks in the order of `distances`. Which elements does one thread touch, one after another?
 // 2. Do the same for a GPU. Which elements do 32 neighbouring threads touch at the same moment?
 // 3. Run it on each back end that you have, and explain each place where you were wrong.
 // 4. Change `count` from 256 to 2048, and then to 2000. Which layouts notice the difference, and why?
@@ -21,7 +20,7 @@ constexpr Index dimensions = 32;
 template <class Distances, class Points>
 void all_distances(const Distances& distances, const Points& points) {
   weft::parallel_for(
-      "distances", weft::MDRangePolicy({0, 0}, {count, count}), WEFT_LAMBDA(Index i, Index j) {
+      "distances", weft::policy_like(distances), WEFT_LAMBDA(Index i, Index j) {
         float squared = 0;
         for (Index d = 0; d < dimensions; ++d) {
           const float step = points(i, d) - points(j, d);

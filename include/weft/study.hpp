@@ -179,7 +179,8 @@ inline namespace WEFT_DETAIL_FILE_KIND {
 
 /// Times `kernel(views...)` with each view of rank 2 or more in LayoutLeft and in LayoutRight, in every
 /// combination. Prints the ranking and returns it, fastest first. Each call gets fresh copies, so the views
-/// themselves stay as they are. Throws Error if two combinations give different results.
+/// themselves stay as they are. Throws Error if two combinations give different results. The kernel should
+/// launch with `policy_like`, so that each layout is walked in its own order.
 template <std::copy_constructible Kernel, NumberView... Views>
   requires((Views::rank() >= 2) || ...)
 std::vector<Timing> rank_layouts(const Options& options, Kernel kernel, const Views&... views) {
