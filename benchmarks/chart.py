@@ -29,7 +29,8 @@ GROUPS = {
     "layout copy": r"deep_copy",
 }
 
-TICKS = [0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3, 5, 10, 20, 50, 100]
+FINE_TICKS = [0.1, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3, 5, 10, 20]
+COARSE_TICKS = [0.001, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30, 100, 1000]
 
 
 def read_points(path: Path) -> list[tuple[str, float]]:
@@ -59,7 +60,8 @@ def main(output: str, runs: list[str]) -> None:
     axes.axvline(1, color="grey", linewidth=1, zorder=0)
     axes.set_xscale("log")
     ratios = [0.5, 5, *(ratio for _, points in series for _, ratio in points)]
-    ticks = [tick for tick in TICKS if min(ratios) <= tick <= max(ratios)]
+    low, high = min(ratios), max(ratios)
+    ticks = [tick for tick in (FINE_TICKS if high / low < 200 else COARSE_TICKS) if low <= tick <= high]
     axes.set_xticks(ticks, [str(tick) for tick in ticks])
     axes.xaxis.set_minor_locator(NullLocator())
     axes.set_yticks(range(len(labels)), labels)

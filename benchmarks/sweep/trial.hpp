@@ -38,6 +38,9 @@ class Trial {
   /// Extents of about this product, slowest first: even, ragged, or with a short first or last one.
   Extents extents(int rank, Index product);
 
+  /// An extent of a matrix in a routine of level 3.
+  int matrix_extent();
+
   /// The first, or in a quick run the second.
   Index unless_quick(Index full, Index tiny) const { return quick_ ? tiny : full; }
 
@@ -84,15 +87,20 @@ void add_reductions(Catalogue& catalogue);
 void add_teams(Catalogue& catalogue);
 void add_copies(Catalogue& catalogue);
 void add_expressions(Catalogue& catalogue);
+void add_whole_arrays(Catalogue& catalogue);
 void add_maths(Catalogue& catalogue);
+void add_simd(Catalogue& catalogue);
 void add_axes(Catalogue& catalogue);
 void add_sorts(Catalogue& catalogue);
 void add_random(Catalogue& catalogue);
 void add_blas1(Catalogue& catalogue);
 void add_blas2(Catalogue& catalogue);
 void add_gemm(Catalogue& catalogue);
+void add_tiles(Catalogue& catalogue);
 void add_blas3(Catalogue& catalogue);
+void add_square_products(Catalogue& catalogue);
 void add_batched(Catalogue& catalogue);
+void add_qr(Catalogue& catalogue);
 void add_irregular(Catalogue& catalogue);
 void add_solver(Catalogue& catalogue);
 void add_applications(Catalogue& catalogue);

@@ -52,6 +52,10 @@ Extents Trial::extents(int rank, Index product) {
   return drawn;
 }
 
+int Trial::matrix_extent() {
+  return static_cast<int>(size(unless_quick(32, 2), unless_quick(on_gpu ? 4096 : 1500, 60)));
+}
+
 void Trial::time(const Action& ours, const Action& peer, const std::string& peer_name) {
   // Both sides use the same threads, so neither needs a pause for the other's to stop spinning.
   const Pace pace = quick_ ? Pace{1e-5, 0, 0} : Pace{0.004, 0.03, 0};

@@ -17,19 +17,14 @@ struct Operands {
   weft::View<T**, Layout> square, panel;
 
   explicit Operands(Trial& trial)
-      : n(extent(trial)),
-        k(extent(trial)),
+      : n(trial.matrix_extent()),
+        k(trial.matrix_extent()),
         triangle{n, trial.between(0, 1) == 0, is_left<Layout>},
         square_buffer(Data<T>::zeros(Index{n} * n)),
         panel_buffer(Data<T>::whole_numbers(Index{n} * k, 1)),
         square(square_buffer.data(), n, n),
         panel(panel_buffer.data(), n, k) {
     trial.describe(type_name<T>, " ", n, "x", k, " ", name_of(triangle));
-  }
-
-  static int extent(Trial& trial) {
-    return static_cast<int>(
-        trial.size(trial.unless_quick(32, 2), trial.unless_quick(on_gpu ? 4096 : 1500, 60)));
   }
 };
 

@@ -8,11 +8,9 @@ namespace {
 
 template <class T, class ALayout, class BLayout>
 void gemm(Trial& trial) {
-  const Index most = trial.unless_quick(on_gpu ? 4096 : 1500, 60);
-  const Index least = trial.unless_quick(32, 2);
-  const auto m = static_cast<int>(trial.size(least, most));
-  const auto n = static_cast<int>(trial.size(least, most));
-  const auto k = static_cast<int>(trial.size(least, most));
+  const int m = trial.matrix_extent();
+  const int n = trial.matrix_extent();
+  const int k = trial.matrix_extent();
   trial.describe(type_name<T>, " ", m, "x", n, "x", k, ", A ", layout_name<ALayout>, ", B ",
                  layout_name<BLayout>);
   const auto first = Data<T>::whole_numbers(Index{m} * k, 1);

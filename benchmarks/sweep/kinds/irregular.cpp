@@ -18,7 +18,7 @@ std::vector<int> row_offsets(int rows, int mean, bool uneven) {
   std::vector<int> offsets{0};
   for (int row = 0; row < rows; ++row) {
     const double evenly_spread = std::fmod((row + 1) * std::numbers::phi, 1.0);
-    const int length = uneven ? static_cast<int>(0.5 + mean / (2 * std::sqrt(evenly_spread))) : mean;
+    const int length = uneven ? static_cast<int>(std::lround(mean / (2 * std::sqrt(evenly_spread)))) : mean;
     offsets.push_back(offsets.back() + std::min(length, rows));
   }
   return offsets;

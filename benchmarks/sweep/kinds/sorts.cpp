@@ -1,7 +1,7 @@
-// sort and sort_by_key. Each timed call on either side first copies the input.
+// Sorts and binning. Each timed sort on either side first copies the input.
 #include "sweep/data.hpp"
 #include "sweep/peers/peers.hpp"
-#include "weft/sort/sort.hpp"
+#include "weft/sort.hpp"
 
 namespace bench::sweep {
 namespace {
@@ -49,6 +49,33 @@ void by_key(Trial& trial, Index n) {
   trial.time(ours, peer, peer_name);
 }
 
+// A stable sort of the indices by their keys gives the same permutation.
+void binning(Trial& trial, Index n) {
+  const auto bins = static_cast<int>(trial.size(2, n));
+  trial.describe("int ", n, " into ", bins);
+  const auto keys = Data<int>::noise(n, 1);
+  const auto indices = Data<int>::zeros(n);
+  weft::parallel_for(
+      "keys", n, WEFT_LAMBDA(int i) {
+        keys(i) = weft::abs(keys(i)) % bins;
+        indices(i) = i;
+      });
+  const auto their_keys = Data<int>::zeros(n);
+  const auto their_indices = Data<int>::zeros(n);
+  const Action peer = peers::sorter(their_keys.data(), their_indices.data(), keys.data(), indices.data(),
+                                    static_cast<int>(n));
+  peer();
+  const auto found = weft::bin_by_key(keys, bins);
+  const auto own_indices = Data<int>::zeros(n);
+  weft::parallel_for(
+      "within its bin", n, WEFT_LAMBDA(Index i) {
+        const bool within = found.offsets(their_keys(i)) <= i && i < found.offsets(their_keys(i) + 1);
+        own_indices(i) = within ? static_cast<int>(found.permutation(i)) : -1;
+      });
+  Data<int>::require_close(own_indices, their_indices);
+  trial.time([&] { static_cast<void>(weft::bin_by_key(keys, bins)); }, peer, peer_name);
+}
+
 void draw_sort(Trial& trial, std::initializer_list<void (*)(Trial&, Index)> choices) {
   const auto run = choices.begin()[trial.between(0, std::ssize(choices) - 1)];
   run(trial,
@@ -61,6 +88,7 @@ void add_sorts(Catalogue& catalogue) {
   catalogue.draw("sort",
                  [](Trial& t) { draw_sort(t, {keys_only<double>, keys_only<float>, keys_only<int>}); });
   catalogue.draw("sort_by_key", [](Trial& t) { draw_sort(t, {by_key<double>, by_key<int>}); });
+  catalogue.draw("bin_by_key", [](Trial& t) { draw_sort(t, {binning}); });
   catalogue.fix("sort",
                 [](Trial& t) { keys_only<double>(t, t.unless_quick(on_gpu ? 1 << 24 : 1 << 22, 1000)); });
 }

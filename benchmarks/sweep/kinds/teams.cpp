@@ -71,7 +71,8 @@ void vector_sum(Trial& trial, int rows, int terms) {
   Data<T>::compare(
       trial, y,
       [&] { weft::parallel_for("rows", Teams((rows + block - 1) / block, weft::AUTO, lanes), body); },
-      [&](T* to) { peers::Rows<T>::products(to, a.data(), x.data(), rows, terms); }, rows_peer(terms));
+      [&](T* to) { peers::Rows<T>::simd_products(to, a.data(), x.data(), rows, terms); },
+      on_gpu ? rows_peer(terms) : "an OpenMP SIMD reduction for each row");
 }
 
 template <class T, class I>

@@ -37,6 +37,14 @@ T Reduce<T>::sum(const T* x, int n) {
 }
 
 template <class T>
+T Reduce<T>::most(const T* x, int n) {
+  T high = x[0];
+#pragma omp parallel for simd reduction(max : high)
+  for (int i = 0; i < n; ++i) high = x[i] > high ? x[i] : high;
+  return high;
+}
+
+template <class T>
 typename Reduce<T>::Least Reduce<T>::least(const T* x, int n) {
   Least all{x[0], 0};
 #pragma omp parallel
@@ -76,6 +84,17 @@ void Rows<T>::products(T* y, const T* a, const T* x, int rows, int terms) {
 #pragma omp parallel for
   for (Index i = 0; i < rows; ++i) {
     T total = 0;
+    for (Index j = 0; j < terms; ++j) total += a[i * terms + j] * x[j];
+    y[i] = total;
+  }
+}
+
+template <class T>
+void Rows<T>::simd_products(T* y, const T* a, const T* x, int rows, int terms) {
+#pragma omp parallel for
+  for (Index i = 0; i < rows; ++i) {
+    T total = 0;
+#pragma omp simd reduction(+ : total)
     for (Index j = 0; j < terms; ++j) total += a[i * terms + j] * x[j];
     y[i] = total;
   }

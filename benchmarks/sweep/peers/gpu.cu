@@ -146,6 +146,12 @@ T Reduce<T>::sum(const T* x, int n) {
 }
 
 template <class T>
+T Reduce<T>::most(const T* x, int n) {
+  return result_of<T>(
+      cub::DeviceReduce::Max(kept().temporary, kept().bytes, x, static_cast<T*>(kept().result), n));
+}
+
+template <class T>
 typename Reduce<T>::Least Reduce<T>::least(const T* x, int n) {
   return reduce(n, LeastTerms<T>{x}, Least{std::numeric_limits<T>::max(), n});
 }
@@ -166,6 +172,11 @@ void Rows<T>::products(T* y, const T* a, const T* x, int rows, int terms) {
   const int lanes = lanes_for(terms);
   const auto kernel = lanes == 32 ? products_kernel<32, T> : products_kernel<8, T>;
   kernel<<<blocks_for(rows, threads / lanes), threads>>>(y, a, x, rows, terms);
+}
+
+template <class T>
+void Rows<T>::simd_products(T* y, const T* a, const T* x, int rows, int terms) {
+  products(y, a, x, rows, terms);
 }
 
 template <class T>

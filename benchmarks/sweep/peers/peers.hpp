@@ -18,6 +18,7 @@ struct Reduce {
   };
 
   static T sum(const T* x, int n);
+  static T most(const T* x, int n);
 
   /// The first least element.
   static Least least(const T* x, int n);
@@ -36,6 +37,10 @@ constexpr int lanes_for(int terms) { return terms > 16 ? 32 : 8; }
 template <class T>
 struct Rows {
   static void products(T* y, const T* a, const T* x, int rows, int terms);
+
+  /// The same, but a CPU's inner loop is a SIMD reduction.
+  static void simd_products(T* y, const T* a, const T* x, int rows, int terms);
+
   static void scans(T* out, const T* a, int rows, int terms);
 
   /// c = a b for square matrices, with tiles in shared memory on a GPU. `n` is a multiple of `tile`.
