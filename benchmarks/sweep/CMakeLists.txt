@@ -6,11 +6,13 @@ target_link_libraries(weft_sweep PRIVATE weft_by_hand weft_vendor weft_measure)
 set_target_properties(weft_sweep PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/..")
 
 if(WEFT_BACKEND STREQUAL "cuda")
-  target_sources(weft_sweep PRIVATE peers/gpu.cu peers/gpu_sort.cu)
+  target_sources(weft_sweep PRIVATE peers/gpu.cu peers/gpu_reduce.cu peers/gpu_sort.cu)
   target_link_libraries(weft_sweep PRIVATE CUDA::cublas CUDA::curand)
 else()
   target_sources(weft_sweep PRIVATE peers/cpu.cpp peers/cpu_maths.cpp peers/cpu_sort.cpp)
   target_include_directories(weft_sweep SYSTEM PRIVATE ${OpenBLAS_INCLUDE_DIRS})
+  # clang reports what libstdc++'s own sorts use.
+  set_source_files_properties(peers/cpu_sort.cpp PROPERTIES COMPILE_OPTIONS -Wno-deprecated-declarations)
   # glibc declares its vector maths only under -ffast-math.
   set(vector_maths -ffast-math)
   if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")

@@ -131,7 +131,7 @@ void fill_random(bool normal, T* out, int n) {
   {
     Xorshift random{};
     random.state = reinterpret_cast<std::uintptr_t>(&random) * 0x9e3779b97f4a7c15;  // differs in each thread
-    if (normal) {
+    if (normal) {  // NOLINT(bugprone-branch-clone): it does not look inside the directives
 #pragma omp for nowait
       for (int i = 0; i < n; i += 2) {
         T u = 0;
