@@ -103,8 +103,10 @@ TEST_CASE("a body with a shared variable of its own has a block for each team") 
   const test::Faults faults{};
   weft::parallel_for(
       test::Policy(long_league, 8), WEFT_LAMBDA(const test::Member& member) {
+        Index seen = -1;
         WEFT_IF_DEVICE(__shared__ Index team; if (member.team_rank() == 0) team = member.league_rank();
-                       __syncthreads(); faults.expect(0, team == member.league_rank());)
+                       __syncthreads(); seen = team;)
+        faults.expect(0, seen == member.league_rank());
       });
   faults.check(1, 8 * long_league);
 }

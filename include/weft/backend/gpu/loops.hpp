@@ -79,18 +79,23 @@ struct BoxKernel {
   }
 };
 
+// The largest power of two from `least` to `most` that leaves few threads idle along this extent.
+inline Index snug_size(Index extent, Index least, Index most) {
+  while (most > least && round_up(extent, most) - extent > extent / 16) most /= 2;
+  return most;
+}
+
 // Follows the tile hint as far as a block allows, and keeps a large one square, which suits either layout.
-// Without one, fills the contiguous dimension first, in whole warps where that leaves fewer threads idle.
+// Without one, a block is a warp wide if it has enough rows. Those share what they read through the level-1
+// cache, which makes a plain matrix product or a transposed read half as fast again as one long row does.
 inline Point<3> choose_block(const Point<3>& extent, const Point<3>& hint) {
   Point<3> block{};
   Index room = loop_block_threads;
   for (int axis = 0; axis < 3; ++axis) {
     Index size = min(extent[axis], hint[axis] > 0 ? hint[axis] : largest_index);
     if (axis == 0 && hint[0] > 0 && hint[1] > 0) size = min(size, max(16, room / min(extent[1], hint[1])));
-    if (axis == 0 && hint[0] == 0 && size > Gpu::warp_lanes) {
-      size = room;
-      while (size > Gpu::warp_lanes && round_up(extent[0], size) - extent[0] > extent[0] / 16) size /= 2;
-    }
+    if (axis == 0 && hint[0] == 0 && size > Gpu::warp_lanes)
+      size = snug_size(size, Gpu::warp_lanes, room / snug_size(extent[1], 1, room / Gpu::warp_lanes));
     block[axis] = min(size, axis == 2 ? min(room, most_threads_along_z) : room);
     room /= block[axis];
   }

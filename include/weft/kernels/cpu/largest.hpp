@@ -8,6 +8,9 @@
 
 namespace WEFT_NAMESPACE::detail {
 
+template <class T>
+using Largest = ValLocScalar<Real<T>, Index>;
+
 // So that a float can number the blocks.
 inline constexpr Index most_searched_elements = Index{1} << 16;
 

@@ -13,9 +13,8 @@ namespace WEFT_NAMESPACE::detail {
 // Tile (I, J) leaves the sums of its rows in column J of `partial`, and those of its columns in column I.
 template <class Job, class Output, class T = typename Job::value_type>
 struct GpuTriangleProduct {
-  static constexpr int threads = 256;
+  static constexpr int threads = 256;  // or twice as many for each tile, if there are few
   static constexpr int lanes = Gpu::warp_lanes;
-  static constexpr int warps = threads / lanes;
   static constexpr int own_rows = 4;
   static constexpr int own_columns = 32 / sizeof(T);  // at a time
   static constexpr int edge = own_rows * lanes;
@@ -23,6 +22,8 @@ struct GpuTriangleProduct {
   Job job;
   Matrix<T, true> partial;
   Output update;
+
+  static WEFT_DEVICE int warps() { return static_cast<int>(Gpu::block_size().x / lanes); }
 
   WEFT_DEVICE void multiply(const GpuBlock& block) const {
     // Neighbouring blocks take neighbouring tiles of one column.
@@ -35,7 +36,7 @@ struct GpuTriangleProduct {
     const Index j = tile_column * edge + thread;
     const bool diagonal = place == line;
     auto* const of_warps = static_cast<T*>(block.scratch);
-    T* const of_columns = of_warps + warps * edge;
+    T* const of_columns = of_warps + warps() * edge;
 
     Gpu::await_earlier_kernels();
     T sum = diagonal && thread < edge && i < job.a.rows ? job.diagonal_term(i) : T{};
@@ -47,15 +48,16 @@ struct GpuTriangleProduct {
     Gpu::block_barrier();
     if (thread >= edge) return;
 
-    for (int warp = 0; Job::direct && warp < warps; ++warp) sum += of_warps[warp * edge + thread];
-    if (Job::mirrored && diagonal) sum += of_columns[thread];
+    for (int warp = 0; Job::direct && warp < warps(); ++warp) sum += of_warps[warp * edge + thread];
+    if (Job::mirrored && diagonal && j < job.a.rows) sum += of_columns[thread];
     if (Job::mirrored && !diagonal && j < job.a.rows) partial(j, tile_row) = of_columns[thread];
     if (i >= job.a.rows || !(Job::direct || diagonal)) return;
     if (partial.columns == 1) return update(i, sum);
     partial(i, tile_column) = sum;
   }
 
-  // Unless the tile is Whole, what lies outside the strict triangle is neither read nor multiplied.
+  // Unless the tile is Whole, what lies outside the strict triangle is not read. Nor does it meet x, which
+  // may be infinite.
   template <bool Whole>
   WEFT_DEVICE void sum_tile(Index first_row, Index first_column, T* of_warps, T* of_columns) const {
     const int lane = static_cast<int>(Gpu::thread_index().x % lanes);
@@ -63,26 +65,32 @@ struct GpuTriangleProduct {
     const int rows = static_cast<int>(min(job.a.rows - first_row, edge));
     const int columns = static_cast<int>(min(job.a.rows - first_column, edge));
     const bool diagonal = first_row == first_column;
-    const auto present = [&](int i, int j) {
-      return Whole || (i < rows && j < columns && (!diagonal || (job.lower ? i > j : i < j)));
-    };
     T sums[own_rows] = {};
     T x[own_rows] = {};
+    Index offsets[own_rows];
+    unsigned first_present[own_rows];
+    unsigned present_count[own_rows];
     WEFT_UNROLL
     for (int r = 0; r < own_rows; ++r) {
-      if (Job::mirrored && (Whole || r * lanes + lane < rows)) x[r] = job.x(first_row + r * lanes + lane, 0);
+      const int i = r * lanes + lane;
+      if (Job::mirrored && (Whole || i < rows)) x[r] = job.x(first_row + i, 0);
+      offsets[r] = (first_row + i) * job.a.row_stride;
+      first_present[r] = diagonal && !job.lower ? i + 1 : 0;
+      present_count[r] = i < rows ? (diagonal && job.lower ? i : columns) - first_present[r] : 0;
     }
+    const auto present = [&](int r, int j) { return Whole || j - first_present[r] < present_count[r]; };
     WEFT_UNROLL_BY(1)
-    for (int j = warp * own_columns; j < edge; j += warps * own_columns) {
+    for (int j = warp * own_columns; j < columns; j += warps() * own_columns) {
       T stored[own_columns][own_rows] = {};
       T factors[own_columns] = {};
       WEFT_UNROLL
       for (int c = 0; c < own_columns; ++c) {
-        if (Job::direct && (Whole || j + c < columns)) factors[c] = job.x(first_column + j + c, 0);
+        const Index column = first_column + (Whole || j + c < columns ? j + c : j);
+        if constexpr (Job::direct) factors[c] = job.x(column, 0);
+        const T* const top = &job.a(0, column);
         WEFT_UNROLL
         for (int r = 0; r < own_rows; ++r) {
-          if (present(r * lanes + lane, j + c))
-            stored[c][r] = job.a(first_row + lane + r * lanes, first_column + j + c);
+          if (present(r, j + c)) stored[c][r] = top[offsets[r]];
         }
       }
       T dots[own_columns] = {};
@@ -90,9 +98,10 @@ struct GpuTriangleProduct {
       for (int c = 0; c < own_columns; ++c) {
         WEFT_UNROLL
         for (int r = 0; r < own_rows; ++r) {
-          if (!present(r * lanes + lane, j + c)) continue;
-          if constexpr (Job::direct) sums[r] += job.as_direct(stored[c][r]) * factors[c];
-          if constexpr (Job::mirrored) dots[c] += job.as_mirrored(stored[c][r]) * x[r];
+          if constexpr (Job::direct)
+            sums[r] += job.as_direct(stored[c][r]) * (present(r, j + c) ? factors[c] : T{});
+          if constexpr (Job::mirrored)
+            dots[c] += job.as_mirrored(stored[c][r]) * (present(r, j + c) ? x[r] : T{});
         }
       }
       if constexpr (Job::mirrored) {
@@ -133,12 +142,12 @@ struct GpuTriangleProduct {
     Gpu::await_earlier_kernels();
     if (i < partial.rows) {
       WEFT_UNROLL_BY(4)
-      for (Index tile = first + thread / lanes; tile < end; tile += warps) sum += partial(i, tile);
+      for (Index tile = first + thread / lanes; tile < end; tile += warps()) sum += partial(i, tile);
     }
     of_threads[thread] = sum;
     Gpu::block_barrier();
     if (thread >= lanes || i >= partial.rows) return;
-    for (int warp = 1; warp < warps; ++warp) sum += of_threads[warp * lanes + thread];
+    for (int warp = 1; warp < warps(); ++warp) sum += of_threads[warp * lanes + thread];
     update(i, sum);
   }
 };
@@ -164,9 +173,11 @@ void GpuKernels::triangle_product(const Space& space, std::string_view label, co
   const Workspace<Gpu::Memory> workspace(space,
                                          tiles > 1 ? static_cast<std::size_t>(n * tiles) * sizeof(T) : 0);
   const Product product{job, {workspace.as<T>(), n, tiles, 1, n}, update};
-  launch_blocks<threads, 2, KernelStart::early>(
-      space, label, {tiles * (tiles + 1) / 2, {threads}, (Product::warps + 1) * Product::edge * sizeof(T)},
-      MultiplyTiles<Product>{product});
+  const Index blocks = tiles * (tiles + 1) / 2;
+  const Index size = blocks <= Gpu::device().processors ? 2 * threads : threads;
+  const auto bytes = static_cast<std::size_t>((size / Product::lanes + 1) * Product::edge) * sizeof(T);
+  launch_blocks<2 * threads, 1, KernelStart::early>(space, label, {blocks, dim3_of(size), bytes},
+                                                    MultiplyTiles<Product>{product});
   if (tiles == 1) return;
   launch_blocks<threads, 0, KernelStart::early>(space, label,
                                                 {ceil_div(n, Product::lanes), {threads}, threads * sizeof(T)},
