@@ -4,6 +4,7 @@
 #include "weft/base/error.hpp"
 #include "weft/random/philox.hpp"
 #include "weft/random/series.hpp"
+#include "weft/random/unit_interval.hpp"
 
 namespace WEFT_NAMESPACE {
 
@@ -17,9 +18,8 @@ class Random {
  public:
   WEFT_FORCE_INLINE Random(IndexLike auto seed, IndexLike auto stream) : Random(seed, stream, 0) {}
 
-  // The counter has room for the step's low half only, so the high half moves the key.
   WEFT_FORCE_INLINE Random(IndexLike auto seed, IndexLike auto stream, IndexLike auto step)
-      : key_(static_cast<std::uint64_t>(seed) + std::uint64_t{high_half(step)} * 0x9e3779b97f4a7c15),
+      : key_(detail::philox_key(static_cast<std::uint64_t>(seed), static_cast<std::uint64_t>(step))),
         counter_{0, static_cast<std::uint32_t>(step), static_cast<std::uint32_t>(stream), high_half(stream)} {
   }
 
@@ -48,9 +48,9 @@ class Random {
       const auto re = uniform<detail::Real<T>>();
       return {re, uniform<detail::Real<T>>()};
     } else if constexpr (std::is_same_v<T, float>) {
-      return static_cast<float>(bits32() >> 8) * 0x1p-24F;
+      return detail::unit_float(bits32());
     } else {
-      return static_cast<double>(bits64() >> 11) * 0x1p-53;
+      return detail::unit_double(bits64());
     }
   }
 
@@ -61,8 +61,8 @@ class Random {
       const auto re = normal<detail::Real<T>>();
       return {re, normal<detail::Real<T>>()};
     } else {
-      const double radius = std::sqrt(-2 * detail::series_log(1 - uniform()));
-      return static_cast<T>(radius * detail::series_cos_2pi(uniform()));
+      const double first = uniform();
+      return static_cast<T>(detail::box_muller(first, uniform()));
     }
   }
 

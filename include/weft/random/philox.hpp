@@ -2,24 +2,60 @@
 #pragma once
 
 #include "weft/base/array.hpp"
+#include "weft/simd/operations.hpp"
 
 namespace WEFT_NAMESPACE::detail {
 
 using PhiloxBlock = Array<std::uint32_t, 4>;
 
-// The key's low half is its first word.
-WEFT_FORCE_INLINE constexpr PhiloxBlock philox(PhiloxBlock counter, std::uint64_t key) {
-  auto low_key = static_cast<std::uint32_t>(key);
-  auto high_key = static_cast<std::uint32_t>(key >> 32);
-  WEFT_UNROLL
-  for (int round = 0; round < 10; ++round, low_key += 0x9e3779b9, high_key += 0xbb67ae85) {
-    const std::uint64_t first = std::uint64_t{0xd2511f53} * counter[0];
-    const std::uint64_t second = std::uint64_t{0xcd9e8d57} * counter[2];
-    counter = {
-        static_cast<std::uint32_t>(second >> 32) ^ counter[1] ^ low_key, static_cast<std::uint32_t>(second),
-        static_cast<std::uint32_t>(first >> 32) ^ counter[3] ^ high_key, static_cast<std::uint32_t>(first)};
+template <class Word>
+struct WideProduct {
+  Word high;
+  Word low;
+};
+
+WEFT_FORCE_INLINE constexpr WideProduct<std::uint32_t> wide_product(std::uint32_t a, std::uint32_t b) {
+  const std::uint64_t product = std::uint64_t{a} * b;
+  return {static_cast<std::uint32_t>(product >> 32), static_cast<std::uint32_t>(product)};
+}
+
+// In a Simd, a word is the low half of a lane. The high half means nothing.
+template <int Lanes, class Isa, class Words = Simd<std::uint64_t, Lanes, Isa>>
+WEFT_FORCE_INLINE WideProduct<Words> wide_product(const Simd<std::uint64_t, Lanes, Isa>& a, std::uint32_t b) {
+  Words product = b;
+  Isa::multiply_low_halves(SimdAccess::lanes(product), SimdAccess::lanes(a));
+  return {product >> 32, product};
+}
+
+// The two words of each round's key. The first word is the key's low half.
+struct RoundKeys {
+  static constexpr int rounds = 10;
+  std::uint32_t words[rounds][2]{};
+
+  WEFT_FORCE_INLINE constexpr RoundKeys(std::uint64_t key) {
+    WEFT_UNROLL
+    for (std::uint32_t round = 0; round < rounds; ++round) {
+      words[round][0] = static_cast<std::uint32_t>(key) + round * 0x9e3779b9;
+      words[round][1] = static_cast<std::uint32_t>(key >> 32) + round * 0xbb67ae85;
+    }
   }
-  return counter;
+};
+
+template <class Word = std::uint32_t>
+WEFT_FORCE_INLINE constexpr Array<Word, 4> philox(const Array<Word, 4>& counter, const RoundKeys& keys) {
+  Array<Word, 4> block = counter;
+  WEFT_UNROLL
+  for (const auto& key : keys.words) {
+    const auto first = wide_product(block[0], 0xd2511f53);
+    const auto second = wide_product(block[2], 0xcd9e8d57);
+    block = {second.high ^ block[1] ^ key[0], second.low, first.high ^ block[3] ^ key[1], first.low};
+  }
+  return block;
+}
+
+// The counter has room for a step's low half only, so the high half moves the key.
+WEFT_FORCE_INLINE constexpr std::uint64_t philox_key(std::uint64_t seed, std::uint64_t step) {
+  return seed + (step >> 32) * 0x9e3779b97f4a7c15;
 }
 
 }  // namespace WEFT_NAMESPACE::detail

@@ -50,7 +50,8 @@
   }
 
 // The multiply-adds are written in assembly because WEFT_STRICT_FP forbids the compiler to fuse, and the
-// roots because errno forbids it to vectorise them.
+// roots because errno forbids it to vectorise them. GCC does not find the 64-bit product of 32-bit halves.
+// keep_rounded stops the compiler from merging the operation that gave a value with those that use it.
 #define WEFT_DETAIL_AVX_INSTRUCTIONS(features, registers)                                             \
   static constexpr bool fuses = true;                                                                 \
   template <class Vector>                                                                             \
@@ -67,6 +68,19 @@
   template <class Real, class Vector>                                                                 \
   [[gnu::target(features)]] static void stream(Real* to, const Vector& from) {                        \
     asm("vmovntps %1, %0" : "=m"(*reinterpret_cast<Vector*>(to)) : registers(from));                  \
+  }                                                                                                   \
+  static constexpr bool multiplies_halves = true;                                                     \
+  template <class Vector>                                                                             \
+  [[gnu::target(features)]] static void multiply_low_halves(Vector& product, const Vector& factor) {  \
+    Vector result;                                                                                    \
+    asm("vpmuludq %2, %1, %0" : "=" registers(result) : registers(product), registers(factor));       \
+    product = result;                                                                                 \
+  }                                                                                                   \
+  template <class Vector>                                                                             \
+  [[gnu::target(features)]] static void keep_rounded(Vector& x) {                                     \
+    Vector result = x;                                                                                \
+    asm("" : "+" registers(result));                                                                  \
+    x = result;                                                                                       \
   }                                                                                                   \
   static void finish_streams() { asm volatile("sfence" ::: "memory"); }
 
@@ -88,6 +102,7 @@ struct Portable {
   static constexpr int vector_bytes = 16;
   static constexpr bool is_chosen_at_run_time = true;
   static constexpr bool fuses = false;
+  static constexpr bool multiplies_halves = false;
 
   template <class Vector>
   [[gnu::always_inline]] static void multiply_add(Vector& sum, const Vector& a, const Vector& b) {
@@ -176,6 +191,12 @@ using NativeIsa = FromFlags<Avx2>;
 using NativeIsa = FromFlags<Neon>;
 #else
 using NativeIsa = FromFlags<Portable>;
+#endif
+
+#if defined(__FMA__) || defined(__AVX512F__) || defined(__aarch64__)
+constexpr bool flags_allow_fusing = true;
+#else
+constexpr bool flags_allow_fusing = false;
 #endif
 
 // From slowest to fastest.

@@ -135,7 +135,8 @@ struct CpuKernels : GenericKernels {
   static constexpr Index qr_unblocked_columns(Index /*rows*/) { return 8; }
   static constexpr Index rank_check_columns = 256;
 
-  // Arrays.
+  // Arrays and random fills.
+  static constexpr Index consecutive_draws = 256;
   static constexpr int axis_reduction_width = 32;
 };
 

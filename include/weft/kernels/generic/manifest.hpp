@@ -111,7 +111,10 @@ struct GenericKernels {
   // Arrays and random fills. Up to the two least counts, a launch on a CPU keeps to one thread.
   static constexpr int axis_reduction_width = 1;  // the neighbouring results of one iteration
   static constexpr Index least_parallel_points = 4096;
-  static constexpr Index least_parallel_draws = 256;
+  static constexpr Index least_parallel_draws = 2048;
+  // An iteration of a fill draws this many neighbours in vectors. If that is 1, it draws elements far apart.
+  static constexpr Index consecutive_draws = 1;
+  static constexpr int spread_draws = 8;  // real, uniform numbers
 };
 
 }  // namespace WEFT_NAMESPACE::detail
