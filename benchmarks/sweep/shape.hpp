@@ -102,16 +102,18 @@ Shape shape_of(const V& view) {
 /// Visits the first `Rank` dimensions of a view in its own order, but for a margin at each end.
 template <int Rank, weft::AnyView V>
 auto inside(const V& view, Index margin = 0) {
-  using Layout = typename V::array_layout;
-  constexpr bool left = is_left<std::conditional_t<std::is_same_v<Layout, Strided>, DefaultLayout, Layout>>;
   weft::Array<Index, std::size_t{Rank}> lower{};
   weft::Array<Index, std::size_t{Rank}> upper{};
   for (int d = 0; d < Rank; ++d) {
     lower[d] = margin;
     upper[d] = view.extent_int(d) - margin;
   }
-  return weft::MDRangePolicy<weft::Rank<Rank, left ? weft::Iterate::Left : weft::Iterate::Right>>(lower,
-                                                                                                  upper);
+  if constexpr (Rank == V::rank.value) {
+    return weft::policy_like(view, {lower}, {upper});
+  } else {
+    constexpr auto order = is_left<typename V::array_layout> ? weft::Iterate::Left : weft::Iterate::Right;
+    return weft::MDRangePolicy<weft::Rank<Rank, order>>(lower, upper);
+  }
 }
 
 }  // namespace bench::sweep
