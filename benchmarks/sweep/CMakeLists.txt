@@ -21,7 +21,7 @@ else()
   set_source_files_properties(peers/cpu_maths.cpp PROPERTIES COMPILE_OPTIONS "${vector_maths}")
 endif()
 if(WEFT_BACKEND STREQUAL "serial")
-  target_compile_options(weft_sweep PRIVATE -fopenmp-simd)
+  target_compile_options(weft_sweep PRIVATE -fopenmp-simd -Wno-unknown-pragmas)
 endif()
 
 if(WEFT_BUILD_TESTS)
