@@ -1,6 +1,7 @@
 // Every way to call one of weft's own maths functions gives the bits of the scalar call.
 #include "maths/arguments.hpp"
 #include "support/catch.hpp"
+#include "weft/array.hpp"
 
 namespace {
 
@@ -62,4 +63,16 @@ TEMPLATE_TEST_CASE("a Simd has the bits of the scalar call", "", float, double) 
       require_scalar_bits(function, arguments, found);
     }
   }
+}
+
+TEST_CASE("an array expression has the bits of the scalar call") {
+  const Arguments<double> arguments(maths_test::Function::pow);
+  std::vector<double> found(arguments.x.size());
+  const weft::View<const double*, weft::HostSpace> x(arguments.x.data(), found.size());
+  const weft::View<const double*, weft::HostSpace> y(arguments.y.data(), found.size());
+  const weft::View<double*, weft::HostSpace> result(found.data(), found.size());
+  weft::assign(result, weft::pow(x, y));
+  require_scalar_bits(maths_test::Function::pow, arguments, found);
+  weft::assign(result, weft::sin(x));
+  require_scalar_bits(maths_test::Function::sin, arguments, found);
 }
