@@ -48,6 +48,16 @@ cmake --preset "bench-$backend" --log-level=WARNING "${options[@]}"
 cmake --build --preset "bench-$backend" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROCESSORS_ONLN)}" \
   --target ${study:+weft-study} ${program:+"$program"} ${sweeps[0]:+weft_sweep}
 
+# OpenBLAS takes a processor that is newer than itself for a Prescott, and would lose to anything.
+built=${program:-${sweeps[0]:+weft_sweep}}
+if [[ $(OPENBLAS_VERBOSE=2 "$out/benchmarks/${built:-weft-study}" --help 2>&1) == *'Core: Prescott'* ]]; then
+  if grep -qw avx512bw /proc/cpuinfo; then
+    export OPENBLAS_CORETYPE=SkylakeX
+  elif grep -qw avx2 /proc/cpuinfo; then
+    export OPENBLAS_CORETYPE=Haswell
+  fi
+fi
+
 [[ -z $study ]] || "$out/benchmarks/weft-study" "$study" --output "$out/study"
 if [[ -n $program ]]; then
   (cd "$out" && "benchmarks/$program" "${sections[@]}")
