@@ -60,19 +60,28 @@ concept Reducer = requires(const R& reducer, typename R::value_type& value) {
 
 namespace detail {
 
-// Whether a comes before b in a minimum (or a maximum). NaN comes before everything, so that the
-// join commutes.
+// Whether a comes before b in a minimum (or a maximum). NaN comes before everything, so that the join
+// commutes. It has no branch, which would not vectorise and would go either way at random.
 template <bool Least, class T>
 WEFT_FORCE_INLINE constexpr bool beats(const T& a, const T& b) {
   if constexpr (std::is_floating_point_v<T>) {
-    if (a != a) return b == b;  // NOLINT(misc-redundant-expression)
+    const bool loses = Least ? b <= a : a <= b;
+    const bool is_number = b == b;  // NOLINT(misc-redundant-expression)
+    return is_number > loses;
+  } else {
+    return Least ? a < b : b < a;
   }
-  return Least ? a < b : b < a;
 }
 
 template <bool Least, class T>
 WEFT_FORCE_INLINE constexpr void keep_extreme(T& into, const T& from) {
-  into = beats<Least>(from, into) ? from : into;
+  if constexpr (std::is_arithmetic_v<T>) {
+    const T old = into;
+    const T other = from;
+    into = beats<Least>(other, old) ? other : old;
+  } else {
+    into = beats<Least>(from, into) ? from : into;
+  }
 }
 
 template <bool Least, class Value>
