@@ -133,15 +133,15 @@ void launch_scan(const Space& space, std::string_view label, const Range& range,
   reducer.init(&total);
 
   run_workers(
-      space, label, stretches > 1, terms,
-      [&](const Terms& own, int /*rank*/, int /*count*/) WEFT_DETAIL_INLINED {
+      space, label, stretches > 1, terms, [&](const Terms& own, int rank, int count) WEFT_DETAIL_INLINED {
         const Workspace<HostSpace> kept(Serial{},
                                         static_cast<std::size_t>(chunks * (length + 2)) * sizeof(Value));
         Stretch<Value> next{kept.as<Value>(), kept.as<Value>() + chunks * length};
         Stretch<Value> ready{next.values, next.nodes + chunks};
         try {
-          do {
-            const Index stretch = tree.claimed.add_one();
+          // A thread's first stretch is the one that it had in a loop before, and may still have in its
+          // cache.
+          for (Index stretch = rank;; stretch = count + (stretches > count ? tree.claimed.add_one() : 0)) {
             next.first = range.begin + stretch * chunks * length;
             next.count = max(min(chunks * length, range.count - stretch * chunks * length), 0);
             Index chunk = 0;
@@ -161,7 +161,7 @@ void launch_scan(const Space& space, std::string_view label, const Range& range,
             // Nothing reads the total of a short stretch, which is the last.
             if (!tree.exchange(stretch, next.nodes[(next.count - 1) / length], next.prefix)) return;
             std::swap(next, ready);
-          } while (true);
+          }
         } catch (...) {
           tree.failed.add_one();
           throw;

@@ -57,21 +57,24 @@ class HostTeam {
     constexpr int ways = 8;
     const Interval own = own_share<Level>(range);
     if (own.size() <= 0) return;
-    // The last term is never among the interleaved ones, so no index goes beyond it.
-    auto i = static_cast<Counter>(own.begin);
-    const auto last = static_cast<Counter>(own.end - 1);
-    if (own.size() > Index{2} * ways) {
+    const auto first = static_cast<Counter>(own.begin);
+    const auto length = static_cast<std::size_t>(own.size());
+    const auto whole = static_cast<Index>(length / ways * ways);
+    if (whole > 0) {
       Value of_way[ways];
       for (Value& accumulator : of_way) reducer.init(&accumulator);
-      for (; i <= last - ways; i += ways) {
+      const auto last = static_cast<Counter>(own.begin + whole - ways);
+      for (Counter i = first;; i += ways) {
+        WEFT_DETAIL_KEEP_LOOP
         for (int way = 0; way < ways; ++way) terms(of_way + way, Index{i + way});
+        if (i == last) break;
       }
       const auto two = [&](int way) { return joined(reducer, of_way[way], of_way[way + 4]); };
       value = joined(reducer, joined(reducer, two(0), two(2)), joined(reducer, two(1), two(3)));
     }
-    for (;; ++i) {
-      terms(&value, Index{i});
-      if (i == last) break;
+    for (Index i = own.begin + whole; i < own.end; ++i) {
+      WEFT_IF_HOST(asm volatile("");)  // a vector loop would cost more than these few
+      terms(&value, i);
     }
   }
 

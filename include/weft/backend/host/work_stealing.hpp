@@ -6,19 +6,24 @@
 #include "weft/backend/host/shared_count.hpp"
 #include "weft/backend/host/workspace.hpp"
 #include "weft/backend/serial/serial.hpp"
+#include "weft/base/timer.hpp"
 
 namespace WEFT_NAMESPACE::detail {
 
 // Each thread works through a share of its own, chunk by chunk, so that it meets the same data in each launch
 // and no other thread on its counter. Then it helps the others, so that a slow core or a costly item holds
-// nobody up. A share's first chunk is always its owner's.
+// nobody up. A share's first chunk is always its owner's. A thread whose share was very short does not help:
+// looking at the others' counters would take longer than their shares, if those are like its own.
 class WorkStealing {
  public:
+  static constexpr Index chunks_in_share = 16;
+
   struct Cursor {
     int rank;
     int threads;
     Index chunk;
     int finished_shares = -1;
+    std::int64_t started = 0;
   };
 
   WorkStealing(Index items, int most_threads)
@@ -34,9 +39,12 @@ class WorkStealing {
   [[gnu::noinline]] Interval next(Cursor& cursor) const {
     if (cursor.finished_shares < 0) {
       cursor.finished_shares = 0;
+      if (cursor.threads > 1) cursor.started = steady_nanoseconds();
       if (const Interval first = chunk_of(cursor, cursor.rank, 0); first.size() > 0) return first;
     }
     for (; cursor.finished_shares < cursor.threads; ++cursor.finished_shares) {
+      if (cursor.finished_shares == 1 && steady_nanoseconds() - cursor.started < short_share_nanoseconds)
+        break;
       const int owner = (cursor.rank + cursor.finished_shares) % cursor.threads;
       const Index chunks = ceil_div(share_of(items_, owner, cursor.threads).size(), max(cursor.chunk, 1));
       if (chunks <= 1 || taken_[owner].has_reached(chunks)) continue;
@@ -46,7 +54,7 @@ class WorkStealing {
   }
 
  private:
-  static constexpr Index chunks_in_share = 16;
+  static constexpr std::int64_t short_share_nanoseconds = 10'000;
 
   Interval chunk_of(const Cursor& cursor, int owner, Index chunk) const {
     const Interval share = share_of(items_, owner, cursor.threads);

@@ -70,12 +70,16 @@ Teams teams_of(std::string_view label, const TeamPolicy<P...>& policy, std::size
                           << " bytes of level-" << level << " scratch for each team, but the limit is "
                           << limits.scratch_bytes[level]);
   }
-  // A CPU shares out a fixed number of teams. A GPU has one for each league rank, unless teams need memory.
+  // A CPU shares out a few teams for each thread, or a fixed number if they have sums. A GPU has one for each
+  // league rank, unless teams need memory.
+  const Index on_cpu = value_bytes > 0 || simulates_device
+                           ? 1024
+                           : WorkStealing::chunks_in_share * policy.space().concurrency();
   const Index threads = Index{teams.team_size} * teams.lanes;
   const bool on_gpu = limits.resident_threads > 0;
   const auto bytes =
       static_cast<Index>(value_bytes) * threads + static_cast<Index>(on_gpu ? teams.scratch_bytes[1] : 0);
-  teams.count = min(teams.count, !on_gpu     ? 1024
+  teams.count = min(teams.count, !on_gpu     ? on_cpu
                                  : bytes > 0 ? 2 * limits.resident_threads / max(threads, 64)
                                              : INT32_MAX);
   if (bytes > 0) teams.count = min(teams.count, max((Index{1} << 30) / bytes, 1));
