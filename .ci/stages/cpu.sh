@@ -37,9 +37,9 @@ stage_gcc() {
   CXX=g++ tests/run.sh --backend openmp -DWEFT_WARNINGS_AS_ERRORS=ON
 }
 
-# Reductions as GCC builds them for Intel's AVX-512, on whatever vectors this processor has.
+# Loops and reductions as GCC builds them for Intel's AVX-512, on whatever vectors this processor has.
 stage_wide() {
-  configure wide openmp -O3 -DCMAKE_CXX_COMPILER=g++ -DWEFT_NATIVE=ON -DCMAKE_CXX_FLAGS=-DWEFT_DETAIL_WIDE_REDUCTIONS
+  configure wide openmp -O3 -DCMAKE_CXX_COMPILER=g++ -DWEFT_NATIVE=ON -DCMAKE_CXX_FLAGS=-DWEFT_DETAIL_WIDE_LOOPS
   test_folders wide same_bits
 }
 

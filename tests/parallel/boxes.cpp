@@ -103,3 +103,20 @@ TEST_CASE("policy_like takes bounds, reductions, vectors and offset views") {
       weft::policy_like(shifted), WEFT_LAMBDA(int i, int j, int& s) { s += 100 * i + j; }, sum);
   CHECK(sum == 33);
 }
+
+TEST_CASE("unsigned indices reach the end of their type, and size_t ones a view's neighbours") {
+  const View<Index[2]> sums("sums");
+  constexpr Index end = Index{1} << 32;
+  weft::parallel_for(
+      weft::RangePolicy(end - 40, end), WEFT_LAMBDA(unsigned i) { weft::atomic_add(&sums(0), end - i); });
+  weft::parallel_for(
+      weft::MDRangePolicy({end - 2, end - 40}, {end, end}),
+      WEFT_LAMBDA(unsigned i, unsigned j) { weft::atomic_add(&sums(1), (end - i) * (end - j)); });
+  CHECK(test::elements(sums) == std::vector<Index>{820, 2460});
+
+  const View<int**> table("table", 3, 50);
+  weft::parallel_for(
+      weft::MDRangePolicy({1, 0}, {3, 49}),
+      WEFT_LAMBDA(std::size_t i, std::size_t j) { table(i - 1, j + 1) = static_cast<int>(100 * i + j); });
+  CHECK(test::to_host(table)(1, 49) == 248);
+}

@@ -4,6 +4,8 @@
 #include <type_traits>
 #include <utility>
 
+#include <limits>
+
 #include "weft/parallel/policies.hpp"
 
 namespace WEFT_NAMESPACE {
@@ -119,23 +121,34 @@ struct IndexAt {
 template <std::size_t Position>
 using AnIndex = typename IndexAt<Position>::type;
 
-template <class Body, class... Before, std::size_t... Later, class... After>
-constexpr bool are_ints(TypeList<Before...> /*before*/, std::index_sequence<Later...> /*later*/,
-                        TypeList<After...> /*after*/) {
+// Whether each of the body's index parameters has the limits of T.
+template <class T, class Body, class... Before, std::size_t... Later, class... After>
+constexpr bool are_all(TypeList<Before...> /*before*/, std::index_sequence<Later...> /*later*/,
+                       TypeList<After...> /*after*/) {
   constexpr IndexLimits limits =
       index_limits<Body, TypeList<Before...>, TypeList<AnIndex<Later>..., After...>>();
-  if constexpr (limits.most == INT32_MAX && sizeof...(Later) > 0) {
-    return are_ints<Body>(TypeList<Before..., Index>{}, std::make_index_sequence<sizeof...(Later) - 1>{},
-                          TypeList<After...>{});
+  constexpr bool same = limits.most == std::numeric_limits<T>::max();
+  if constexpr (same && sizeof...(Later) > 0) {
+    return are_all<T, Body>(TypeList<Before..., Index>{}, std::make_index_sequence<sizeof...(Later) - 1>{},
+                            TypeList<After...>{});
   } else {
-    return limits.most == INT32_MAX;
+    return same;
   }
 }
 
+template <class T, class Body, class Tag, class After, class Iterations>
+inline constexpr bool takes =
+    are_all<T, Body>(TagList<Tag>{}, std::make_index_sequence<Iterations::rank - 1>{}, After{});
+
 // Whether the body takes every index as an `int`. After check_body, the indices are then known to fit one.
 template <class Body, class Tag, class After, class Iterations>
-inline constexpr bool takes_int =
-    are_ints<Body>(TagList<Tag>{}, std::make_index_sequence<Iterations::rank - 1>{}, After{});
+inline constexpr bool takes_int = takes<int, Body, Tag, After, Iterations>;
+
+// The type in which a CPU's loop should count for this body.
+template <class Body, class Tag, class Iterations, class None = TypeList<>>
+using LoopCounter =
+    std::conditional_t<takes<int, Body, Tag, None, Iterations>, int,
+                       std::conditional_t<takes<unsigned, Body, Tag, None, Iterations>, unsigned, Index>>;
 
 template <class Body, class... Before, std::size_t... Later, class... After>
 void check_indices(std::string_view label, const Index* begin, const Index* count,

@@ -6,19 +6,19 @@
 namespace WEFT_NAMESPACE {
 namespace detail {
 
-template <bool TakesInt, class Space, class Body>
+template <class Counter, class Space, class Body>
 void run_for(const Space& space, std::string_view label, const Range& range, const Body& body) {
-  if constexpr (TakesInt && on_host<Space>) {
-    launch_range<int>(space, label, range, body);
+  if constexpr (on_host<Space>) {
+    launch_range<Counter>(space, label, range, body);
   } else {
     launch_range(space, label, range, body);
   }
 }
 
-template <bool TakesInt, class Space, int Rank, bool Left, class Body>
+template <class Counter, class Space, int Rank, bool Left, class Body>
 void run_for(const Space& space, std::string_view label, const Box<Rank, Left>& box, const Body& body) {
   if constexpr (on_host<Space>) {
-    launch_users_box<std::conditional_t<TakesInt, int, Index>>(space, label, box, body);
+    launch_users_box<Counter>(space, label, box, body);
   } else {
     launch_box(space, label, box, body);
   }
@@ -35,7 +35,7 @@ void parallel_for(std::string_view label, const Policy& policy, const Body& body
   const auto iterations = detail::iterations_of(full);
   detail::check_body<Body, Tag, detail::TypeList<>>(label, iterations);
   const detail::ProfiledLaunch profiled(full.space(), label);
-  detail::run_for<detail::takes_int<Body, Tag, detail::TypeList<>, decltype(iterations)>>(
+  detail::run_for<detail::LoopCounter<Body, Tag, decltype(iterations)>>(
       full.space(), label, iterations,
       detail::bind_body<typename decltype(full)::execution_space, Tag>(body));
 }

@@ -80,7 +80,7 @@ template <class V>
 inline constexpr int rank_of_view = V::rank.value;
 
 template <class V>
-using CornerOf = Corner<rank_of_view<V>>;
+using CornerOf = std::type_identity_t<Corner<rank_of_view<V>>>;
 
 template <ViewWithIndices V>
 auto geometry_of(const V& view) {

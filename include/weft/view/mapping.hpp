@@ -70,14 +70,15 @@ class Mapping {
     return layout;
   }
 
-  template <int K = 0>
-  WEFT_FORCE_INLINE constexpr Index offset([[maybe_unused]] const Point<rank>& index) const {
+  // Sum is the type in which it is worked out.
+  template <class Sum = Index, int K = 0>
+  WEFT_FORCE_INLINE constexpr Sum offset([[maybe_unused]] const Point<rank>& index) const {
     if constexpr (rank == 0) {
       return 0;
     } else if constexpr (K == rank - 1) {
-      return index[dimension(K)];
+      return static_cast<Sum>(index[dimension(K)]);
     } else {
-      return index[dimension(K)] + pitch(K) * offset<K + 1>(index);
+      return static_cast<Sum>(index[dimension(K)]) + static_cast<Sum>(pitch(K)) * offset<Sum, K + 1>(index);
     }
   }
 
@@ -133,12 +134,12 @@ class Mapping<LayoutStride, ExtentsType> {
     return layout;
   }
 
-  template <int R = 0>
-  WEFT_FORCE_INLINE constexpr Index offset([[maybe_unused]] const Point<rank>& index) const {
+  template <class Sum = Index, int R = 0>
+  WEFT_FORCE_INLINE constexpr Sum offset([[maybe_unused]] const Point<rank>& index) const {
     if constexpr (R == rank) {
       return 0;
     } else {
-      return index[R] * strides_[R] + offset<R + 1>(index);
+      return static_cast<Sum>(index[R]) * static_cast<Sum>(strides_[R]) + offset<Sum, R + 1>(index);
     }
   }
 

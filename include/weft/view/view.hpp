@@ -234,7 +234,9 @@ class View {
   WEFT_FORCE_INLINE reference_type operator()(I... indices) const {
     const detail::Point<Extents::rank> index{static_cast<Index>(indices)...};
     detail::on_access<memory_space>(data_, tracker_, mapping_, index);
-    return data_[mapping_.offset(index)];
+    // GCC cannot follow a loop over `j + 1` from size_t into signed sums, and would not vectorise it.
+    using Sum = std::conditional_t<(std::is_same_v<I, std::size_t> || ...), std::size_t, Index>;
+    return data_[static_cast<Index>(mapping_.template offset<Sum>(index))];
   }
 
   template <IndexLike I>

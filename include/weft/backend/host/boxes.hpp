@@ -96,19 +96,25 @@ class BoxShare {
 
 inline constexpr int short_row_points = 7;
 
-// Calls body(point...) for each point of a box, in the loops that one would write by hand. A short row starts
-// at 0. It is a loop of fixed length with an early exit, which the compiler unrolls and does not vectorise:
-// the checks and remainders of a vector loop would cost more than its points.
+// Calls body(point...) for each point of a box, in the loops that one would write by hand. A short row is a
+// loop of fixed length with an early exit, which the compiler unrolls and does not vectorise: the checks and
+// remainders of a vector loop would cost more than its points.
 template <class Counter, bool ShortRows, int Level, int Rank, bool Left, class Body>
 [[gnu::always_inline]] inline void for_each_point(const Box<Rank, Left>& box, Point<Rank>& point,
                                                   const Body& body) {
+  using Step = std::conditional_t<std::is_same_v<Counter, unsigned>, Index, Counter>;
   constexpr int d = Box<Rank, Left>::dimension(Level);
   constexpr bool is_short = ShortRows && Level == 0;
-  const auto first = static_cast<Counter>(is_short ? 0 : box.begin[d]);
-  const auto length = static_cast<Counter>(box.extent[d]);
+  const auto first = static_cast<Step>(box.begin[d]);
+  const auto length = static_cast<Step>(box.extent[d]);
   if (length < 1) __builtin_unreachable();
-  for (Counter i = 0; i < (is_short ? short_row_points : length); ++i) {
-    point[d] = first + i;
+  // An `int` loop vectorises if it counts from 0, and an `unsigned` one if it does not.
+  const Step origin = std::is_same_v<Counter, unsigned> && !is_short ? 0 : first;
+  const Step begin = first - origin;
+  const Step end = begin + (is_short ? short_row_points : length);
+  assume_held_by<Counter>(begin, end);
+  for (Step i = begin; i < end; ++i) {
+    point[d] = origin + i;
     if constexpr (Level > 0) {
       for_each_point<Counter, ShortRows, Level - 1>(box, point, body);
     } else {
@@ -154,7 +160,7 @@ void launch_users_box(const Space& space, std::string_view label, const Box<Rank
                       const Body& body) {
   if constexpr (Rank > 1 && sizeof(Body) <= 384 && !bounds_check) {
     if (box.count() >= Index{64} * space.concurrency() && box.tile[0] == 0 &&
-        box.begin[box.contiguous] == 0 && box.extent[box.contiguous] <= short_row_points) {
+        box.extent[box.contiguous] <= short_row_points) {
       return run_workers<FlattenedTask>(space, label, box.count() > box.serial_limit, body,
                                         BoxWork<Counter, true, Rank, Left>{box});
     }

@@ -25,14 +25,23 @@ template <class Counter>
   return Index{static_cast<Counter>(first) + static_cast<Counter>(places)};
 }
 
+// An `unsigned` index vectorises only if the compiler knows that it does not wrap.
+template <class Counter>
+[[gnu::always_inline]] inline void assume_held_by([[maybe_unused]] Index first, [[maybe_unused]] Index end) {
+  if constexpr (std::is_same_v<Counter, unsigned>) {
+    if (first < 0 || end > Index{1} << 32) __builtin_unreachable();
+  }
+}
+
 // GCC vectorises for Intel's processors with 32 bytes. From Ice Lake on, which VBMI2 without AMD's SSE4a
-// marks, reductions are up to half faster with 64, as their partial sums take half as many stores. Scans lose
-// by it. A Zen 4 reads memory a tenth faster in two steps to a cache line than in one.
+// marks, reductions are up to half faster with 64, as their partial sums take half as many stores. So are
+// ranges that call maths functions. Scans lose by it, and so do a box's rows. A Zen 4 reads memory a tenth
+// faster in two steps to a cache line than in one.
 #if defined(__AVX512VBMI2__) && !defined(__SSE4A__) && !defined(__clang__)
-#define WEFT_DETAIL_WIDE_REDUCTIONS 1
+#define WEFT_DETAIL_WIDE_LOOPS 1
 #endif
 
-#ifdef WEFT_DETAIL_WIDE_REDUCTIONS
+#ifdef WEFT_DETAIL_WIDE_LOOPS
 inline constexpr std::size_t reduction_vector_bytes = 64;
 #else
 inline constexpr std::size_t reduction_vector_bytes = 32;

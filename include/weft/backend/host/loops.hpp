@@ -58,9 +58,9 @@ struct Task {
 };
 
 // The same, compiled for vectors of reduction_vector_bytes.
-#ifdef WEFT_DETAIL_WIDE_REDUCTIONS
+#ifdef WEFT_DETAIL_WIDE_LOOPS
 template <class Body, class Work>
-struct ReductionTask : Task<Body, Work> {
+struct WideTask : Task<Body, Work> {
   [[gnu::noinline, gnu::target("prefer-vector-width=512")]] void operator()(int rank,
                                                                             int count) const noexcept {
     Task<Body, Work>::operator()(rank, count);
@@ -68,7 +68,7 @@ struct ReductionTask : Task<Body, Work> {
 };
 #else
 template <class Body, class Work>
-using ReductionTask = Task<Body, Work>;
+using WideTask = Task<Body, Work>;
 #endif
 
 // Calls work(body, rank, count) on each thread, and rethrows the first exception. `work` should capture by
@@ -83,11 +83,17 @@ void run_workers(const Space& space, std::string_view label, bool run_in_paralle
 
 WEFT_DETAIL_CONVERTS_INDICES_BEGIN
 // Calls visit(i) for `count` indices from `first` on. Counter is the type that the loop counts in: see
-// indices.hpp.
+// indices.hpp. Clang would leave a body with a few maths functions out of line, and so not vectorise it.
 template <class Counter, class Visit>
-[[gnu::always_inline]] inline void for_each_index(Index first, Index count, const Visit& visit) {
-  if constexpr (std::is_same_v<Counter, Index>) {
-    for (const Index end = first + count; first < end; ++first) visit(Index{first});
+#ifdef __clang__
+[[gnu::flatten]]
+#endif
+[[gnu::always_inline]] inline void
+for_each_index(Index first, Index count, const Visit& visit) {
+  if constexpr (!std::is_same_v<Counter, int>) {
+    const Index end = first + count;
+    assume_held_by<Counter>(first, end);
+    for (; first < end; ++first) visit(Index{first});
   } else {
     for (constexpr Index most = Index{1} << 30; count > 0; first += most, count -= most) {
       const auto length = static_cast<Counter>(min(count, most));
@@ -100,11 +106,11 @@ WEFT_DETAIL_CONVERTS_INDICES_END
 template <class Counter = Index, HostExecutionSpace Space, class Body>
 void launch_range(const Space& space, std::string_view label, const Range& range, const Body& body) {
   if (range.count <= 0) return;
-  run_workers(space, label, range.count > range.serial_limit, body,
-              [range](const Body& own, int rank, int count) {
-                const Interval share = share_of(range.count, rank, count);
-                for_each_index<Counter>(range.begin + share.begin, share.size(), own);
-              });
+  run_workers<WideTask>(space, label, range.count > range.serial_limit, body,
+                        [range](const Body& own, int rank, int count) WEFT_DETAIL_INLINED {
+                          const Interval share = share_of(range.count, rank, count);
+                          for_each_index<Counter>(range.begin + share.begin, share.size(), own);
+                        });
 }
 
 }  // namespace WEFT_NAMESPACE::detail

@@ -154,7 +154,7 @@ template <HostExecutionSpace Space, int Rank, bool Left, class Terms, class Redu
 void launch_box(const Space& space, std::string_view label, const Box<Rank, Left>& partials,
                 const AccumulatePartial<Rank, Terms, Reducer>& job) {
   using Value = typename Reducer::Value;
-  run_workers<ReductionTask>(
+  run_workers<WideTask>(
       space, label, partials.count() > partials.serial_limit, job,
       [partials](const auto& own, int rank, int count) WEFT_DETAIL_INLINED {
         constexpr int contiguous = Box<Rank, Left>::contiguous;

@@ -159,7 +159,7 @@ void launch_reduce(const Space& space, std::string_view label, const Range& rang
   }
 
   // The cuts are those prepared above, however many threads OpenMP grants.
-  run_workers<ReductionTask>(
+  run_workers<WideTask>(
       space, label, threads > 1, terms, [=](const Terms& own, int rank, int count) WEFT_DETAIL_INLINED {
         for (; rank < threads; rank += count) {
           reduce_share(own, reducer, range.begin, order,

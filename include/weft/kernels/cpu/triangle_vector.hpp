@@ -128,24 +128,24 @@ class TrianglePanels {
 };
 
 template <class Space, class Job, class Output>
-void CpuKernels::triangle_product(const Space& space, std::string_view label, const Job& given,
+void CpuKernels::triangle_product(const Space& space, std::string_view label, const Job& job,
                                   const Output& update) {
   using T = typename Job::value_type;
   const auto multiply = for_instruction_set<Real<T>, void(const Job&, Interval, T*)>(
       []<class Isa>(Isa) { return &Isa::template run<multiply_panel<Isa, Job>, const Job&, Interval, T*>; });
-  const Index n = given.a.rows;
-  const TrianglePanels<Job> panels(given);
+  const Index n = job.a.rows;
+  const TrianglePanels<Job> panels(job);
   const Index pitch = round_up(n, cache_line_bytes / sizeof(T));
   const Workspace<HostSpace> workspace(static_cast<std::size_t>(pitch * (panels.count() + 1)) * sizeof(T));
   T* const totals = workspace.as<T>();  // and before that, a contiguous x
   T* const of_panels = totals + pitch;
-  Job job = given;
+  Job contiguous = job;
   if (job.x.row_stride != 1) {
-    for (Index i = 0; i < n; ++i) totals[i] = given.x(i, 0);
-    job.x = {totals, n, 1, 1, n};
+    for (Index i = 0; i < n; ++i) totals[i] = job.x(i, 0);
+    contiguous.x = {totals, n, 1, 1, n};
   }
 
-  run_workers(space, label, panels.count() > 1, job, [=](const Job& own, int rank, int count) {
+  run_workers(space, label, panels.count() > 1, contiguous, [=](const Job& own, int rank, int count) {
     const Interval mine = share_of(panels.count(), rank, count);
     for (Index panel = mine.begin; panel < mine.end; ++panel) {
       T* const sums = of_panels + panel * pitch;
