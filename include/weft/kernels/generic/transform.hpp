@@ -53,30 +53,25 @@ struct Transform {
   }
 };
 
-template <class V, class Access, class Job>
+template <class Job>
 struct TransformKernel {
   Job job;
-  Index first_row;
 
-  WEFT_FORCE_INLINE void operator()(Index k, Index j = 0) const {
-    job.template compute<V, Access>(first_row + k * V::size(), j);
+  WEFT_FORCE_INLINE void operator()(Index i, Index j = 0) const {
+    job.template compute<Simd<typename Job::value_type, 1>>(i, j);
   }
 };
 
-// An iteration takes one V. The rows must fill whole ones.
-template <class V, class Access, class Space, class Job>
-void launch_transform(const Space& space, std::string_view label, const Job& job, Interval rows) {
-  if (rows.size() == 0) return;
-  const TransformKernel<V, Access, Job> kernel{job, rows.begin};
-  const Index count = rows.size() / V::size();
-  if (job.out.columns == 1)
-    return launch_range(space, label, Range{0, count, least_parallel_elements}, kernel);
-  launch_box(space, label, Box<2, true>{{}, {count, job.out.columns}, {}, least_parallel_elements}, kernel);
+template <class Space, class Kernel>
+void launch_down_columns(const Space& space, std::string_view label, Index count, Index columns,
+                         const Kernel& kernel) {
+  if (columns == 1) return launch_range(space, label, Range{0, count, least_parallel_elements}, kernel);
+  launch_box(space, label, Box<2, true>{{}, {count, columns}, {}, least_parallel_elements}, kernel);
 }
 
 template <class Space, class Job>
 void GenericKernels::transform(const Space& space, std::string_view label, const Job& job) {
-  launch_transform<Simd<typename Job::value_type, 1>, PlainAccess>(space, label, job, {0, job.out.rows});
+  launch_down_columns(space, label, job.out.rows, job.out.columns, TransformKernel<Job>{job});
 }
 
 }  // namespace WEFT_NAMESPACE::detail

@@ -7,16 +7,31 @@
 
 namespace WEFT_NAMESPACE::detail {
 
+// The threads after those of the whole vectors take the rows that are left, which saves a launch.
+template <class Job>
+struct WideTransformKernel {
+  using T = typename Job::value_type;
+  static constexpr int lanes = wide_lanes<T>;
+
+  Job job;
+  Index vectors;
+
+  WEFT_FORCE_INLINE void operator()(Index k, Index j = 0) const {
+    if (k < vectors) return job.template compute<Simd<T, lanes>, WideAccess<>>(k * lanes, j);
+    job.template compute<Simd<T, 1>>(vectors * (lanes - 1) + k, j);
+  }
+};
+
 template <class Space, class Job>
 void GpuKernels::transform(const Space& space, std::string_view label, const Job& job) {
-  using T = typename Job::value_type;
-  Index wide = 0;
-  if constexpr (constexpr int lanes = wide_lanes<T>; lanes > 1) {
-    if (job.all_operands([](const auto& m) { return has_aligned_columns(m); }))
-      wide = job.out.rows / lanes * lanes;
-    launch_transform<Simd<T, lanes>, WideAccess<>>(space, label, job, {0, wide});
+  if constexpr (constexpr int lanes = wide_lanes<typename Job::value_type>; lanes > 1) {
+    if (job.all_operands([](const auto& m) { return has_aligned_columns(m); })) {
+      const Index vectors = job.out.rows / lanes;
+      return launch_down_columns(space, label, vectors + job.out.rows % lanes, job.out.columns,
+                                 WideTransformKernel<Job>{job, vectors});
+    }
   }
-  launch_transform<Simd<T, 1>, PlainAccess>(space, label, job, {wide, job.out.rows});
+  GenericKernels::transform(space, label, job);
 }
 
 }  // namespace WEFT_NAMESPACE::detail
