@@ -84,8 +84,32 @@ WEFT_FORCE_INLINE constexpr void keep_extreme(T& into, const T& from) {
   }
 }
 
+// `first ? a : b`, in a form from which a CPU's compiler does not make a branch.
+template <class T>
+WEFT_FORCE_INLINE constexpr T blended(bool first, const T& a, const T& b) {
+  if constexpr (std::is_arithmetic_v<T> && (sizeof(T) == 4 || sizeof(T) == 8)) {
+    using Bits = std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>;
+    const Bits mask = Bits{0} - Bits{first};
+    return __builtin_bit_cast(T,
+                              (__builtin_bit_cast(Bits, a) & mask) | (__builtin_bit_cast(Bits, b) & ~mask));
+  } else {
+    return first ? a : b;
+  }
+}
+
 template <bool Least, class Value>
 WEFT_FORCE_INLINE constexpr void keep_extreme_location(Value& into, const Value& from) {
+#ifndef __CUDA_ARCH__
+  if constexpr (std::is_floating_point_v<decltype(into.val)>) {
+    // Ties and NaN are rare. Which of two other numbers wins cannot be predicted.
+    if (__builtin_islessgreater(from.val, into.val)) [[likely]] {
+      const bool wins = Least ? from.val < into.val : into.val < from.val;
+      into.loc = blended(wins, from.loc, into.loc);
+      into.val = blended(wins, from.val, into.val);
+      return;
+    }
+  }
+#endif
   if (beats<Least>(from.val, into.val) || (!beats<Least>(into.val, from.val) && from.loc < into.loc))
     into = from;
 }
