@@ -2,7 +2,7 @@
 # Checks that each layer includes only those before it, that back-end code stays in its folders, and that
 # no routine forks on the back end.
 set -euo pipefail
-layers=(base backend simd view parallel core kernels vectorized tile blas random containers interop array linalg sparse
+layers=(base backend simd view parallel core graph kernels vectorized tile blas random containers interop array linalg sparse
   io cccl sort study mpi weft)
 declare -A rank
 for i in "${!layers[@]}"; do rank[${layers[i]}]=$i; done

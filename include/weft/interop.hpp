@@ -84,6 +84,7 @@ inline namespace WEFT_DETAIL_FILE_KIND {
 template <ViewOfRank<1> V>
 std::vector<typename V::non_const_value_type> to_vector(const V& view) {
   using T = typename V::non_const_value_type;
+  refuse_recording("wait for to_vector");
   if constexpr (std::is_same_v<T, bool>) {  // its vector holds bits
     const View<bool*, HostSpace> host("to_vector", view.size());
     weft::deep_copy(host, view);

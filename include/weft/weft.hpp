@@ -5,6 +5,7 @@
 #include "weft/blas.hpp"
 #include "weft/containers.hpp"
 #include "weft/core.hpp"
+#include "weft/graph.hpp"
 #include "weft/interop.hpp"
 #include "weft/io.hpp"
 #include "weft/linalg.hpp"

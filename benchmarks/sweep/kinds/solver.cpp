@@ -1,6 +1,7 @@
 // Conjugate gradients on the 5-point Laplacian. Both sides take the same five steps in each iteration.
 #include "sweep/data.hpp"
 #include "sweep/peers/peers.hpp"
+#include "weft/graph.hpp"
 
 namespace bench::sweep {
 namespace {
@@ -61,10 +62,11 @@ void conjugate_gradients(Trial& trial, Index size) {
   const Vector their_work = zeros(3 * n + 2 * iterations + 1);
   weft::fence();
   const Instance instance = Instance::create_instance();
-  const Action ours = [&] {
+  const weft::Graph graph = weft::record(instance, [&] {
     solve(instance, edge, iterations, x, b, vectors[0], vectors[1], vectors[2], scalars[0], scalars[1],
           scalars[2]);
-  };
+  });
+  const Action ours = [&] { graph.launch(); };
   const Action peer = peers::solver(their_x.data(), b.data(), their_work.data(), edge, iterations);
   ours();
   peer();

@@ -64,6 +64,8 @@ void run_assign(const Space& space, const char* name, const V& view, const Node&
     needs_copy = needs_copy || (in_memory && reads_across(input.place, target.place));
   });
   if (view.size() == 0) return;
+  if (is_recording())
+    return record_call(space, name, [=](std::string_view /*label*/) { run_assign(space, name, view, node); });
   const ProfiledLaunch profiled(space, name);
   if (!needs_copy) return write_elements<rank>(space, name, strided<T>(view), node);
   const Buffer<Space, T> buffer(space, target.place.shape);

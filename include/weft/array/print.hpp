@@ -63,6 +63,7 @@ inline namespace WEFT_DETAIL_FILE_KIND {
 template <class Stream, AnyArray A>
   requires detail::ComplexOrReal<detail::ElementOf<A>> && requires(Stream& out) { out.precision(); }
 Stream& operator<<(Stream& out, const A& array) {
+  detail::refuse_recording("print an array");
   if constexpr (AnyView<A>) {
     out << detail::printed(array);
   } else {

@@ -133,6 +133,19 @@ void fold_rounds(const Space& space, const char* name, const F& fold, const Curs
     fold_rounds(space, name, fold, MemoryCursor<T, Rank>{partial, steps}, extent, loop, out, out_steps);
 }
 
+template <class Space, class Node, class F, class Result>
+void fold_axis_into(const Space& space, const char* name, const Node& node, const F& fold, int dimension,
+                    const Result& result) {
+  if (is_recording())
+    return record_call(space, name, [=](std::string_view /*label*/) {
+      fold_axis_into(space, name, node, fold, dimension, result);
+    });
+  const ProfiledLaunch profiled(space, name);
+  const auto walk = Walk<Node::rank>::along(shape_in_memory_order(name, node));
+  fold_rounds(space, name, fold, cursor_for(node, walk), walk.extent, loop_of(walk, dimension), result.data(),
+              walk.steps_of(ViewAccess::geometry(qualified_only::expand_dims(result, Axis{dimension}))));
+}
+
 template <class Space, class Node, class F>
 auto fold_axis(const Space& space, const char* name, const Node& node, const F& fold, Axis axis) {
   constexpr int rank = Node::rank;
@@ -141,11 +154,7 @@ auto fold_axis(const Space& space, const char* name, const Node& node, const F& 
   Shape rest = in_memory;
   for (int d = 0; d + 1 < rank; ++d) rest.extent[d] = in_memory.extent[d < dimension ? d : d + 1];
   auto result = new_view<typename F::Value, rank - 1>(space, name, rest);
-  if (result.size() == 0) return result;
-  const ProfiledLaunch profiled(space, name);
-  const auto walk = Walk<rank>::along(in_memory);
-  fold_rounds(space, name, fold, cursor_for(node, walk), walk.extent, loop_of(walk, dimension), result.data(),
-              walk.steps_of(ViewAccess::geometry(qualified_only::expand_dims(result, Axis{dimension}))));
+  if (result.size() > 0) fold_axis_into(space, name, node, fold, dimension, result);
   return result;
 }
 

@@ -40,13 +40,16 @@ struct ScanOneLine : FoldOperations<F> {
 };
 
 // A few long lines each get a parallel scan. Otherwise each line is one iteration.
-template <class Space, class Node, class F>
-auto scan_axis(const Space& space, const char* name, const Node& node, const F& fold, Axis axis = {0}) {
+template <class Space, class Node, class F, class Result>
+void scan_axis_into(const Space& space, const char* name, const Node& node, const F& fold, int dimension,
+                    const Result& result) {
   constexpr int rank = Node::rank;
-  const int dimension = dimension_of(name, axis, rank);
   const auto walk = Walk<rank>::along(shape_in_memory_order(name, node));
-  auto result = new_view<typename F::Value, rank>(space, name, node.shape());
-  if (result.size() == 0) return result;
+  if (result.size() == 0) return;
+  if (is_recording())
+    return record_call(space, name, [=](std::string_view /*label*/) {
+      scan_axis_into(space, name, node, fold, dimension, result);
+    });
   const ProfiledLaunch profiled(space, name);
   const int loop = loop_of(walk, dimension);
   using Cursor = decltype(cursor_for(node, walk));
@@ -58,13 +61,20 @@ auto scan_axis(const Space& space, const char* name, const Node& node, const F& 
   if constexpr (rank > 1) {
     if (lines.length < 256 * count) {
       launch_points(space, name, starts, lines, Kernels<Space>::least_parallel_points / lines.length);
-      return result;
+      return;
     }
   }
   for (Index line = 0; line < count; ++line) {
     weft::parallel_scan(name, RangePolicy<Space>(space, 0, lines.length),
                         ScanOneLine<F, Cursor, rank>{{fold}, lines, point_at<true>(starts, line)});
   }
+}
+
+template <class Space, class Node, class F>
+auto scan_axis(const Space& space, const char* name, const Node& node, const F& fold, Axis axis = {0}) {
+  const int dimension = dimension_of(name, axis, Node::rank);
+  auto result = new_view<typename F::Value, Node::rank>(space, name, node.shape());
+  scan_axis_into(space, name, node, fold, dimension, result);
   return result;
 }
 

@@ -71,6 +71,7 @@ WEFT_FORCE_INLINE Index thread_in_launch() {
 /// Waits for the work of every instance. Throws Error if any of it failed.
 inline void fence(std::string_view label = {}) {
   detail::on_host_call("call weft::fence or deep_copy", label);
+  detail::refuse_recording("wait at the fence", label);
   if (detail::observer != nullptr) detail::observer->begin({Event::fence, label});
   detail::wait_for_all(label);
   if (detail::observer != nullptr) detail::observer->end({Event::fence, label});

@@ -65,6 +65,7 @@ concept BackendInstance =
       space.wait(Marker{});
       { is_capturing(space) } -> std::same_as<bool>;
       refuse_capture(space, "action", label);
+      { is_same_instance(space, space) } -> std::same_as<bool>;
     };
 
 // These need no kernel, so a host-only file has them. A device's copies may have host memory on either side.

@@ -1,7 +1,7 @@
 // Marker, with which one instance waits for another's work.
 #pragma once
 
-#include "weft/base/config.hpp"
+#include "weft/backend/recording.hpp"
 
 #ifdef WEFT_DETAIL_HAS_GPU
 #include "weft/backend/gpu/event.hpp"
@@ -26,22 +26,30 @@ class Marker {
 namespace detail {
 
 struct MarkerAccess {
+  static Marker record_on_host() {
+    refuse_recording("make a Marker");
+    return {};
+  }
+
 #ifdef WEFT_DETAIL_HAS_GPU
   static Marker record(GpuRuntime::Stream stream) {
+    refuse_recording("make a Marker");
     Marker marker;
     marker.event_ = std::make_shared<GpuEvent>(stream);
     return marker;
   }
 
   static void wait_in(GpuRuntime::Stream stream, const Marker& marker) {
+    refuse_recording("wait for a Marker");
     if (marker.event_ != nullptr) marker.event_->wait_in(stream);
   }
 
   static void wait_on_host(const Marker& marker) {
+    refuse_recording("wait for a Marker");
     if (marker.event_ != nullptr) marker.event_->wait_on_host();
   }
 #else
-  static void wait_on_host(const Marker& /*marker*/) {}
+  static void wait_on_host(const Marker& /*marker*/) { refuse_recording("wait for a Marker"); }
 #endif
 };
 

@@ -5,6 +5,7 @@
 
 #include "weft/backend/hooks.hpp"
 #include "weft/backend/profile.hpp"
+#include "weft/backend/recording.hpp"
 #include "weft/backend/regions.hpp"
 #include "weft/base/timer.hpp"
 
@@ -23,6 +24,7 @@ bool is_capturing(const Space& /*space*/) {
 WEFT_SHARED_SYMBOL inline constinit thread_local bool inside_profiled_launch = false;
 
 // Spans one public call that launches kernels. Under WEFT_PROFILE or an Observer it waits before and after.
+// A call that gets here while its thread is recording has no way to be replayed.
 template <class Space>
 class ProfiledLaunch {
  public:
@@ -30,6 +32,7 @@ class ProfiledLaunch {
                  const Event* details = nullptr)
       : space_(space), label_(label), kind_(kind), details_(details) {
     on_host_call("launch", label);
+    refuse_recording("run", label);
     if (Profile::instance() != nullptr || observer != nullptr) [[unlikely]]
       start();
     open_range(label);

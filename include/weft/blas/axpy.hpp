@@ -29,6 +29,9 @@ template <class Y, InputLike<Y> X, SpaceFor<Y> Space>
 void axpy(const Space& space, detail::ScalarFor<Y> alpha, const X& x, const Y& y) {
   using T = typename Y::value_type;
   detail::check_transform("axpy", detail::named("y", y), {detail::named("x", x)});
+  if (detail::is_recording())
+    return detail::record_call(space, "axpy",
+                               [=](std::string_view /*label*/) { blas::axpy(space, alpha, x, y); });
   const detail::ProfiledLaunch profiled(space, "axpy");
   if (T{alpha} != T{0}) detail::transform(space, "axpy", detail::Axpy<T>{alpha}, y, x, y);
 }

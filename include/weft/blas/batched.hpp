@@ -81,6 +81,10 @@ void gemm_batched(const Space& space, detail::ScalarFor<C> alpha, const A& a, co
                                detail::named("C", c)};
   detail::check_batched(all[0], all[1], all[2]);
   if (c.size() == 0) return;
+  if (detail::is_recording())
+    return detail::record_call(space, "gemm_batched", [=](std::string_view /*label*/) {
+      blas::gemm_batched(space, alpha, a, b, beta, c);
+    });
   const detail::ProfiledLaunch profiled(space, "gemm_batched");
   const detail::Batches batches{all[2].place.shape.extent[0], detail::batch_step_of(all[0]),
                                 detail::batch_step_of(all[1]), detail::batch_step_of(all[2])};

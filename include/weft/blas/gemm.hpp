@@ -95,6 +95,9 @@ void gemm(const Space& space, detail::ScalarFor<C> alpha, const A& a, const B& b
     detail::check_gemm(detail::named("A", detail::view_of(a)), detail::named("B", detail::view_of(b)),
                        detail::named("C", c));
   }
+  if (detail::is_recording())
+    return detail::record_call(space, "gemm",
+                               [=](std::string_view /*label*/) { blas::gemm(space, alpha, a, b, beta, c); });
   const detail::ProfiledLaunch profiled(space, "gemm");
   detail::multiply_in_own_layouts<A, B, C>(space, "gemm", T{alpha}, left, right, T{beta}, out);
 }

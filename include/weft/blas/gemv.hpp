@@ -44,6 +44,9 @@ void gemv(const Space& space, detail::ScalarFor<Y> alpha, const A& a, const X& x
           const Y& y) {
   using T = typename Y::value_type;
   detail::check_gemv(detail::named("A", detail::view_of(a)), detail::named("x", x), detail::named("y", y));
+  if (detail::is_recording())
+    return detail::record_call(space, "gemv",
+                               [=](std::string_view /*label*/) { blas::gemv(space, alpha, a, x, beta, y); });
   const detail::ProfiledLaunch profiled(space, "gemv");
   detail::with_own_layout<A>(detail::matrix_of<const T>(a), [&](const auto& matrix) {
     detail::run_gemv(space, "gemv", matrix, detail::matrix_of<const T>(x),

@@ -113,6 +113,10 @@ void rank_k_call(const Space& space, const char* name, blas::Triangle triangle, 
   using T = typename C::value_type;
   const Named inputs[] = {named("A", view_of(a)), named("B", view_of(b))...};
   check_rank_update(name, inputs[0], inputs[sizeof...(B)], named("C", c));
+  if (is_recording())
+    return record_call(space, name, [=](std::string_view /*label*/) {
+      rank_k_call<Hermitian>(space, name, triangle, alpha, beta, c, a, b...);
+    });
   const ProfiledLaunch profiled(space, name);
   with_own_layout<C>(matrix_of<T>(c), [&]<bool Left>(const Matrix<T, Left>& out) {
     const TriangleOf<T, Left> result{out, triangle == blas::Triangle::Lower, Hermitian};

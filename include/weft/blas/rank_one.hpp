@@ -68,6 +68,9 @@ void ger_call(const Space& space, const char* name, bool conjugates, T alpha, co
               const A& a) {
   check_ger(name, named("x", x), named("y", y), named("A", a));
   if (alpha == T{0}) return;
+  if (is_recording())
+    return record_call(
+        space, name, [=](std::string_view /*label*/) { ger_call(space, name, conjugates, alpha, x, y, a); });
   const ProfiledLaunch profiled(space, name);
   add_outer_product(space, name, outer_product(alpha, x, y, conjugates),
                     matrix_of<T>(a).template with_layout<true>());
@@ -79,6 +82,10 @@ void syr_call(const Space& space, const char* name, bool hermitian, blas::Triang
   using T = typename A::value_type;
   check_rank_update(name, named("x", x), named("y", y), named("A", a));
   if (alpha == T{0}) return;
+  if (is_recording())
+    return record_call(space, name, [=](std::string_view /*label*/) {
+      syr_call<Both>(space, name, hermitian, triangle, alpha, x, y, a);
+    });
   const ProfiledLaunch profiled(space, name);
   const auto matrix = matrix_of<T>(a).template with_layout<true>();
   AddToTriangle<T, Both> kernel{outer_product(alpha, x, y, hermitian),

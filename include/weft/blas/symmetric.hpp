@@ -80,6 +80,10 @@ void symmetric_call(const Space& space, const char* name, blas::Side side, blas:
   check_square_factor(name, side, named("A", view_of(a)), output);
   for (int r = 0; r < output.place.shape.rank; ++r) check_extents(name, input, r, output, r);
   check_input(name, input, output);
+  if (is_recording())
+    return record_call(space, name, [=](std::string_view /*label*/) {
+      symmetric_call<Hermitian>(space, name, side, triangle, alpha, a, b, beta, c);
+    });
   const ProfiledLaunch profiled(space, name);
   const SymmetricMatrix<T> matrix{matrix_of<const T>(a).template with_layout<true>(),
                                   triangle == blas::Triangle::Lower, Hermitian};

@@ -118,6 +118,10 @@ void triangular_call(const Space& space, const char* name, blas::Side side, blas
   using T = typename B::value_type;
   constexpr bool vector = ViewOfRank<B, 1>;
   check_square_factor(name, side, named("A", view_of(a)), named(vector ? "x" : "B", b));
+  if (is_recording())
+    return record_call(space, name, [=](std::string_view /*label*/) {
+      triangular_call<Solves>(space, name, side, triangle, diagonal, alpha, a, b);
+    });
   const ProfiledLaunch profiled(space, name);
   const bool lower = triangle == blas::Triangle::Lower;
   const bool unit = diagonal == blas::Diagonal::Unit;

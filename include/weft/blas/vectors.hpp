@@ -50,6 +50,9 @@ struct RewritePair {
 
 template <class Space, class Kernel>
 void launch_elements(const Space& space, const char* name, std::size_t count, const Kernel& kernel) {
+  if (is_recording())
+    return record_call(space, name,
+                       [=](std::string_view /*label*/) { launch_elements(space, name, count, kernel); });
   const ProfiledLaunch profiled(space, name);
   launch_range(space, name, Range{0, static_cast<Index>(count), least_parallel_elements}, kernel);
 }

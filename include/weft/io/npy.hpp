@@ -76,6 +76,7 @@ inline namespace WEFT_DETAIL_FILE_KIND {
 template <NpyView V>
 void save_npy(const std::string& path, const V& view) {
   using T = typename V::non_const_value_type;
+  refuse_recording("run save_npy for", path);
   const Named source = named("View", view);
   check_readable("save_npy", source);
   const NpyHeader header{npy_type<T>,
@@ -100,6 +101,7 @@ void save_npy(const std::string& path, const V& view) {
 template <NpyView V>
   requires(!V::memory_traits::is_unmanaged)
 V load_npy(const std::string& path) {
+  refuse_recording("run load_npy for", path);
   const NpyReader<V> reader(path);
   const Shape shape = reader.shape();
   typename V::array_layout layout;
@@ -123,6 +125,7 @@ V load_npy(const std::string& path) {
 template <NpyView V>
   requires WritableView<V>
 void load_npy(const std::string& path, const V& view) {
+  refuse_recording("run load_npy for", path);
   const NpyReader<V> reader(path);
   const Named target = named("View", view);
   const Shape shape = reader.shape();

@@ -77,6 +77,7 @@ class QR {
 
   /// A new m × k view of Q's first columns, which are orthonormal.
   View<T**, LayoutLeft, Memory> q() const {
+    const detail::ProfiledLaunch profiled(space_, "qr");
     const Stored q(view_alloc("Q", space_, WithoutInitializing), v_.extent(0), v_.extent(1));
     const auto out = detail::matrix_of<T>(q);
     detail::launch_matrix(space_, "qr", out.rows, out.columns, detail::SetIdentity<T>{out, 0});

@@ -43,6 +43,31 @@ auto destination_of(std::string_view label, Result& result) {
   }
 }
 
+// A graph can hold a reduction whose results are all views on its own side, or reducers over such views.
+template <class Space, class Result>
+inline constexpr bool may_be_view_result = [] {
+  if constexpr (AnyView<Result>) {
+    return can_access<Space, std::remove_cvref_t<Result>>;
+  } else if constexpr (requires(Result& result) { result.view().data(); }) {
+    return can_access<Space, std::remove_cvref_t<decltype(std::declval<Result&>().view())>>;
+  } else {
+    return false;
+  }
+}();
+
+template <class Result>
+bool is_view_result([[maybe_unused]] const Result& result) {
+  if constexpr (requires { result.references_scalar(); }) {
+    return !result.references_scalar();
+  } else {
+    return true;
+  }
+}
+
+[[noreturn, gnu::cold]] inline void throw_unrecordable_result(std::string_view label) {
+  throw_unrecordable("wait for the result of", label, "leave it in a View in the instance's memory");
+}
+
 // A functor's own init, join and final may each take the work tag first. One that would take a temporary
 // cannot change the value, and only shares the name.
 #define WEFT_DETAIL_OPTIONAL_MEMBER(name)                                                       \

@@ -193,6 +193,13 @@ void copy_to_host(const Device& device, const Strided<T>& to, const Strided<cons
   copy_within(DefaultHostExecutionSpace{}, to, packed.source());
 }
 
+// Whether copy_to_device or copy_to_host would pack the elements on the host, and so wait.
+template <class Device, class T>
+bool packs_on_host(const Shape& on_device, const Shape& in_host_memory) {
+  return needs_destructor<T, HostSpace> || !(CopyPlan(on_device, in_host_memory).is_one_block() ||
+                                             (can_launch<Device> && in_host_memory.is_contiguous()));
+}
+
 template <class T>
 bool has_only_zero_bytes(const T& value) {
   const auto* const bytes = reinterpret_cast<const unsigned char*>(&value);

@@ -101,6 +101,31 @@ void run_where_accessible(const Space& space, const Work& work) {
   }
 }
 
+[[noreturn, gnu::cold]] inline void throw_unrecordable_copy(const Named& to, const char* fix) {
+  throw_unrecordable("wait for a deep_copy to View", to.label != nullptr ? to.label : "", fix);
+}
+
+inline void refuse_recording_without_instance() {
+  refuse_recording("wait for a deep_copy without an instance", {},
+                   "pass it the instance that record was given");
+}
+
+inline namespace WEFT_DETAIL_FILE_KIND {
+
+// Throws if the copy would wait.
+template <class Space, class To, class From>
+[[gnu::cold]] void check_recorded_copy(const To& to, [[maybe_unused]] const From& from) {
+  if constexpr (!can_access<Space, std::conditional_t<on_host<To>, From, To>>) {
+    throw_unrecordable_copy(named("target", to), "the instance cannot touch its memory");
+  } else if constexpr (on_host<To> != on_host<From>) {
+    const Shape shapes[] = {ViewAccess::geometry(to), ViewAccess::geometry(from)};
+    if (packs_on_host<Space, typename To::value_type>(shapes[on_host<To>], shapes[on_host<From>]))
+      throw_unrecordable_copy(named("target", to), "the View on the host must be contiguous");
+    recorder->copies_host_memory = true;
+  }
+}
+
+}  // namespace WEFT_DETAIL_FILE_KIND
 }  // namespace detail
 
 inline namespace WEFT_DETAIL_FILE_KIND {
@@ -113,6 +138,11 @@ void deep_copy(const Space& space, const To& to, const From& from) {
   using T = typename To::value_type;
   detail::check_copy(detail::named("target", to), detail::named("source", from));
   if (to.size() == 0) return;
+  if (detail::is_recording()) {
+    detail::check_recorded_copy<Space>(to, from);
+    return detail::record_call(space, "deep_copy",
+                               [=](std::string_view /*label*/) { weft::deep_copy(space, to, from); });
+  }
   const Event event = detail::copy_event(to, detail::memory_of(from));
   const detail::ProfiledLaunch profiled(space, "deep_copy", Event::copy, &event);
   const auto target = detail::strided<T>(to);
@@ -135,6 +165,11 @@ void deep_copy(const Space& space, const To& to, const typename To::value_type& 
   using T = typename To::value_type;
   detail::check_writable("deep_copy", detail::named("target", to));
   if (to.size() == 0) return;
+  if (detail::is_recording()) {
+    detail::check_recorded_copy<Space>(to, to);
+    return detail::record_call(space, "deep_copy",
+                               [=](std::string_view /*label*/) { weft::deep_copy(space, to, value); });
+  }
   const Event event = detail::copy_event(to, {"Scalar", HostSpace::name(), &value});
   const detail::ProfiledLaunch profiled(space, "deep_copy", Event::copy, &event);
   detail::run_where_accessible<To>(
@@ -144,6 +179,7 @@ void deep_copy(const Space& space, const To& to, const typename To::value_type& 
 /// Reads the element of a rank-0 view after the work queued on `space`, and waits for it.
 template <ExecutionSpace Space, ViewOfRank<0> From>
 void deep_copy(const Space& space, typename From::non_const_value_type& value, const From& from) {
+  detail::refuse_recording("wait for a deep_copy to a variable");
   detail::refuse_capture(space, "wait for a copy to the host", {});
   weft::deep_copy(space, View<typename From::non_const_value_type, HostSpace>(&value), from);
   space.fence();
@@ -153,6 +189,7 @@ void deep_copy(const Space& space, typename From::non_const_value_type& value, c
 template <WritableView To, CopyableTo<To> From>
 void deep_copy(const To& to, const From& from) {
   const typename std::conditional_t<detail::on_host<To>, From, To>::execution_space space;
+  detail::refuse_recording_without_instance();
   weft::fence();
   weft::deep_copy(space, to, from);
   if (to.size() > 0) space.fence();
@@ -161,6 +198,7 @@ void deep_copy(const To& to, const From& from) {
 template <WritableView To>
 void deep_copy(const To& to, const typename To::value_type& value) {
   const typename To::execution_space space;
+  detail::refuse_recording_without_instance();
   weft::fence();
   weft::deep_copy(space, to, value);
   if (to.size() > 0) space.fence();

@@ -34,6 +34,9 @@ void parallel_for(std::string_view label, const Policy& policy, const Body& body
   using Tag = typename decltype(full)::work_tag;
   const auto iterations = detail::iterations_of(full);
   detail::check_body<Body, Tag, detail::TypeList<>>(label, iterations);
+  if (detail::is_recording())
+    return detail::record_call(full.space(), label,
+                               [=](std::string_view kept) { weft::parallel_for(kept, policy, body); });
   const detail::ProfiledLaunch profiled(full.space(), label);
   detail::run_for<detail::LoopCounter<Body, Tag, decltype(iterations)>>(
       full.space(), label, iterations,

@@ -144,6 +144,9 @@ void parallel_for(std::string_view label, const detail::StridedPolicy<Space, N>&
         permuted.begin[policy.places()[d]] = box.begin[d];
         permuted.extent[policy.places()[d]] = box.extent[d];
       }
+      if (detail::is_recording())
+        return detail::record_call(policy.space(), label,
+                                   [=](std::string_view kept) { weft::parallel_for(kept, policy, body); });
       const detail::ProfiledLaunch profiled(policy.space(), label);
       return detail::launch_box(policy.space(), label, permuted,
                                 detail::Permuted<detail::BoundBody<Space, void, Body>, N>{

@@ -33,6 +33,16 @@ void parallel_reduce(std::string_view label, const Policy& policy, const Body& b
   detail::check_body<Body, Tag, typename Reducer::Parameters>(label, iterations);
   detail::check_values_after_indices<Body, typename Reducer::Parameters>(
       detail::TagList<Tag>{}, std::make_index_sequence<decltype(iterations)::rank>{});
+  if (detail::is_recording()) {
+    if constexpr ((detail::may_be_view_result<Space, Results> && ...)) {
+      if ((detail::is_view_result(results) && ...)) {
+        return detail::record_call(full.space(), label, [=](std::string_view kept) mutable {
+          weft::parallel_reduce(kept, policy, body, static_cast<Results&&>(results)...);
+        });
+      }
+    }
+    detail::throw_unrecordable_result(label);
+  }
   const detail::ProfiledLaunch profiled(full.space(), label, Event::reduce);
   detail::run_reduce(full.space(), label, iterations, Terms{detail::bind_body<Space, Tag>(body)}, reducer);
 }

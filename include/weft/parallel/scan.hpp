@@ -77,15 +77,26 @@ struct ScanTerms {
   WEFT_DETAIL_CONVERTS_INDICES_END
 };
 
-template <class... P, class Body, class Ops>
+// A graph keeps `owner`, which holds the total.
+template <class... P, class Body, class Ops, class... Owner>
 void run_scan(std::string_view label, const RangePolicy<P...>& policy, const Body& body,
-              const Ops& operations, Destination<typename Ops::Value> total) {
+              const Ops& operations, Destination<typename Ops::Value> total, const Owner&... owner) {
   using Space = typename RangePolicy<P...>::execution_space;
   using Tag = typename RangePolicy<P...>::work_tag;
   const Range range = iterations_of(policy);
   using After = TypeList<typename Ops::Value&, bool>;
   check_body<Body, Tag, After>(label, range);
   check_values_after_indices<Body, After>(TagList<Tag>{}, std::index_sequence<0>{});
+  if (is_recording()) {
+    if constexpr ((may_be_view_result<Space, Owner> && ...)) {
+      if ((is_view_result(owner) && ...)) {
+        return record_call(policy.space(), label, [=](std::string_view kept) {
+          run_scan(kept, policy, body, operations, total, owner...);
+        });
+      }
+    }
+    throw_unrecordable_result(label);
+  }
   const ProfiledLaunch profiled(policy.space(), label, Event::scan);
   launch_scan(
       policy.space(), label, range,
@@ -125,9 +136,10 @@ void parallel_scan(std::string_view label, const Policy& policy, const Body& bod
   using T = std::remove_pointer_t<decltype(place.pointer)>;
   static_assert(!AnyView<Total> || ViewOfRank<Total, 0>, "weft: a scan's total is one value");
   if constexpr (Reducer<std::remove_cvref_t<Total>>) {
-    detail::run_scan(label, full, body, detail::Operations<T, std::remove_cvref_t<Total>>{total}, place);
+    detail::run_scan(label, full, body, detail::Operations<T, std::remove_cvref_t<Total>>{total}, place,
+                     total);
   } else {
-    detail::run_scan(label, full, body, detail::operations_of<T, Tag>(body), place);
+    detail::run_scan(label, full, body, detail::operations_of<T, Tag>(body), place, total);
   }
 }
 

@@ -87,6 +87,10 @@ void fill_random(const char* name, const Space& space, const V& view, std::uint6
   static_assert(can_access<Space, V>, "weft: this execution space cannot touch the view's memory");
   check_writable(name, named("target", view));
   if (view.size() == 0) return;
+  if (is_recording())
+    return record_call(space, name, [=](std::string_view /*label*/) {
+      fill_random<Normal>(name, space, view, seed, stream);
+    });
   const Shape shape = ViewAccess::geometry(view);
   Shape positions = shape;
   for (Index r = shape.rank - 1, step = 1; r >= 0; step *= shape.extent[r--]) positions.stride[r] = step;

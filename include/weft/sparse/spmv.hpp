@@ -53,6 +53,10 @@ void spmv(const Space& space, ScalarFor<Y> alpha, const A& a, const X& x, Scalar
   using T = typename Y::value_type;
   check_spmv(a, named("x", x), named("y", y));
   if (a.rows() == 0) return;
+  if (is_recording())
+    return record_call(space, "spmv", [=](std::string_view /*label*/) {
+      qualified_only::spmv(space, alpha, a, x, beta, y);
+    });
   const ProfiledLaunch profiled(space, "spmv");
   const Update<T> update{alpha, beta, matrix_of<T>(y)};
   if (alpha == T{0}) return scale_output(space, "spmv", update);

@@ -302,6 +302,11 @@ template <class T, class... Properties, Functor Body>
   const Index rows = policy.rows();
   const Index columns = policy.columns();
   if (rows * columns * policy.batches() == 0) return;
+  if constexpr (!detail::LibraryKernel<Body>) {  // a routine records itself, with its views
+    if (detail::is_recording())
+      return detail::record_call(space, label,
+                                 [=](std::string_view kept) { weft::parallel_for(kept, policy, body); });
+  }
   const detail::ProfiledLaunch profiled(space, label);
   const detail::Tiles tiles{left ? rows : columns, left ? columns : rows, policy.depth(), policy.batches()};
   const detail::TileKernel<Space, Launch, const Body&> uncopied{body, {rows, columns}};

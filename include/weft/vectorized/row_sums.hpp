@@ -49,6 +49,9 @@ void row_sums_call(const Space& space, std::string_view label, const AddTerm& ad
     (check_extents(operation, matrix, 1, named("the vector", x), 0), ...);
     (check_readable(operation, named("the vector", x)), ...);
   });
+  if (is_recording())
+    return record_call(space, label,
+                       [=](std::string_view kept) { row_sums_call(space, kept, add_term, visit, a, x...); });
   const ProfiledLaunch profiled(space, label);
   with_own_layout<A>(matrix_of<const T>(a), [&]<bool Left>(const Matrix<const T, Left>& own) {
     using Job = RowSums<T, Left, sizeof...(X) == 1, AddTerm>;

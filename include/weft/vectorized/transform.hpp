@@ -53,6 +53,10 @@ void simd_transform(const Space& space, std::string_view label, const Function& 
       detail::check_transform(operation, detail::named("the output", out),
                               {detail::named("the input", in)...});
     });
+    if (detail::is_recording())
+      return detail::record_call(space, label, [=](std::string_view kept) {
+        weft::simd_transform(space, kept, function, out, in...);
+      });
     const detail::ProfiledLaunch profiled(space, label);
     detail::transform(space, label, function, out, in...);
   }

@@ -97,6 +97,15 @@ void initialize_elements(const Space& space, Allocation& allocation, std::size_t
                         << " bytes, which " << memory << " cannot provide");
 }
 
+// The view is allocated once, and each launch of the graph zeroes it.
+template <class Space>
+[[gnu::cold]] void record_zeroing(const Space& space, const Tracker& tracker) {
+  record_call(space, tracker.allocation()->label, [space, tracker](std::string_view /*label*/) {
+    const Allocation& allocation = *tracker.allocation();
+    if (allocation.bytes > 0) zero_bytes(space, allocation.data, static_cast<std::size_t>(allocation.bytes));
+  });
+}
+
 // Without an instance, the elements are ready for any stream when this returns. With one, they are ready only
 // in that one's order.
 template <class T, class ViewsSpace, class Instance>
@@ -120,13 +129,24 @@ Tracker allocate_elements(const AllocationOptions<Instance>& options, const Shap
   const auto space = find_instance(options.instance, Space{});
   static_assert(can_access<decltype(space), Memory>,
                 "weft: this execution space cannot touch the view's memory");
-  if (count > 0 && (options.initialize || needs_destructor<T, Memory>)) {
+  const bool initializes = options.initialize || needs_destructor<T, Memory>;
+  if (initializes && is_recording()) {
+    if constexpr (for_any_stream) {
+      throw_unrecordable("wait for the elements of the new View", options.label,
+                         "pass the instance to view_alloc");
+    } else if constexpr (needs_destructor<T, Memory> || !starts_as_zero_bytes<T>) {
+      throw_unrecordable("construct the elements of View", options.label, "make it before record");
+    } else {
+      record_zeroing(space, tracker);
+    }
+  } else if (count > 0 && initializes) {
     initialize_elements<T>(space, *allocation, count);
   } else {
     mark_unwritten(allocation->data, count * sizeof(T));
   }
 
   if constexpr (!on_host<Memory>) {
+    const RecorderScope at_once(nullptr);
     if constexpr (bounds_check) {
       refuse_capture(space, "copy the label of View", options.label);
       const std::size_t bytes = options.label.size() + 1;

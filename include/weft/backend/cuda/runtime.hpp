@@ -17,6 +17,7 @@ struct GpuRuntime {
   using Stream = cudaStream_t;
   using Event = cudaEvent_t;
   using Graph = cudaGraph_t;
+  using Executable = cudaGraphExec_t;
   using DeviceGuard = CudaDeviceGuard;
 
   static constexpr const char* pool_switch = "WEFT_CUDA_POOL";
@@ -115,6 +116,19 @@ struct GpuRuntime {
         stream != cudaStreamLegacy && cudaStreamGetCaptureInfo(stream, &status, id, &graph) == cudaSuccess;
     return known && status == cudaStreamCaptureStatusActive ? graph : nullptr;
   }
+
+  // Any thread may allocate memory and load kernels during such a capture.
+  static Status begin_capture(Stream stream) {
+    return cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed);
+  }
+  static Status end_capture(Stream stream, Graph* graph) { return cudaStreamEndCapture(stream, graph); }
+  static Status destroy_graph(Graph graph) { return cudaGraphDestroy(graph); }
+  static Status instantiate(Executable* executable, Graph graph) {
+    return cudaGraphInstantiateWithFlags(executable, graph, 0);
+  }
+  // A launch follows the executable's earlier ones on any stream, and finishes even if that is destroyed.
+  static Status launch(Executable executable, Stream stream) { return cudaGraphLaunch(executable, stream); }
+  static Status destroy_executable(Executable executable) { return cudaGraphExecDestroy(executable); }
 
   // Calls drop(data) once the graphs and their instantiations are all destroyed; or, after a failure, never.
   // That is on a thread of CUDA's own, where it allows no CUDA call.

@@ -74,13 +74,17 @@ class Cuda {
   void fence(std::string_view label = {}) const { detail::stream_of(*this).fence(label); }
 
   /// Marks the work that this instance has been given so far.
-  Marker record() const { return detail::MarkerAccess::record(cuda_stream()); }
+  Marker record() const { return detail::MarkerAccess::record(stream()); }
 
   /// Makes this instance's later work follow the marked work. It returns at once.
-  void wait(const Marker& marker) const { detail::MarkerAccess::wait_in(cuda_stream(), marker); }
+  void wait(const Marker& marker) const { detail::MarkerAccess::wait_in(stream(), marker); }
 
-  /// The stream, for users' own kernels and library calls.
-  cudaStream_t cuda_stream() const { return detail::stream_of(*this).handle(); }
+  /// The stream, for users' own kernels and library calls. Throws Error inside `record`, which would miss
+  /// them.
+  cudaStream_t cuda_stream() const {
+    detail::refuse_recording("use cuda_stream()", {}, "a Graph holds only weft's own calls");
+    return stream();
+  }
 
   /// Writes one line on this instance to a stream such as std::cout.
   template <class Stream>
@@ -88,10 +92,13 @@ class Cuda {
     out << name() << ", concurrency " << concurrency() << "\n";
   }
 
-  friend bool operator==(const Cuda& a, const Cuda& b) { return a.cuda_stream() == b.cuda_stream(); }
+  friend bool operator==(const Cuda& a, const Cuda& b) { return a.stream() == b.stream(); }
 
  private:
   friend detail::GpuStream& detail::stream_of(const Cuda& space);
+  friend bool is_same_instance(const Cuda& a, const Cuda& b) { return a == b; }
+
+  cudaStream_t stream() const { return detail::stream_of(*this).handle(); }
 
   std::shared_ptr<detail::GpuStream> stream_;
 };

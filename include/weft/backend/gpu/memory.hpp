@@ -67,12 +67,17 @@ class Workspace<GpuRuntime::Memory> {
  public:
   Workspace(const GpuRuntime::Space& space, std::size_t bytes) : space_(space) {
     if (bytes == 0) return;
-    data_ = GpuPool::instance().allocate(bytes, UsedOn::instances, owner());
+    data_ = graph_capture != nullptr ? graph_capture->memory->take(bytes)
+                                     : GpuPool::instance().allocate(bytes, UsedOn::instances, owner());
     if (data_ == nullptr) throw_no_workspace(GpuRuntime::Memory::name(), bytes);
   }
 
   ~Workspace() {
-    if (data_ != nullptr) GpuPool::instance().release(data_, owner());
+    if (graph_capture != nullptr) {
+      graph_capture->memory->give_back(data_);
+    } else if (data_ != nullptr) {
+      GpuPool::instance().release(data_, owner());
+    }
   }
 
   Workspace(const Workspace&) = delete;

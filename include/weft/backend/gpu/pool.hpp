@@ -1,6 +1,8 @@
 // Keeps released blocks of GPU memory for reuse, and knows the work that may still be using them.
 #pragma once
 
+#include <sched.h>
+
 #include <algorithm>
 #include <cstdlib>
 #include <map>
@@ -116,12 +118,28 @@ class GpuPool {
     const Runtime::DeviceGuard device;
     refuse_captures("wait at the fence", label);
     std::unique_lock lock(mutex_);
+    yield_until_zero(own_captures_, lock);
     const std::uint64_t released = releases_;
+    ++waits_;
     lock.unlock();
     const Runtime::Status status = Runtime::finish_device();
-    if (!Runtime::has_shut_down(status)) Runtime::check(status, "finish the work before the fence", label);
     lock.lock();
+    --waits_;
+    if (!Runtime::has_shut_down(status)) Runtime::check(status, "finish the work before the fence", label);
     finished_ = std::max(finished_, released);
+  }
+
+  // A wait for the whole GPU makes any capture fail. weft's own are brief, so other threads' waits are put
+  // off between these two calls.
+  void hold_back_waits() {
+    std::unique_lock lock(mutex_);
+    ++own_captures_;
+    yield_until_zero(waits_, lock);
+  }
+
+  void allow_waits() noexcept {
+    const std::lock_guard lock(mutex_);
+    --own_captures_;
   }
 
   void refuse_captures(const char* action, std::string_view label) {
@@ -180,6 +198,14 @@ class GpuPool {
     Runtime::check(Runtime::create_event(&default_stream_mark_), "create an event");
   }
 
+  static void yield_until_zero(const int& count, std::unique_lock<std::mutex>& lock) {
+    while (count > 0) {
+      lock.unlock();
+      sched_yield();
+      lock.lock();
+    }
+  }
+
   bool fits(IdleBlocks::const_iterator idle, std::size_t bytes) const {
     return idle != idle_.end() && idle->first <= bytes + bytes / 4;
   }
@@ -223,7 +249,8 @@ class GpuPool {
 
   // Waits for the GPU, unless that would make a capture fail.
   bool try_to_finish() {
-    if (is_any_capturing() || !Runtime::check_quietly(Runtime::finish_device(), "finish its work"))
+    if (own_captures_ > 0 || is_any_capturing() ||
+        !Runtime::check_quietly(Runtime::finish_device(), "finish its work"))
       return false;
     finished_ = releases_;
     return true;
@@ -273,6 +300,8 @@ class GpuPool {
   std::uint64_t releases_ = 0;
   std::uint64_t finished_ = 0;     // the GPU has finished all that came before the release of this number
   std::uint64_t lost_stream_ = 0;  // the number at which a busy stream was last removed
+  int own_captures_ = 0;
+  int waits_ = 0;
   std::vector<Runtime::Stream> streams_;
   Runtime::Event default_stream_mark_{};
   std::vector<std::pair<void*, GpuMemoryKind>> unfreed_;

@@ -4,8 +4,9 @@
 #include <memory>
 #include <mutex>
 
-#include "weft/backend/gpu/pool.hpp"
+#include "weft/backend/gpu/graph_memory.hpp"
 #include "weft/backend/order.hpp"
+#include "weft/backend/recording.hpp"
 
 namespace WEFT_NAMESPACE::detail {
 
@@ -14,6 +15,15 @@ struct ReductionScratch {
   alignas(small_value_bytes) unsigned char of_group[most_groups * small_value_bytes];
   unsigned arrived;
 };
+
+// Where this thread's work goes, whatever its instance, while weft captures a graph of its own.
+struct GraphCapture {
+  GpuRuntime::Stream stream;
+  GraphMemory* memory;
+  ReductionScratch* scratch;
+};
+
+WEFT_SHARED_SYMBOL inline constinit thread_local const GraphCapture* graph_capture = nullptr;
 
 class GpuStream {
   using Runtime = GpuRuntime;
@@ -50,11 +60,12 @@ class GpuStream {
     return std::make_shared<GpuStream>(stream, true);
   }
 
-  Runtime::Stream handle() const { return stream_; }
+  Runtime::Stream handle() const { return graph_capture != nullptr ? graph_capture->stream : stream_; }
 
   void fence(std::string_view label) const {
     const Runtime::DeviceGuard device;
-    refuse_capture(stream_, "wait at the fence", label);
+    refuse_recording("wait at the fence", label);
+    refuse_capture(handle(), "wait at the fence", label);
     Runtime::check(Runtime::finish_stream(stream_), "finish the work before the fence", label);
   }
 
@@ -67,10 +78,11 @@ class GpuStream {
   // Held while the scratch is set up and while the pinned result is in use.
   std::mutex& mutex() { return mutex_; }
 
-  // Calls launch(scratch). Each captured reduction has scratch of its own. On a per-thread stream, an event
-  // keeps two reductions apart.
+  // Calls launch(scratch). In a user's capture, each reduction has scratch of its own. On a per-thread
+  // stream, an event keeps two reductions apart.
   template <class Launch>
   void with_scratch(const Launch& launch) {
+    if (graph_capture != nullptr) return launch(graph_capture->scratch);
     if (Runtime::is_capturing(stream_)) {
       const auto release = [](ReductionScratch* scratch) { GpuPool::instance().release(scratch); };
       return launch(std::unique_ptr<ReductionScratch, decltype(release)>(new_scratch(), release).get());

@@ -10,6 +10,7 @@
 #include <string_view>
 
 #include "weft/backend/marker.hpp"
+#include "weft/backend/openmp/thread_pool.hpp"
 #include "weft/base/error.hpp"
 #include "weft/base/spaces.hpp"
 
@@ -37,16 +38,20 @@ class OpenMP {
   static constexpr const char* name() { return "OpenMP"; }
 
   /// An instance for work that is independent of the default instance's.
-  static OpenMP create_instance() { return {}; }
+  static OpenMP create_instance() {
+    OpenMP instance;
+    instance.number_ = detail::new_instance_number();
+    return instance;
+  }
 
   /// How many threads a launch asks for. OpenMP may grant fewer.
   int concurrency() const { return threads_ > 0 ? threads_ : omp_get_max_threads(); }
 
   /// Waits for this instance's work; here there is never any.
-  void fence(std::string_view /*label*/ = {}) const {}
+  void fence(std::string_view label = {}) const { detail::refuse_recording("wait at the fence", label); }
 
   /// Marks the work that this instance has been given so far, which has all finished.
-  Marker record() const { return {}; }
+  Marker record() const { return detail::MarkerAccess::record_on_host(); }
 
   /// Returns once the marked work has finished.
   void wait(const Marker& marker) const { detail::MarkerAccess::wait_on_host(marker); }
@@ -57,9 +62,12 @@ class OpenMP {
     out << name() << ", concurrency " << concurrency() << "\n";
   }
 
-  friend bool operator==(const OpenMP&, const OpenMP&) = default;
+  friend constexpr bool operator==(const OpenMP& a, const OpenMP& b) { return a.threads_ == b.threads_; }
 
  private:
+  friend bool is_same_instance(const OpenMP& a, const OpenMP& b) { return a == b && a.number_ == b.number_; }
+
+  unsigned number_ = 0;
   int threads_ = 0;
 };
 
@@ -81,8 +89,23 @@ WEFT_SHARED_SYMBOL inline bool can_use_threads() {
 
 // The one call site, so that a kernel is compiled once.
 template <class Work>
-[[gnu::noinline]] void run_share(const Work* work, int rank, int count) {
-  (*work)(rank, count);
+[[gnu::noinline]] void run_share(const void* work, int rank, int count) {
+  (*static_cast<const Work*>(work))(rank, count);
+}
+
+// A graph's threads are busy meanwhile, so a launch from inside the work opens a nested region, as it does
+// without a graph.
+inline void fork_work(int threads, ForkedWork work) {
+  if (ThreadPool* const pool = idle_threads; pool != nullptr && pool->threads() <= threads) {
+    idle_threads = nullptr;
+    pool->fork(work);
+    idle_threads = pool;
+    return;
+  }
+  const auto run = work.run;
+  const void* const original = work.work;
+#pragma omp parallel num_threads(threads) firstprivate(run, original)
+  run(original, omp_get_thread_num(), omp_get_num_threads());
 }
 
 // Calls work(rank, count), which must not throw, on each of the `count` threads that OpenMP grants. It asks
@@ -91,9 +114,8 @@ template <class Work>
 void fork_threads(const OpenMP& space, bool run_in_parallel, const Work& work) {
   const Work* const original = __builtin_addressof(work);
   const int threads = run_in_parallel ? space.concurrency() : 1;
-  if (threads == 1 || !can_use_threads()) return run_share(original, 0, 1);
-#pragma omp parallel num_threads(threads) firstprivate(original)
-  run_share(original, omp_get_thread_num(), omp_get_num_threads());
+  if (threads == 1 || !can_use_threads()) return run_share<Work>(original, 0, 1);
+  fork_work(threads, {run_share<Work>, original, sizeof(Work)});
 }
 
 }  // namespace detail

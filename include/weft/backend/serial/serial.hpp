@@ -21,16 +21,20 @@ class Serial {
   static constexpr const char* name() { return "Serial"; }
 
   /// An instance for work that is independent of the default instance's.
-  static Serial create_instance() { return {}; }
+  static Serial create_instance() {
+    Serial instance;
+    instance.number_ = detail::new_instance_number();
+    return instance;
+  }
 
   /// How many iterations can run at once.
   static int concurrency() { return 1; }
 
   /// Waits for this instance's work; here there is never any.
-  void fence(std::string_view /*label*/ = {}) const {}
+  void fence(std::string_view label = {}) const { detail::refuse_recording("wait at the fence", label); }
 
   /// Marks the work that this instance has been given so far, which has all finished.
-  Marker record() const { return {}; }
+  Marker record() const { return detail::MarkerAccess::record_on_host(); }
 
   /// Returns once the marked work has finished.
   void wait(const Marker& marker) const { detail::MarkerAccess::wait_on_host(marker); }
@@ -41,7 +45,12 @@ class Serial {
     out << name() << ", concurrency " << concurrency() << "\n";
   }
 
-  friend bool operator==(const Serial&, const Serial&) = default;
+  friend constexpr bool operator==(const Serial& /*a*/, const Serial& /*b*/) { return true; }
+
+ private:
+  friend bool is_same_instance(const Serial& a, const Serial& b) { return a.number_ == b.number_; }
+
+  unsigned number_ = 0;
 };
 
 namespace detail {

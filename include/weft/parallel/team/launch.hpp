@@ -111,6 +111,9 @@ void parallel_for(std::string_view label, const TeamPolicy<P...>& policy, const 
   using Tag = typename TeamPolicy<P...>::work_tag;
   detail::check_team_body<Body, TeamMember<Space>>(detail::TagList<Tag>{}, detail::TypeList<>{});
   const detail::Teams teams = detail::teams_of(label, policy, 0);
+  if (detail::is_recording())
+    return detail::record_call(policy.space(), label,
+                               [=](std::string_view kept) { weft::parallel_for(kept, policy, body); });
   const detail::ProfiledLaunch profiled(policy.space(), label);
   detail::launch_teams(policy.space(), label, teams,
                        detail::TeamFor<Space, detail::BoundBody<Space, Tag, Body>>{
@@ -130,6 +133,16 @@ void parallel_reduce(std::string_view label, const TeamPolicy<P...>& policy, con
   using Terms = detail::BodyTerms<detail::BoundBody<Space, Tag, Body>, Reducer>;
   detail::check_team_body<Body, TeamMember<Space>>(detail::TagList<Tag>{}, typename Reducer::Parameters{});
   const detail::Teams teams = detail::teams_of(label, policy, detail::value_bytes(reducer));
+  if (detail::is_recording()) {
+    if constexpr ((detail::may_be_view_result<Space, Results> && ...)) {
+      if ((detail::is_view_result(results) && ...)) {
+        return detail::record_call(policy.space(), label, [=](std::string_view kept) mutable {
+          weft::parallel_reduce(kept, policy, body, static_cast<Results&&>(results)...);
+        });
+      }
+    }
+    detail::throw_unrecordable_result(label);
+  }
   const detail::ProfiledLaunch profiled(policy.space(), label, Event::reduce);
   const Index count = teams.count * teams.team_size * teams.lanes;
   const detail::Partials partials(policy.space(), reducer, count);
