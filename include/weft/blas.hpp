@@ -8,6 +8,7 @@
 #include "weft/blas/rank_k.hpp"
 #include "weft/blas/rank_one.hpp"
 #include "weft/blas/reductions.hpp"
+#include "weft/blas/reductions_to_views.hpp"
 #include "weft/blas/symmetric.hpp"
 #include "weft/blas/team_gemm.hpp"
 #include "weft/blas/triangular.hpp"

@@ -48,6 +48,7 @@ struct Space {
   void wait(const weft::Marker& marker) const
     requires(L != Lack::wait);
   bool operator==(const Space&) const = default;
+  friend bool is_same_instance(const Space& /*a*/, const Space& /*b*/) { return true; }
 };
 
 template <Lack L>

@@ -1,7 +1,7 @@
 // Adds a multiple of one vector, or matrix, to another.
 #pragma once
 
-#include "weft/blas/arguments.hpp"
+#include "weft/blas/factor.hpp"
 #include "weft/vectorized/transform.hpp"
 
 namespace WEFT_NAMESPACE {
@@ -15,6 +15,17 @@ struct Axpy {
   template <AnySimd V>
   WEFT_FORCE_INLINE V operator()(const V& x, const V& y) const {
     return y + x * alpha;
+  }
+};
+
+// The same with an alpha that only the kernel can read.
+template <class T>
+struct AxpyByView {
+  const T* alpha;
+
+  template <AnySimd V>
+  WEFT_FORCE_INLINE V operator()(const V& x, const V& y) const {
+    return *alpha == T{0} ? y : Axpy<T>{*alpha}(x, y);
   }
 };
 
@@ -40,6 +51,25 @@ void axpy(const Space& space, detail::ScalarFor<Y> alpha, const X& x, const Y& y
 template <class Y, InputLike<Y> X>
   requires Output<Y, 1> || Output<Y, 2>
 void axpy(detail::ScalarFor<Y> alpha, const X& x, const Y& y) {
+  blas::axpy(typename Y::execution_space{}, alpha, x, y);
+}
+
+/// The same with alpha in a rank-0 view, which is read in order on `space`.
+template <class Y, ScalarViewFor<Y> Alpha, InputLike<Y> X, SpaceFor<Y> Space>
+  requires Output<Y, 1> || Output<Y, 2>
+void axpy(const Space& space, const Alpha& alpha, const X& x, const Y& y) {
+  detail::check_transform("axpy", detail::named("y", y), {detail::named("x", x)});
+  detail::check_input("axpy", detail::named("alpha", alpha), detail::named("y", y));
+  if (detail::is_recording())
+    return detail::record_call(space, "axpy",
+                               [=](std::string_view /*label*/) { blas::axpy(space, alpha, x, y); });
+  const detail::ProfiledLaunch profiled(space, "axpy");
+  detail::transform(space, "axpy", detail::AxpyByView<typename Y::value_type>{alpha.data()}, y, x, y);
+}
+
+template <class Y, ScalarViewFor<Y> Alpha, InputLike<Y> X>
+  requires Output<Y, 1> || Output<Y, 2>
+void axpy(const Alpha& alpha, const X& x, const Y& y) {
   blas::axpy(typename Y::execution_space{}, alpha, x, y);
 }
 

@@ -1,30 +1,31 @@
 // What is left of a product with no terms, or with an alpha of zero: out = beta × out.
 #pragma once
 
-#include "weft/blas/arguments.hpp"
+#include "weft/blas/factor.hpp"
 #include "weft/blas/matrix_loop.hpp"
 
 namespace WEFT_NAMESPACE::detail {
 
-template <class T>
+// Beta is T or a Factor.
+template <class T, class Beta>
 struct Scale {
-  T beta;
+  Beta beta;
   Matrix<T, true> out;
   Index batch_step;
 
   WEFT_FUNCTION void operator()(Index i, Index j, Index batch) const {
-    T& element = out.moved_by(batch * batch_step)(i, j);
-    element = beta == T{0} ? T{0} : static_cast<T>(beta * element);
+    scale_element(value_of(beta), out.moved_by(batch * batch_step)(i, j));
   }
 };
 
-template <class Space, class T>
-void scale_output(const Space& space, std::string_view label, const Update<T>& update,
+template <class Space, class T, template <class> class AnyUpdate>
+void scale_output(const Space& space, std::string_view label, const AnyUpdate<T>& update,
                   const Batches& batches = {}) {
-  if (update.beta == T{1}) return;
+  if (is_known_to_be(update.beta, T{1})) return;
   const Box<3, true> elements{
       {}, {update.out.rows, update.out.columns, batches.count}, {}, least_parallel_elements};
-  launch_box(space, label, elements, Scale<T>{update.beta, update.out, batches.out_step});
+  launch_box(space, label, elements,
+             Scale<T, decltype(update.beta)>{update.beta, update.out, batches.out_step});
 }
 
 }  // namespace WEFT_NAMESPACE::detail

@@ -7,12 +7,20 @@
 namespace WEFT_NAMESPACE {
 namespace detail {
 
-template <class Factor, class X>
+template <class Number, class X>
 struct ScaleVector {
-  Factor alpha;
+  Number alpha;
   X x;
 
   WEFT_FORCE_INLINE void operator()(Index i) const { x(i) *= alpha; }
+};
+
+template <class Alpha, class X>
+struct ScaleVectorByView {
+  Alpha alpha;
+  X x;
+
+  WEFT_FORCE_INLINE void operator()(Index i) const { x(i) *= alpha(); }
 };
 
 struct Exchange {
@@ -71,8 +79,8 @@ void rewrite_pair(const Space& space, const char* name, const X& x, const Y& y, 
 }
 
 // A factor for elements of type T. A real one stays real, so that it meets no 0 × infinity.
-template <class Factor, class T>
-using FactorFor = std::conditional_t<std::is_arithmetic_v<Factor>, Real<T>, T>;
+template <class Number, class T>
+using FactorFor = std::conditional_t<std::is_arithmetic_v<Number>, Real<T>, T>;
 
 }  // namespace detail
 
@@ -81,10 +89,10 @@ namespace blas {
 /// x = alpha x. A complex x also takes a real alpha.
 template <Output<1> X, std::convertible_to<typename X::value_type> Alpha, SpaceFor<X> Space>
 void scal(const Space& space, const Alpha& alpha, const X& x) {
-  using Factor = detail::FactorFor<Alpha, typename X::value_type>;
+  using Number = detail::FactorFor<Alpha, typename X::value_type>;
   detail::check_writable("scal", detail::named("x", x));
   detail::launch_elements(space, "scal", x.size(),
-                          detail::ScaleVector<Factor, X>{static_cast<Factor>(alpha), x});
+                          detail::ScaleVector<Number, X>{static_cast<Number>(alpha), x});
 }
 
 template <Output<1> X, std::convertible_to<typename X::value_type> Alpha>
@@ -102,6 +110,21 @@ template <Output<1> X, std::convertible_to<typename X::value_type> Alpha>
   requires detail::Truncates<Alpha, typename X::value_type>
 WEFT_DETAIL_WARN_OF_TRUNCATION void scal(const Alpha& alpha, const X& x) {
   blas::scal(static_cast<typename X::value_type>(alpha), x);
+}
+
+/// The same with alpha in a rank-0 view, which is read in order on `space`.
+template <Output<1> X, class Alpha, SpaceFor<X> Space>
+  requires ScalarViewFor<Alpha, X> || ScalarViewFor<Alpha, X, detail::RealIn<X>>
+void scal(const Space& space, const Alpha& alpha, const X& x) {
+  detail::check_writable("scal", detail::named("x", x));
+  detail::check_input("scal", detail::named("alpha", alpha), detail::named("x", x));
+  detail::launch_elements(space, "scal", x.size(), detail::ScaleVectorByView<Alpha, X>{alpha, x});
+}
+
+template <Output<1> X, class Alpha>
+  requires ScalarViewFor<Alpha, X> || ScalarViewFor<Alpha, X, detail::RealIn<X>>
+void scal(const Alpha& alpha, const X& x) {
+  blas::scal(typename X::execution_space{}, alpha, x);
 }
 
 inline namespace WEFT_DETAIL_FILE_KIND {
@@ -135,10 +158,10 @@ void swap(const X& x, const Y& y) {  // NOLINT(performance-noexcept-swap)
 template <Output<1> Y, OutputLike<Y> X, std::convertible_to<typename Y::value_type> Sine, SpaceFor<Y> Space>
 void rot(const Space& space, const X& x, const Y& y, detail::ScalarFor<Y, detail::RealIn<Y>> c,
          const Sine& s) {
-  using Factor = detail::FactorFor<Sine, typename Y::value_type>;
-  const auto sine = static_cast<Factor>(s);
+  using Number = detail::FactorFor<Sine, typename Y::value_type>;
+  const auto sine = static_cast<Number>(s);
   detail::rewrite_pair(space, "rot", x, y,
-                       detail::Mix<detail::RealIn<Y>, Factor>{c, sine, -weft::conj(sine), c});
+                       detail::Mix<detail::RealIn<Y>, Number>{c, sine, -weft::conj(sine), c});
 }
 
 template <Output<1> Y, OutputLike<Y> X, std::convertible_to<typename Y::value_type> Sine>

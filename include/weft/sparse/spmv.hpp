@@ -8,7 +8,7 @@ namespace WEFT_NAMESPACE {
 namespace detail {
 
 // The operands, as the kernels of kernels/spmv.hpp see them.
-template <class A, class X>
+template <class A, class X, class AnyUpdate = Update<typename A::value_type>>
 struct SparseProduct {
   using T = typename A::value_type;
 
@@ -16,7 +16,7 @@ struct SparseProduct {
   const typename A::ordinal_type* columns;
   const T* values;
   X x;
-  Update<T> update;
+  AnyUpdate update;
 
   WEFT_FORCE_INLINE Index rows() const { return update.out.rows; }
   WEFT_FORCE_INLINE Index start_of(Index row) const { return static_cast<Index>(offsets[row]); }
@@ -33,6 +33,20 @@ void check_spmv(const A& a, const Named& x, const Named& y) {
   check_input("spmv", x, y);
   matrix.place = footprint(a.values());
   check_input("spmv", matrix, y);
+}
+
+// A graph keeps the `owners` of what the update points to.
+template <class Space, class A, class X, class AnyUpdate, class... Owners>
+void run_spmv(const Space& space, const A& a, const X& x, const AnyUpdate& update, const Owners&... owners) {
+  if (a.rows() == 0) return;
+  if (is_recording())
+    return record_call(space, "spmv",
+                       [=](std::string_view /*label*/) { run_spmv(space, a, x, update, owners...); });
+  const ProfiledLaunch profiled(space, "spmv");
+  if (is_known_to_be(update.alpha, typename A::value_type{0})) return scale_output(space, "spmv", update);
+  spmv_kernel_of(a).launch(space, a.entries(),
+                           SparseProduct<A, X, AnyUpdate>{a.row_offsets().data(), a.column_indices().data(),
+                                                          a.values().data(), x, update});
 }
 
 template <class A>
@@ -52,21 +66,26 @@ template <blas::Output<1> Y, CsrFor<Y> A, blas::InputLike<Y> X, blas::SpaceFor<Y
 void spmv(const Space& space, ScalarFor<Y> alpha, const A& a, const X& x, ScalarFor<Y> beta, const Y& y) {
   using T = typename Y::value_type;
   check_spmv(a, named("x", x), named("y", y));
-  if (a.rows() == 0) return;
-  if (is_recording())
-    return record_call(space, "spmv", [=](std::string_view /*label*/) {
-      qualified_only::spmv(space, alpha, a, x, beta, y);
-    });
-  const ProfiledLaunch profiled(space, "spmv");
-  const Update<T> update{alpha, beta, matrix_of<T>(y)};
-  if (alpha == T{0}) return scale_output(space, "spmv", update);
-  spmv_kernel_of(a).launch(
-      space, a.entries(),
-      SparseProduct<A, X>{a.row_offsets().data(), a.column_indices().data(), a.values().data(), x, update});
+  run_spmv(space, a, x, Update<T>{alpha, beta, matrix_of<T>(y)}, y);
 }
 
 template <blas::Output<1> Y, CsrFor<Y> A, blas::InputLike<Y> X>
 void spmv(ScalarFor<Y> alpha, const A& a, const X& x, ScalarFor<Y> beta, const Y& y) {
+  qualified_only::spmv(typename Y::execution_space{}, alpha, a, x, beta, y);
+}
+
+/// The same with alpha, beta or both in a rank-0 view, which is read in order on `space`.
+template <blas::Output<1> Y, CsrFor<Y> A, blas::InputLike<Y> X, blas::SpaceFor<Y> Space, class Alpha,
+          class Beta>
+  requires blas::ScalarViewsFor<Alpha, Beta, Y>
+void spmv(const Space& space, const Alpha& alpha, const A& a, const X& x, const Beta& beta, const Y& y) {
+  check_spmv(a, named("x", x), named("y", y));
+  run_spmv(space, a, x, checked_update("spmv", alpha, beta, y), alpha, beta, y);
+}
+
+template <blas::Output<1> Y, CsrFor<Y> A, blas::InputLike<Y> X, class Alpha, class Beta>
+  requires blas::ScalarViewsFor<Alpha, Beta, Y>
+void spmv(const Alpha& alpha, const A& a, const X& x, const Beta& beta, const Y& y) {
   qualified_only::spmv(typename Y::execution_space{}, alpha, a, x, beta, y);
 }
 

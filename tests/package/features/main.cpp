@@ -169,6 +169,17 @@ void linear_algebra() {
   expect("spmv", total(y), 6);
 }
 
+void graphs() {
+  const auto x = weft::ones(n);
+  const View<double> norm("norm");
+  const weft::Graph graph = weft::record([&] {
+    weft::blas::nrm2(norm, x);
+    weft::blas::axpy(norm, x, x);
+  });
+  graph.launch();
+  expect("a graph", total(x), n * (1 + weft::sqrt(double{n})));
+}
+
 }  // namespace
 
 int main() {
@@ -182,5 +193,6 @@ int main() {
   batches<weft::LayoutRight>();
   complex_floats();
   linear_algebra();
+  graphs();
   return failures;
 }

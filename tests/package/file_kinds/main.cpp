@@ -27,6 +27,7 @@ void views(Vector& x, Matrix& a) {
   weft::load_npy("a", a);
   a = weft::load_npy<Matrix>("a");
   std::cout << a;
+  weft::record([&] { weft::deep_copy(weft::DefaultExecutionSpace{}, a, a); }).launch();
 }
 
 struct Kernel {

@@ -1,6 +1,7 @@
 // The workspace of one of weft's own graphs.
 #pragma once
 
+#include <utility>
 #include <vector>
 
 #include "weft/backend/gpu/pool.hpp"
