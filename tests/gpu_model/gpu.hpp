@@ -44,6 +44,8 @@ class Gpu {
     static void fence() {}
   };
 
+  static const GpuDevice& device() { return GpuRuntime::device(); }
+
   // If set, the only block of a grid that runs.
   static inline std::optional<unsigned> only_block;
 

@@ -5,7 +5,10 @@
 #include <numeric>
 
 #include "same_bits/model.hpp"
+#include "support/lines.hpp"
 #include "weft/backend/concepts.hpp"
+#include "weft/kernels/gpu/fold_lines.hpp"
+#include "weft/kernels/gpu/scan_lines.hpp"
 
 namespace {
 
@@ -52,6 +55,31 @@ struct Add {
   static void init(long* value) { *value = 0; }
   static void join(long* into, const long* from) { *into += *from; }
 };
+
+struct AddFloats {
+  using Value = float;
+
+  float identity = 0;
+
+  float operator()(float a, float b) const { return a + b; }
+};
+
+// The lines of an array without gaps, and a place for as many results.
+struct PackedFloats {
+  const float* data;
+  weft::detail::Point<3> steps;
+
+  template <int Unit>
+  float at(const weft::detail::Point<3>& point) const {
+    return data[weft::detail::offset_at<Unit>(point, steps)];
+  }
+};
+
+auto packed_floats(const float* from, float* to, Index inner, Index length, Index outer, Index results) {
+  return weft::detail::Lines<AddFloats, PackedFloats, 3>{
+      {}, {from, {1, inner, inner * length}}, {inner, length, outer}, inner * outer, true, true,
+      to, {1, inner, inner * results}};
+}
 
 }  // namespace
 
@@ -150,4 +178,48 @@ TEST_CASE("a box and a transposition reach each element once at this warp width"
   std::vector<Index> expected(to.size());
   std::iota(expected.begin(), expected.end(), 0);
   CHECK(to == expected);
+}
+
+TEST_CASE("sums and running sums along an axis have the documented order's bits at this warp width") {
+  using namespace weft::detail;
+  const auto shape = GENERATE(values<std::array<std::size_t, 3>>({{2, 0, 1},
+                                                                  {1, 3, 300},
+                                                                  {1, 60, 70},
+                                                                  {70, 100, 1},
+                                                                  {300, 17, 2},
+                                                                  {3, 531, 3},
+                                                                  {1, 8400, 2},
+                                                                  {3, 4700, 1},
+                                                                  {260, 260, 1}}));
+  CAPTURE(shape);
+  const test::LineCase model(shape);
+  const auto inner = static_cast<Index>(model.inner);
+  const auto length = static_cast<Index>(model.length);
+  const auto outer = static_cast<Index>(model.outer);
+  for (const bool singly : {false, true}) {
+    test::Line values = model.terms;
+    Index left = length;
+    do {
+      const Rounds rounds = singly ? Rounds::one : most_rounds(left);
+      const Index terms = std::exchange(left, left_by(rounds, left));
+      test::Line next(static_cast<std::size_t>(inner * left * outer), NAN);
+      GpuKernels::fold_lines(Model{}, "",
+                             packed_floats(values.data(), next.data(), inner, terms, outer, left), rounds);
+      values = next;
+    } while (left > 1);
+    CHECK((values == model.sums));
+  }
+  if (length == 0) return;
+  test::Line running(model.terms.size(), NAN);
+  const auto job = packed_floats(model.terms.data(), running.data(), inner, length, outer, length);
+  ScanSegments<float> segments(job.count, length);
+  test::Line totals(static_cast<std::size_t>(job.count * segments.count));
+  segments.totals = totals.data();
+  GpuKernels::scan_lines(Model{}, "", job, segments);
+  segments.running = std::exchange(segments.totals, nullptr);
+  GpuKernels::scan_lines(
+      Model{}, "", packed_floats(totals.data(), totals.data(), job.count, segments.count, 1, segments.count),
+      ScanSegments<float>(job.count, segments.count));
+  GpuKernels::scan_lines(Model{}, "", job, segments);
+  CHECK((running == model.running));
 }

@@ -133,6 +133,7 @@ class Model {
   Model() = default;
   explicit Model(ModelStream& stream) : stream_(std::make_shared<GpuStream>(&stream, false)) {}
 
+  static int concurrency() { return 2048; }
   void fence(std::string_view label = {}) const { stream_of(*this).fence(label); }
   friend GpuStream& stream_of(const Model& space) { return stream_or_default(space.stream_); }
 

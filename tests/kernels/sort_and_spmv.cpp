@@ -1,4 +1,6 @@
 // Each back end's sort and sparse product, against their generic forms.
+#include <bit>
+#include <cstring>
 #include <numeric>
 #include <random>
 
@@ -43,6 +45,64 @@ void compare_sorts(const Space& space, const Less& less) {
   }
 }
 
+// Compares the bits of the sorted keys, and their first places, with those of the standard library's sort.
+template <class Key, class Space>
+void check_bits_of_sort(const Space& space, const std::vector<Key>& keys) {
+  using Memory = typename Space::memory_space;
+  std::vector<std::size_t> places(keys.size());
+  std::iota(places.begin(), places.end(), 0);
+  const auto alone = test::view_of<Key, Memory>(keys);
+  const auto paired = test::view_of<Key, Memory>(keys);
+  const auto values = test::view_of<std::size_t, Memory>(places);
+  weft::sort(space, alone);
+  weft::sort_by_key(space, paired, values);
+  space.fence();
+  const auto before = [&](std::size_t i, std::size_t j) {
+    return keys[i] < keys[j] || (std::isnan(keys[j]) && !std::isnan(keys[i]));
+  };
+  std::sort(places.begin(), places.end(),
+            [&](std::size_t i, std::size_t j) { return i < j ? !before(j, i) : before(i, j); });
+  CHECK((test::elements(values) == places));
+  std::vector<Key> expected;
+  for (const std::size_t place : places) expected.push_back(keys[place]);
+  for (const auto& found : {test::elements(alone), test::elements(paired)})
+    CHECK(std::memcmp(found.data(), expected.data(), keys.size() * sizeof(Key)) == 0);
+}
+
+template <class Key>
+void check_spreads_of_keys() {
+  std::mt19937_64 random(7);
+  const auto any_bits = [&] {
+    return std::bit_cast<Key>(static_cast<weft::detail::WordOf<sizeof(Key)>>(random()));
+  };
+  for (const std::size_t count : {40U, 3000U, 70'001U}) {
+    for (int spread = 0; spread < 8; ++spread) {
+      std::vector<Key> keys(count);
+      for (std::size_t i = 0; i < count; ++i) {
+        const auto small = static_cast<Key>(static_cast<int>(random() % 9) - 4);
+        const auto odd = static_cast<Key>(std::is_integral_v<Key> ? std::numeric_limits<Key>::min()
+                                                                  : std::numeric_limits<Key>::quiet_NaN());
+        const Key choices[] = {any_bits(),
+                               static_cast<Key>(i % 2 == 0 ? small : -small),
+                               static_cast<Key>(i),
+                               static_cast<Key>(count - i),
+                               Key{5},
+                               static_cast<Key>(static_cast<double>(random() % 1'000'000) / 7 - 30'000),
+                               i % 500 == 7 ? any_bits() : static_cast<Key>(random() % 20'000),
+                               i % 3 == 0                              ? any_bits()
+                               : std::is_integral_v<Key> || i % 2 == 0 ? odd
+                                                                       : static_cast<Key>(-odd)};
+        keys[i] = choices[spread];
+      }
+      CAPTURE(count, spread, sizeof(Key));
+      check_bits_of_sort(weft::DefaultExecutionSpace{}, keys);
+#ifdef WEFT_HAS_OPENMP
+      check_bits_of_sort(weft::OpenMP(5), keys);
+#endif
+    }
+  }
+}
+
 struct alignas(512) Aligned {
   int key;
 };
@@ -82,6 +142,12 @@ TEST_CASE("each back end's sort leaves keys and values where the generic one doe
 #ifdef WEFT_HAS_OPENMP
   compare_sorts<int>(weft::OpenMP(3), ByRemainder{});
 #endif
+}
+
+TEST_CASE("a sort of numbers is stable, and keeps the bits of zeros and of NaNs") {
+  check_spreads_of_keys<double>();
+  check_spreads_of_keys<float>();
+  check_spreads_of_keys<int>();
 }
 
 TEST_CASE("a CPU's sort takes a comparison that only the host can call") {

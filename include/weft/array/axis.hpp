@@ -25,22 +25,6 @@ int loop_of(const Walk<Rank>& walk, int dimension) {
                           walk.dimension.begin());
 }
 
-// A point's coordinate, read or replaced without a run-time index, which would put it in a GPU's slow memory.
-template <std::size_t Rank>
-WEFT_FORCE_INLINE Index coordinate(const Array<Index, Rank>& point, int loop) {
-  Index found = 0;
-  WEFT_UNROLL
-  for (int k = 0; k < static_cast<int>(Rank); ++k) found = k == loop ? point[k] : found;
-  return found;
-}
-
-template <std::size_t Rank>
-WEFT_FORCE_INLINE Array<Index, Rank> with_coordinate(Array<Index, Rank> point, int loop, Index value) {
-  WEFT_UNROLL
-  for (int k = 0; k < static_cast<int>(Rank); ++k) point[k] = k == loop ? value : point[k];
-  return point;
-}
-
 namespace qualified_only {
 
 /// The view with a new dimension of one element at `axis`. For a vector, Axis{1} gives a column and Axis{0} a

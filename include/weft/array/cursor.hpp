@@ -5,6 +5,7 @@
 #pragma once
 
 #include "weft/core.hpp"
+#include "weft/kernels/generic/lines.hpp"
 #include "weft/kernels/kernels.hpp"
 
 namespace WEFT_NAMESPACE::detail {
@@ -59,14 +60,6 @@ struct Walk {
  private:
   int rank_;
 };
-
-template <int Unit, std::size_t Rank>
-WEFT_FORCE_INLINE Index offset_at(const Array<Index, Rank>& point, const Array<Index, Rank>& steps) {
-  Index offset = 0;
-  WEFT_UNROLL
-  for (int k = 0; k < static_cast<int>(Rank); ++k) offset += k == Unit ? point[k] : point[k] * steps[k];
-  return offset;
-}
 
 template <class T, int Rank>
 struct MemoryCursor {

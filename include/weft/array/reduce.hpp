@@ -2,7 +2,7 @@
 #pragma once
 
 #include "weft/array/assign.hpp"
-#include "weft/array/axis.hpp"
+#include "weft/array/lines.hpp"
 
 namespace WEFT_NAMESPACE {
 namespace detail {
@@ -57,80 +57,51 @@ typename F::Value fold_points(const Space& space, const char* name, const Walk<R
   return result;
 }
 
+// Whether a fold's result is the same in any order. That of a float's minimum is not: zeros have two signs.
+template <class F, class Join = decltype(F::join)>
+concept AnyOrder = std::is_integral_v<typename F::Value> &&
+                   (std::is_same_v<Join, elementwise::Plus> || std::is_same_v<Join, elementwise::Lesser> ||
+                    std::is_same_v<Join, elementwise::Larger> || std::is_same_v<Join, elementwise::Either> ||
+                    std::is_same_v<Join, elementwise::Both>);
+
 template <class Space, class Node, class F>
 typename F::Value fold_whole(const Space& space, const char* name, const Node& node, const F& fold) {
   constexpr int rank = max(Node::rank, 1);
   const Shape in_memory = shape_in_memory_order(name, node);
-  const Walk<rank> walk(in_memory);
-  const auto source = cursor_for(node, walk);
-  const bool left = rank > 1 && Walk<rank>::along(in_memory).dimension[0] == 0;
-  // The space's own layout has a kernel that knows its unit steps, and so vectorises.
-  constexpr bool own_left = rank > 1 && std::is_same_v<typename Space::array_layout, LayoutLeft>;
-  constexpr int unit = own_left ? 0 : rank - 1;
-  if (left != own_left) return fold_points<(rank > 1 && !own_left), -1>(space, name, walk, fold, source);
-  if (all_steps(node, walk, [](const Point<rank>& steps) { return steps[unit] == 1; }))
-    return fold_points<own_left, unit>(space, name, walk, fold, source);
-  return fold_points<own_left, -1>(space, name, walk, fold, source);
+  const auto along = Walk<rank>::along(in_memory);
+  if constexpr (AnyOrder<F>) {
+    if (!all_steps(node, along, [&](const Point<rank>& steps) { return along.is_contiguous(steps); }))
+      return fold_points<true, -1>(space, name, along, fold, cursor_for(node, along));
+    return fold_points<true, 0>(
+        space, name, Walk<1>(Geometry<1>{{in_memory.size()}, {1}}), fold,
+        node.template cursor<1>([](const Shape& /*operand*/) { return Point<1>{1}; }));
+  } else {
+    const Walk<rank> walk(in_memory);
+    const auto source = cursor_for(node, walk);
+    const bool left = rank > 1 && along.dimension[0] == 0;
+    // The space's own layout has a kernel that knows its unit steps, and so vectorises.
+    constexpr bool own_left = rank > 1 && std::is_same_v<typename Space::array_layout, LayoutLeft>;
+    constexpr int unit = own_left ? 0 : rank - 1;
+    if (left != own_left) return fold_points<(rank > 1 && !own_left), -1>(space, name, walk, fold, source);
+    if (all_steps(node, walk, [](const Point<rank>& steps) { return steps[unit] == 1; }))
+      return fold_points<own_left, unit>(space, name, walk, fold, source);
+    return fold_points<own_left, -1>(space, name, walk, fold, source);
+  }
 }
 
-// One round along an axis, which leaves a value for every 16. The axis is cut into segments, and in each,
-// up to 32 lanes take the terms round-robin. So neighbouring iterations read neighbours in either layout.
-template <class F, class Cursor, int Rank, int Width>
-struct FoldAxis {
-  static constexpr Index terms = 16;
-  static constexpr Index most_lanes = 32;
-  static_assert(most_lanes % Width == 0);
-
-  F fold;
-  Cursor source;
-  int loop;
-  Index length;
-  Index first_extent;
-  typename F::Value* out;
-  Point<Rank> steps;
-
-  // An iteration makes Width neighbours along the first loop, so that a CPU can use its vectors.
-  template <class... I>
-  WEFT_FORCE_INLINE void operator()(I... indices) const {
-    Point<Rank> point{indices...};
-    point[0] *= Width;
-    const Index neighbours = Width == 1 ? 1 : min(Width, first_extent - point[0]);
-    const Index place = coordinate(point, loop);
-    const Index first = place / most_lanes * most_lanes * terms;
-    const Index end = min(first + most_lanes * terms, length);
-    const Index lanes = max(ceil_div(end - first, terms), 1);
-    typename F::Value values[std::size_t{Width}];
-    for (auto& value : values) value = fold.identity;
-    WEFT_UNROLL_BY(4)
-    for (Index p = first + place % most_lanes; p < end; p += lanes) {
-      Point<Rank> term = with_coordinate(point, loop, p);
-      const Index inside = Width > 1 && loop == 0 ? min(neighbours, end - p) : neighbours;
-      for (Index w = 0; w < inside; ++w, ++term[0]) values[w] = fold(values[w], source.template at<-1>(term));
-    }
-    for (Index w = 0; w < neighbours; ++w, ++point[0]) out[offset_at<-1>(point, steps)] = values[w];
-  }
-};
-
-template <class Space, class F, class Cursor, std::size_t Rank>
-void fold_rounds(const Space& space, const char* name, const F& fold, const Cursor& source,
-                 Array<Index, Rank> extent, int loop, typename F::Value* out,
-                 const Array<Index, Rank>& out_steps) {
-  using T = typename F::Value;
-  constexpr int width = Kernels<Space>::axis_reduction_width;
-  using Round = FoldAxis<F, Cursor, Rank, width>;
-  const Index length = extent[loop];
-  extent[loop] = max(ceil_div(length, Round::terms), 1);
-  const bool last = extent[loop] == 1;
-  Point<Rank> steps{};
-  Index count = 1;
-  for (std::size_t k = 0; k < Rank; count *= extent[k++]) steps[k] = count;
-  const Workspace room(space, last ? 0 : static_cast<std::size_t>(count) * sizeof(T));
-  T* const partial = room.template as<T>();
-  launch_points(space, name, with_coordinate(extent, 0, ceil_div(extent[0], width)),
-                Round{fold, source, loop, length, extent[0], last ? out : partial, last ? out_steps : steps},
-                Kernels<Space>::least_parallel_points / Round::terms / width);
-  if (!last)
-    fold_rounds(space, name, fold, MemoryCursor<T, Rank>{partial, steps}, extent, loop, out, out_steps);
+template <class Space, class Job>
+void fold_rounds(const Space& space, const char* name, Job job) {
+  using T = typename Job::Value;
+  const Rounds rounds = Kernels<Space>::line_rounds(space, job);
+  Point<Job::rank> extent = job.extent;
+  extent[1] = left_by(rounds, job.length());
+  if (extent[1] == 1) return Kernels<Space>::fold_lines(space, name, job, rounds);
+  const Workspace room(space, static_cast<std::size_t>(job.count * extent[1]) * sizeof(T));
+  auto rest = packed_lines(job.fold, room.template as<T>(), extent, job.count);
+  std::swap(job.out, rest.out);
+  std::swap(job.steps, rest.steps);
+  Kernels<Space>::fold_lines(space, name, job, rounds);
+  fold_rounds(space, name, rest);
 }
 
 template <class Space, class Node, class F, class Result>
@@ -142,8 +113,9 @@ void fold_axis_into(const Space& space, const char* name, const Node& node, cons
     });
   const ProfiledLaunch profiled(space, name);
   const auto walk = Walk<Node::rank>::along(shape_in_memory_order(name, node));
-  fold_rounds(space, name, fold, cursor_for(node, walk), walk.extent, loop_of(walk, dimension), result.data(),
-              walk.steps_of(ViewAccess::geometry(qualified_only::expand_dims(result, Axis{dimension}))));
+  const Shape places = ViewAccess::geometry(qualified_only::expand_dims(result, Axis{dimension}));
+  fold_rounds(space, name,
+              lines_of(fold, node, walk, dimension, result.data(), places, Kernels<Space>::short_line_terms));
 }
 
 template <class Space, class Node, class F>

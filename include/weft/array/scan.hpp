@@ -6,68 +6,51 @@
 namespace WEFT_NAMESPACE {
 namespace detail {
 
-template <class F, class Cursor, int Rank>
-struct ScanLines {
-  F fold;
-  Cursor source;
-  int loop;
-  Index length;
-  typename F::Value* out;
-  Point<Rank> steps;
-
-  WEFT_FORCE_INLINE void add(const Point<Rank>& start, Index p, typename F::Value& value, bool final) const {
-    const Point<Rank> point = with_coordinate(start, loop, p);
-    value = fold(value, source.template at<-1>(point));
-    if (final) out[offset_at<-1>(point, steps)] = value;
-  }
-
-  // One whole line, in order.
-  template <class... I>
-  WEFT_FORCE_INLINE void operator()(I... indices) const {
-    typename F::Value value = fold.identity;
-    for (Index p = 0; p < length; ++p) add({indices...}, p, value, true);
-  }
-};
-
-template <class F, class Cursor, int Rank>
+template <class F, class Job>
 struct ScanOneLine : FoldOperations<F> {
-  ScanLines<F, Cursor, Rank> lines;
-  Point<Rank> start;
+  Job job;
 
   WEFT_FORCE_INLINE void operator()(Index p, typename F::Value& value, bool final) const {
-    lines.add(start, p, value, final);
+    value = this->fold(value, job.term({}, 0, p));
+    if (final) job.out[p * job.steps[1]] = value;
   }
 };
 
-// A few long lines each get a parallel scan. Otherwise each line is one iteration.
+// Segments need a pass for their totals, and a scan of those, before their own.
+template <class Space, class Job>
+void scan_segments(const Space& space, const char* name, const Job& job) {
+  using T = typename Job::Value;
+  ScanSegments<T> segments(job.count, job.length());
+  if (segments.count == 1) return Kernels<Space>::scan_lines(space, name, job, segments);
+  const Index count = job.count * segments.count;
+  const Workspace room(space, 2 * static_cast<std::size_t>(count) * sizeof(T));
+  segments.totals = room.template as<T>();
+  Kernels<Space>::scan_lines(space, name, job, segments);
+  Point<Job::rank> extent{job.count, segments.count};
+  std::fill(extent.begin() + 2, extent.end(), 1);
+  auto totals = packed_lines(job.fold, std::exchange(segments.totals, nullptr), extent, job.count);
+  segments.running = totals.out += count;
+  scan_segments(space, name, totals);
+  Kernels<Space>::scan_lines(space, name, job, segments);
+}
+
 template <class Space, class Node, class F, class Result>
 void scan_axis_into(const Space& space, const char* name, const Node& node, const F& fold, int dimension,
                     const Result& result) {
-  constexpr int rank = Node::rank;
-  const auto walk = Walk<rank>::along(shape_in_memory_order(name, node));
+  const auto walk = Walk<Node::rank>::along(shape_in_memory_order(name, node));
   if (result.size() == 0) return;
   if (is_recording())
     return record_call(space, name, [=](std::string_view /*label*/) {
       scan_axis_into(space, name, node, fold, dimension, result);
     });
   const ProfiledLaunch profiled(space, name);
-  const int loop = loop_of(walk, dimension);
-  using Cursor = decltype(cursor_for(node, walk));
-  const ScanLines<F, Cursor, rank> lines{fold,          cursor_for(node, walk),
-                                         loop,          walk.extent[loop],
-                                         result.data(), walk.steps_of(ViewAccess::geometry(result))};
-  const Point<rank> starts = with_coordinate(walk.extent, loop, 1);
-  const Index count = static_cast<Index>(result.size()) / lines.length;
-  if constexpr (rank > 1) {
-    if (lines.length < 256 * count) {
-      launch_points(space, name, starts, lines, Kernels<Space>::least_parallel_points / lines.length);
-      return;
-    }
+  auto job = lines_of(fold, node, walk, dimension, result.data(), ViewAccess::geometry(result),
+                      Kernels<Space>::short_line_terms);
+  if constexpr (Node::rank > 1) {
+    if (job.count > 1) return scan_segments(space, name, job);
   }
-  for (Index line = 0; line < count; ++line) {
-    weft::parallel_scan(name, RangePolicy<Space>(space, 0, lines.length),
-                        ScanOneLine<F, Cursor, rank>{{fold}, lines, point_at<true>(starts, line)});
-  }
+  weft::parallel_scan(name, RangePolicy<Space>(space, 0, job.length()),
+                      ScanOneLine<F, decltype(job)>{{fold}, job});
 }
 
 template <class Space, class Node, class F>

@@ -1,6 +1,8 @@
 // bin_by_key: groups indices by an integer key, as cell lists need.
 #pragma once
 
+#include <bit>
+
 #include "weft/sort/sort.hpp"
 
 namespace WEFT_NAMESPACE {
@@ -77,7 +79,8 @@ Bins<typename Keys::memory_space> bin_by_key(const Space& space, const Keys& key
     throw_error(Message() << "bin_by_key: " << named("keys", keys) << " has " << key << " at index "
                           << first_bad << ", but the bins are [0, " << bins.value << ")");
   }
-  weft::sort_by_key(space, sorted, result.permutation);
+  const auto bits = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(max(bins.value - 1, 1))));
+  weft::sort_by_key(space, sorted, result.permutation, AscendingBits{{}, bits});
   weft::parallel_for("bin_by_key", RangePolicy(space, 0, bins.value + 1),
                      FindOffsets<Key>{sorted.data(), count, result.offsets.data()});
   return result;

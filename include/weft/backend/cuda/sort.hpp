@@ -1,5 +1,5 @@
-// Stable sorting on the GPU, through Thrust, for comparisons that are known to be orders. In other builds and
-// files it is empty.
+// Stable sorting on the GPU, through CUB and Thrust, for comparisons that are known to be orders. In other
+// builds and files it is empty.
 #pragma once
 
 #include "weft/base/config.hpp"
@@ -8,6 +8,8 @@
 #include <thrust/execution_policy.h>
 #include <thrust/sort.h>
 #include <thrust/system_error.h>
+
+#include <cub/device/device_radix_sort.cuh>
 
 #include "weft/backend/gpu/memory.hpp"
 
@@ -65,6 +67,37 @@ void sort_stably(const Cuda& space, std::string_view label, Key* keys, Value* va
   });
 }
 
+// Sorts by the lowest `bits` bits of the keys, with the two zeros equal. Value is void if there are only
+// keys. It calls prepare() first, once it has all its memory.
+template <class Key, class Value, class Prepare>
+void sort_by_radix(const Cuda& space, std::string_view label, Key* keys, Value* values, Index count, int bits,
+                   const Prepare& prepare) {
+  using Stored = std::conditional_t<std::is_void_v<Value>, char, Value>;
+  const CudaDeviceGuard device;
+  static_cast<void>(cudaGetLastError());  // as for Thrust
+  const auto size = static_cast<std::size_t>(count);
+  const std::size_t value_bytes = std::is_void_v<Value> ? 0 : size * sizeof(Stored);
+  const Workspace spare_keys(space, size * sizeof(Key));
+  const Workspace spare_values(space, value_bytes);
+  cub::DoubleBuffer<Key> both_keys(keys, spare_keys.template as<Key>());
+  cub::DoubleBuffer<Stored> both_values(static_cast<Stored*>(values), spare_values.template as<Stored>());
+  std::size_t bytes = 0;
+  const auto sort = [&](void* room) {
+    if constexpr (std::is_void_v<Value>) {
+      return cub::DeviceRadixSort::SortKeys(room, bytes, both_keys, count, 0, bits, space.cuda_stream());
+    } else {
+      return cub::DeviceRadixSort::SortPairs(room, bytes, both_keys, both_values, count, 0, bits,
+                                             space.cuda_stream());
+    }
+  };
+  check_cuda(sort(nullptr), "run", label);
+  const Workspace room(space, std::max<std::size_t>(bytes, 1));
+  prepare();
+  check_cuda(sort(room.template as<char>()), "run", label);
+  if (both_keys.Current() != keys) copy_bytes(space, keys, both_keys.Current(), size * sizeof(Key));
+  if (both_values.Current() != values) copy_bytes(space, values, both_values.Current(), value_bytes);
+}
+
 }  // namespace WEFT_NAMESPACE::detail
 
 #elif defined(WEFT_BACKEND_CUDA)
@@ -74,6 +107,11 @@ namespace WEFT_NAMESPACE::detail {
 
 template <class... Arguments>
 void sort_stably(const Cuda& /*space*/, const Arguments&... /*arguments*/) {
+  refuse_launch<Arguments...>();
+}
+
+template <class... Arguments>
+void sort_by_radix(const Cuda& /*space*/, const Arguments&... /*arguments*/) {
   refuse_launch<Arguments...>();
 }
 

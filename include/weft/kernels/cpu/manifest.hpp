@@ -135,9 +135,19 @@ struct CpuKernels : GenericKernels {
   static constexpr Index qr_unblocked_columns(Index /*rows*/) { return 8; }
   static constexpr Index rank_check_columns = 256;
 
+  template <class Space, class Job>
+  static Rounds line_rounds(const Space& space, const Job& job);
+  template <class Space, class Job>
+  static void fold_lines(const Space& space, std::string_view label, const Job& job, Rounds rounds);
+  template <class Space, class Job, class Segments>
+  static void scan_lines(const Space& space, std::string_view label, const Job& job,
+                         const Segments& segments);
+  static constexpr Index short_line_terms = 48;
+  static constexpr Index line_strip_bytes = 4096;
+  static constexpr Index least_parallel_line_bytes = 48 << 10;
+
   // Arrays and random fills.
   static constexpr Index consecutive_draws = 256;
-  static constexpr int axis_reduction_width = 32;
 };
 
 }  // namespace WEFT_NAMESPACE::detail

@@ -10,6 +10,7 @@
 namespace WEFT_NAMESPACE::detail {
 
 struct Tiles;
+enum class Rounds;  // generic/lines.hpp
 
 // A functor of weft's own, which reads memory only as it says. See KernelStart.
 template <class F>
@@ -108,8 +109,18 @@ struct GenericKernels {
   static constexpr Index qr_unblocked_columns(Index rows) { return rows > 50'000 ? 8 : 64; }
   static constexpr Index rank_check_columns = 2048;  // of R's inverse, at a time
 
+  // Reduces or scans the lines of an array along an axis. The first says how many rounds of a reduction the
+  // next launch should do.
+  template <class Space, class Job>
+  static Rounds line_rounds(const Space& space, const Job& job);
+  template <class Space, class Job>
+  static void fold_lines(const Space& space, std::string_view label, const Job& job, Rounds rounds);
+  template <class Space, class Job, class Segments>
+  static void scan_lines(const Space& space, std::string_view label, const Job& job,
+                         const Segments& segments);
+  static constexpr Index short_line_terms = -1;  // up to this many, a kernel takes lines as if side by side
+
   // Arrays and random fills. Up to the two least counts, a launch on a CPU keeps to one thread.
-  static constexpr int axis_reduction_width = 1;  // the neighbouring results of one iteration
   static constexpr Index least_parallel_points = 4096;
   static constexpr Index least_parallel_draws = 2048;
   // An iteration of a fill draws this many neighbours in vectors. If that is 1, it draws elements far apart.

@@ -23,6 +23,17 @@ struct Ascending {
   }
 };
 
+// The same for integers that are known to lie in [0, 2^bits).
+struct AscendingBits : Ascending {
+  int bits;
+};
+
+// Whether a sort may go by the digits of the keys' bits.
+template <class Key, class Less>
+concept RadixOrder =
+    std::is_base_of_v<Ascending, Less> && sizeof(Key) <= 8 &&
+    (std::is_floating_point_v<Key> || (std::is_integral_v<Key> && !std::is_same_v<Key, bool>));
+
 // The merge path: how many of the first `taken` elements of a stable merge come from `left`. It stays within
 // both runs for any comparison. As a constexpr function, it takes a comparison of the host's or of a GPU's.
 template <class Key, class Less>

@@ -111,6 +111,17 @@ struct GpuKernels : GpuBlockSizes {
   static void vector_solve(const Space& space, std::string_view label, const Job& job);
   static constexpr Index longest_vector_solve = Index{1} << 30;
 
+  template <class Space, class Job>
+  static Rounds line_rounds(const Space& space, const Job& job);
+  template <class Space, class Job>
+  static void fold_lines(const Space& space, std::string_view label, const Job& job, Rounds rounds);
+  template <class Space, class Job, class Segments>
+  static void scan_lines(const Space& space, std::string_view label, const Job& job,
+                         const Segments& segments);
+  static constexpr int line_threads = 256;
+  static constexpr Index line_shared_bytes = 32 << 10;   // of a reduction's block
+  static constexpr std::size_t largest_line_value = 16;  // larger ones take the portable kernels
+
   template <class Key, class Value>
   using Sort = GpuSort<Key, Value>;
 };

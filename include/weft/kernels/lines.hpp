@@ -1,0 +1,11 @@
+// Defines `fold_lines` and `scan_lines` for every manifest of this build.
+#pragma once
+
+#include "weft/kernels/cpu/fold_lines.hpp"
+#include "weft/kernels/cpu/scan_lines.hpp"
+#include "weft/kernels/kernels.hpp"
+
+#if defined(WEFT_DETAIL_NVCC)
+#include "weft/kernels/gpu/fold_lines.hpp"
+#include "weft/kernels/gpu/scan_lines.hpp"
+#endif
