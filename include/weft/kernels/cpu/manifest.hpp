@@ -123,6 +123,11 @@ struct CpuKernels : GenericKernels {
   template <class Key, class Value>
   using Sort = CpuSort<Key, Value>;
   static constexpr Index sort_shortest_run = 2048;
+  static constexpr int sort_digit_bits = 13;
+  static constexpr Index sort_longest_insertion = 24;
+  // From this many numbers on, a sample cuts them into buckets: for several threads, or for one's cache.
+  static constexpr Index sort_least_parallel = 4096;
+  static constexpr Index sort_least_lone_sample = 1 << 18;
 
   // Sparse matrices. Work is counted in entries and rows.
   template <class Memory>

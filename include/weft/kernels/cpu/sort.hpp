@@ -1,9 +1,11 @@
-// A stable merge sort for a few threads: each sorts one run, and all share each merge.
+// A stable merge sort for a few threads: each sorts one run, and all share each merge. Numbers in
+// their default order go to radix_sort.hpp.
 #pragma once
 
 #include <algorithm>
 #include <utility>
 
+#include "weft/kernels/cpu/radix_sort.hpp"
 #include "weft/kernels/generic/sort.hpp"
 
 namespace WEFT_NAMESPACE::detail {
@@ -86,6 +88,8 @@ struct CpuSort {
     };
     if constexpr (alignof(Entry) > 256) {  // more than a workspace has
       GenericSort<Key, Value>::launch(space, label, keys, values, count, less);
+    } else if constexpr (RadixOrder<Key, Less>) {
+      sort_numbers(space, label, SortArrays<Key, Value>{keys, values}, count);
     } else if constexpr (std::is_void_v<Value>) {
       sort_in_runs(space, label, keys, count, less);
     } else {

@@ -56,12 +56,22 @@ inline constexpr Index merge_chunk = GenericKernels::sort_chunk;
 // Keys, and unless Value is void their values.
 template <class Key, class Value>
 struct SortArrays {
+  static constexpr bool has_values = !std::is_void_v<Value>;
+
   Key* keys;
   Value* values;
 
+  WEFT_FORCE_INLINE auto value([[maybe_unused]] Index i) const {
+    if constexpr (has_values) {
+      return values[i];
+    } else {
+      return char{};
+    }
+  }
+
   WEFT_FORCE_INLINE void copy(Index to, const SortArrays& source, Index from) const {
     keys[to] = source.keys[from];
-    if constexpr (!std::is_void_v<Value>) values[to] = source.values[from];
+    if constexpr (has_values) values[to] = source.values[from];
   }
 };
 
