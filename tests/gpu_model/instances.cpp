@@ -2,6 +2,7 @@
 #include "gpu_model/runtime.hpp"
 // The model comes first.
 #include "support/catch.hpp"
+#include "weft/backend/gpu/graph.hpp"
 
 namespace {
 
@@ -92,4 +93,36 @@ TEST_CASE("only its own capture can wait for a captured event") {
   CHECK_THROWS_WITH(event.wait_in(&other), ContainsSubstring("another capture cannot"));
   event.wait_in(&joining);
   CHECK(joining.awaited->stream == &origin);
+}
+
+TEST_CASE_METHOD(EmptyPool,
+                 "a graph's calls share workspace, which no other work gets while the graph lives") {
+  const Model space;
+  void* block = nullptr;
+  {
+    const ExecutableGraph<Model> graph(
+        space,
+        [&] {
+          CHECK(is_capturing(space));
+          block = borrow_on(space);
+          const Workspace held(space, 3000);
+          CHECK(held.as<void>() == block);
+          CHECK(borrow_on(space) != block);
+        },
+        false);
+    CHECK(!is_capturing(space));
+    GpuPool::instance().wait_for_device({});
+    CHECK(borrow_on(space) != block);
+    GpuPool::instance().trim();
+    CHECK(GpuRuntime::blocks.contains(block));
+  }
+  GpuPool::instance().trim();
+  CHECK(!GpuRuntime::blocks.contains(block));
+}
+
+TEST_CASE_METHOD(EmptyPool, "an error ends the capture of a graph") {
+  const Model space;
+  CHECK_THROWS_WITH(ExecutableGraph<Model>(space, [&] { space.fence(); }, false), ContainsSubstring("fence"));
+  CHECK(!is_capturing(space));
+  CHECK_NOTHROW(GpuPool::instance().wait_for_device({}));
 }

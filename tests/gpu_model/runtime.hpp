@@ -6,6 +6,7 @@
 #include <cstring>
 #include <memory>
 #include <set>
+#include <utility>
 #include <vector>
 
 #include "weft/backend/gpu/device.hpp"
@@ -48,6 +49,7 @@ struct GpuRuntime {
   using Stream = ModelStream*;
   using Event = ModelEvent*;
   using Graph = ModelGraph*;
+  using Executable = ModelGraph*;
   struct [[maybe_unused]] DeviceGuard {};
   struct [[maybe_unused]] RelaxedCapture {};
 
@@ -110,6 +112,17 @@ struct GpuRuntime {
     if (id != nullptr && stream->graph != nullptr) *id = stream->graph->id;
     return stream->graph;
   }
+
+  static Status begin_capture(Stream stream) { return stream->graph = new ModelGraph{0}, 0; }
+  static Status end_capture(Stream stream, Graph* graph) {
+    return *graph = std::exchange(stream->graph, nullptr), 0;
+  }
+  static Status destroy_graph(Graph graph) { return delete graph, 0; }
+  static Status instantiate(Executable* executable, Graph graph) {
+    return *executable = new ModelGraph(*graph), 0;
+  }
+  static Status launch(Executable /*executable*/, Stream /*stream*/) { return 0; }
+  static Status destroy_executable(Executable executable) { return delete executable, 0; }
 
   template <class Graphs>
   static void give_to_graphs(const Graphs& graphs, void* data, void (*drop)(void*)) {

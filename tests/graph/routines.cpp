@@ -68,6 +68,36 @@ TEST_CASE("recorded routines give the bits of plain calls") {
   }
 }
 
+struct Square {
+  Matrix a;
+  Matrix c;
+
+  template <weft::AnyTile Tile>
+  WEFT_FUNCTION void operator()(Tile& tile) const {
+    tile.add_product(a, a);
+    tile.store(c, 1, 1);
+  }
+};
+
+struct Twice {
+  template <weft::AnySimd V>
+  WEFT_FUNCTION V operator()(V x) const {
+    return x + x;
+  }
+};
+
+TEST_CASE("a graph replays users' tile kernels and vector loops") {
+  const Matrix c("c", 3, 3);
+  const weft::Graph graph = weft::record([&] {
+    weft::parallel_for(weft::TilePolicy<double>(3, 3, 3), Square{weft::ones(3, 3), c});
+    weft::simd_transform("twice", Twice{}, c, c);
+  });
+  CHECK(flat(c) == Values(9, 0));
+  graph.launch();
+  graph.launch();
+  CHECK(flat(c) == Values(9, 18));
+}
+
 TEST_CASE("a graph of one step of conjugate gradients solves a system") {
   const Index n = 20;
   const auto a = second_differences(n);

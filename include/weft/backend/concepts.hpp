@@ -136,44 +136,50 @@ concept Backend =
 // With a runtime, a GPU's instance gets its memory, markers and workspace from gpu/. cuda/runtime.hpp says
 // what each member does. A Status that is made from nothing means success.
 template <class R>
-concept GpuRuntimeCalls =
-    requires(typename R::Status status, typename R::Stream stream, typename R::Event event,
-             typename R::Graph graph, void* data, std::size_t bytes, unsigned long long id) {
-      typename R::Space;
-      typename R::Memory;
-      typename R::DeviceGuard;
-      typename R::RelaxedCapture;
-      R::pool_switch;
-      R::check(status, "action", "label");
-      R::check_quietly(status, "action");
-      R::has_started();
-      R::has_shut_down(status);
-      R::device().warp_lanes;
-      R::describe_device();
-      R::open_range("name");
-      R::close_range();
-      data = R::allocate({}, bytes);
-      status = R::release({}, data);
-      status = R::copy(stream, data, data, bytes);
-      status = R::copy_rows(stream, data, bytes, data, bytes, bytes, bytes);
-      status = R::zero(stream, data, bytes);
-      status = R::finish_device();
-      stream = R::default_stream();
-      R::is_per_thread(stream);
-      status = R::create_stream(&stream);
-      status = R::destroy_stream(stream);
-      status = R::finish_stream(stream);
-      status = R::create_event(&event);
-      status = R::destroy_event(event);
-      status = R::finish_event(event);
-      status = R::record(stream, event);
-      status = R::wait(stream, event);
-      status = R::wait_in_replays(stream, event);
-      R::has_passed(event);
-      R::is_capturing(stream);
-      graph = R::graph_of(stream, &id);
-      R::give_to_graphs(Array{graph}, data, nullptr);
-    };
+concept GpuRuntimeCalls = requires(
+    typename R::Status status, typename R::Stream stream, typename R::Event event, typename R::Graph graph,
+    typename R::Executable executable, void* data, std::size_t bytes, unsigned long long id) {
+  typename R::Space;
+  typename R::Memory;
+  typename R::DeviceGuard;
+  typename R::RelaxedCapture;
+  R::pool_switch;
+  R::check(status, "action", "label");
+  R::check_quietly(status, "action");
+  R::has_started();
+  R::has_shut_down(status);
+  R::device().warp_lanes;
+  R::describe_device();
+  R::open_range("name");
+  R::close_range();
+  data = R::allocate({}, bytes);
+  status = R::release({}, data);
+  status = R::copy(stream, data, data, bytes);
+  status = R::copy_rows(stream, data, bytes, data, bytes, bytes, bytes);
+  status = R::zero(stream, data, bytes);
+  status = R::finish_device();
+  stream = R::default_stream();
+  R::is_per_thread(stream);
+  status = R::create_stream(&stream);
+  status = R::destroy_stream(stream);
+  status = R::finish_stream(stream);
+  status = R::create_event(&event);
+  status = R::destroy_event(event);
+  status = R::finish_event(event);
+  status = R::record(stream, event);
+  status = R::wait(stream, event);
+  status = R::wait_in_replays(stream, event);
+  R::has_passed(event);
+  R::is_capturing(stream);
+  graph = R::graph_of(stream, &id);
+  R::give_to_graphs(Array{graph}, data, nullptr);
+  status = R::begin_capture(stream);
+  status = R::end_capture(stream, &graph);
+  status = R::destroy_graph(graph);
+  status = R::instantiate(&executable, graph);
+  status = R::launch(executable, stream);
+  status = R::destroy_executable(executable);
+};
 
 // What a GPU's reductions and scans need of its `Atomics`, and then what users' atomics need as well.
 template <class A>

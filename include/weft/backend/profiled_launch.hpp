@@ -32,8 +32,7 @@ class ProfiledLaunch {
                  const Event* details = nullptr)
       : space_(space), label_(label), kind_(kind), details_(details) {
     on_host_call("launch", label);
-    refuse_recording("run", label);
-    if (Profile::instance() != nullptr || observer != nullptr) [[unlikely]]
+    if (Profile::instance() != nullptr || observer != nullptr || is_recording()) [[unlikely]]
       start();
     open_range(label);
   }
@@ -54,6 +53,7 @@ class ProfiledLaunch {
   }
 
   [[gnu::cold, gnu::noinline]] void start() {
+    refuse_recording("run", label_);
     if (inside_kernel() || inside_profiled_launch || is_capturing(space_)) return;
     space_.fence(label_);
     inside_profiled_launch = true;
