@@ -40,7 +40,7 @@ class ExecutableGraph<GpuRuntime::Space> {
   void launch(const Runtime::Space& space) {
     const Runtime::DeviceGuard device;
     refuse_capture(space, "launch a graph", {});
-    const Runtime::Stream stream = stream_of(space).handle();
+    Runtime::Stream stream = stream_of(space).handle();
     if (outlives_launches_ && launched_ == Runtime::Event{})
       Runtime::check(SpareEvents::instance().take(&launched_), "create an event");
     Runtime::check(Runtime::launch(graph_, stream), "launch a graph");
