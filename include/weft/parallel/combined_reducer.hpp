@@ -45,15 +45,16 @@ auto destination_of(std::string_view label, Result& result) {
 
 // A graph can hold a reduction whose results are all views on its own side, or reducers over such views.
 template <class Space, class Result>
-inline constexpr bool may_be_view_result = [] {
-  if constexpr (AnyView<Result>) {
-    return can_access<Space, std::remove_cvref_t<Result>>;
-  } else if constexpr (requires(Result& result) { result.view().data(); }) {
-    return can_access<Space, std::remove_cvref_t<decltype(std::declval<Result&>().view())>>;
+constexpr bool may_be_view_result() {
+  using Plain = std::remove_cvref_t<Result>;
+  if constexpr (AnyView<Plain>) {
+    return can_access<Space, Plain>;
+  } else if constexpr (requires(Plain& result) { result.view().data(); }) {
+    return can_access<Space, std::remove_cvref_t<decltype(std::declval<Plain&>().view())>>;
   } else {
     return false;
   }
-}();
+}
 
 template <class Result>
 bool is_view_result([[maybe_unused]] const Result& result) {

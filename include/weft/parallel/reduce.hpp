@@ -34,7 +34,7 @@ void parallel_reduce(std::string_view label, const Policy& policy, const Body& b
   detail::check_values_after_indices<Body, typename Reducer::Parameters>(
       detail::TagList<Tag>{}, std::make_index_sequence<decltype(iterations)::rank>{});
   if (detail::is_recording()) {
-    if constexpr ((detail::may_be_view_result<Space, Results> && ...)) {
+    if constexpr ((detail::may_be_view_result<Space, Results>() && ...)) {
       if ((detail::is_view_result(results) && ...)) {
         return detail::record_call(full.space(), label, [=](std::string_view kept) mutable {
           weft::parallel_reduce(kept, policy, body, static_cast<Results&&>(results)...);

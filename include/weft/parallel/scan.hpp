@@ -88,7 +88,7 @@ void run_scan(std::string_view label, const RangePolicy<P...>& policy, const Bod
   check_body<Body, Tag, After>(label, range);
   check_values_after_indices<Body, After>(TagList<Tag>{}, std::index_sequence<0>{});
   if (is_recording()) {
-    if constexpr ((may_be_view_result<Space, Owner> && ...)) {
+    if constexpr ((may_be_view_result<Space, Owner>() && ...)) {
       if ((is_view_result(owner) && ...)) {
         return record_call(policy.space(), label, [=](std::string_view kept) {
           run_scan(kept, policy, body, operations, total, owner...);

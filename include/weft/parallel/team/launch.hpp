@@ -134,7 +134,7 @@ void parallel_reduce(std::string_view label, const TeamPolicy<P...>& policy, con
   detail::check_team_body<Body, TeamMember<Space>>(detail::TagList<Tag>{}, typename Reducer::Parameters{});
   const detail::Teams teams = detail::teams_of(label, policy, detail::value_bytes(reducer));
   if (detail::is_recording()) {
-    if constexpr ((detail::may_be_view_result<Space, Results> && ...)) {
+    if constexpr ((detail::may_be_view_result<Space, Results>() && ...)) {
       if ((detail::is_view_result(results) && ...)) {
         return detail::record_call(policy.space(), label, [=](std::string_view kept) mutable {
           weft::parallel_reduce(kept, policy, body, static_cast<Results&&>(results)...);
