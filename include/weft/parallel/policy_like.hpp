@@ -139,7 +139,7 @@ void parallel_for(std::string_view label, const detail::StridedPolicy<Space, N>&
     if (!policy.is_left_or_right()) {
       const auto box = detail::iterations_of(policy);
       detail::check_body<Body, void, detail::TypeList<>>(label, box);
-      detail::Box<N, true> permuted;
+      detail::Box<int{N}, true> permuted;
       for (unsigned d = 0; d < N; ++d) {
         permuted.begin[policy.places()[d]] = box.begin[d];
         permuted.extent[policy.places()[d]] = box.extent[d];

@@ -59,8 +59,8 @@ struct DrawSpread {
 
   WEFT_FORCE_INLINE void operator()(T* to, Index first_stream, Index indices_left) const {
     const auto stream = [&](int k) WEFT_DETAIL_INLINED -> std::uint64_t {
-      return static_cast<Stream>(first_stream) +
-             static_cast<Stream>(k) * static_cast<Stream>(draws.stream_step);
+      return static_cast<std::uint64_t>(static_cast<Stream>(first_stream) +
+                                        static_cast<Stream>(k) * static_cast<Stream>(draws.stream_step));
     };
     T values[std::size_t{Count}];
     if constexpr (Normal) {

@@ -62,12 +62,12 @@ class GpuTeam {
 
   WEFT_FORCE_INLINE void barrier() const {
     WEFT_DETAIL_ON_DEVICE(if (!shape_.in_warp) return Gpu::block_barrier();
-                          Gpu::warp_barrier(segment<TeamLevel::all>().mask());)
+                          segment<TeamLevel::all>().barrier();)
   }
 
   // A member's lanes act as one thread outside its vector loops, so they must see each other's writes.
   WEFT_FORCE_INLINE void join_lanes() const {
-    WEFT_DETAIL_ON_DEVICE(if (lanes() > 1) Gpu::warp_barrier(segment<TeamLevel::lanes>().mask());)
+    WEFT_DETAIL_ON_DEVICE(if (lanes() > 1) segment<TeamLevel::lanes>().barrier();)
   }
 
   template <class Visit>
@@ -130,6 +130,12 @@ class GpuTeam {
 
     WEFT_DEVICE Gpu::LaneMask mask() const {
       return static_cast<Gpu::LaneMask>(Gpu::whole_warp >> (Gpu::warp_lanes - length) << first_lane);
+    }
+
+    // A whole warp's is nearly free. A mask that the compiler does not know costs a vote among the lanes.
+    WEFT_DEVICE void barrier() const {
+      if (length == Gpu::warp_lanes) return Gpu::warp_barrier();
+      Gpu::warp_barrier(mask());
     }
   };
 

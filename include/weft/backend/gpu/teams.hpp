@@ -43,7 +43,7 @@ struct TeamKernel : TeamArguments {
     const auto rank = static_cast<int>(thread.y);
     if (team >= team_count || (Kind == TeamKind::small && rank >= shape.members.value())) return;
     const unsigned in_block = (thread.z * block.y + thread.y) * block.x + thread.x;
-    const int lane_in_warp = one_warp ? rank : static_cast<int>(in_block % Gpu::warp_lanes);
+    [[maybe_unused]] const int lane_in_warp = one_warp ? rank : static_cast<int>(in_block % Gpu::warp_lanes);
     body(GpuTeam(shape, {team, team_count, rank, static_cast<int>(thread.x), lane_in_warp},
                  static_cast<char*>(Gpu::dynamic_shared_memory()) + thread.z * near_units * 16,
                  far + team * far_bytes));

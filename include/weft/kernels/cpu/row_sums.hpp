@@ -155,7 +155,9 @@ template <class Job>
 Index CpuKernels::row_sum_parts(const Job& job) {
   const Index strips =
       ceil_div(job.a.rows, Job::left ? strip_bytes / Index{sizeof(typename Job::value_type)} : 8);
-  const Index most = job.a.columns / max(512, least_parallel_pass / job.a.rows);
+  // Columns too short for a vector take about four times as long for each element.
+  const Index weight = Job::left && job.a.rows < 16 ? 4 : 1;
+  const Index most = job.a.columns / max(512, least_parallel_pass / (weight * job.a.rows));
   return ceil_power_of_two(min(ceil_div(most_parts, strips), (most + 1) / 2));
 }
 

@@ -105,11 +105,13 @@ WEFT_FORCE_INLINE void parallel_scan(const detail::NestedRange<Level, Team>& ran
   reducer.init(&carried);
   const int count = range.team.template count<Level>();
   range.team.join_lanes();
-  for (Index first = range.indices.begin; first < range.indices.end; first += count) {
-    if (count == 1) {
-      body(Index{first}, detail::get_at<0>(carried), true);
-      continue;
-    }
+  if (count == 1) {
+    auto running = carried;  // whose address the other loop does not take
+    for (Index i = range.indices.begin; i < range.indices.end; ++i)
+      body(Index{i}, detail::get_at<0>(running), true);
+    carried = running;
+  }
+  for (Index first = range.indices.begin; count > 1 && first < range.indices.end; first += count) {
     const Index i = first + range.team.template place<Level>();
     auto value = carried;
     reducer.init(&value);

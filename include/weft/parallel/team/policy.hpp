@@ -150,11 +150,9 @@ class TeamPolicy {
   // whose scratch fits, would leave a GPU's threads idle.
   int automatic_size() const {
     const detail::TeamLimits limits = team_limits_here();
-    // With vector lanes, a warp has few members, and each takes many turns. That pays only in many waves.
-    const Index waves = lanes_ > 1 ? 8 : 1;
     Index threads = limits.least_automatic_threads;
     while (threads < limits.most_automatic_threads &&
-           (league_size_ <= limits.resident_threads * waves / (2 * threads) ||
+           (league_size_ <= limits.resident_threads / (2 * threads) ||
             scratch_[0].per_team > threads * limits.scratch_bytes_per_thread)) {
       threads *= 2;
     }
