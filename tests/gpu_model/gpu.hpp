@@ -36,9 +36,6 @@ class Gpu {
     static unsigned update(unsigned* place, unsigned operand) {
       return std::exchange(*place, *place + operand);
     }
-    static unsigned count_round(unsigned* place, unsigned last) {
-      return std::exchange(*place, *place == last ? 0 : *place + 1);
-    }
     static unsigned long long load(const unsigned long long* place) { return *place; }
     static void store(unsigned long long* place, unsigned long long word) { *place = word; }
     static void fence() {}
@@ -57,7 +54,10 @@ class Gpu {
     if (threads > Kernel::most_threads) throw Error("the block exceeds its launch bounds");
     Fibers fibers(threads);
     fibers_ = &fibers;
-    for (block_ = grid.blocks.x * grid.blocks.y * grid.blocks.z; block_-- > 0;) {
+    // Backwards, but the last one last: it may wait for the others.
+    const unsigned blocks = grid.blocks.x * grid.blocks.y * grid.blocks.z;
+    for (unsigned step = 0; step < blocks; ++step) {
+      block_ = (2 * blocks - 2 - step) % blocks;
       if (only_block.value_or(block_) != block_) continue;
       running_ = threads;
       fibers.run([&](int thread) {

@@ -185,7 +185,6 @@ concept GpuRuntimeCalls = requires(
 template <class A>
 concept CountsAndPublishes = requires(unsigned word, unsigned long long wide) {
   word = A::template update<AtomicOperation::add>(&word, word);
-  word = A::count_round(&word, word);
   A::store(&wide, A::load(&wide));
   A::fence();
 };

@@ -44,9 +44,6 @@ struct CudaAtomics {
 
   static WEFT_DEVICE unsigned exchange(unsigned* place, unsigned word) { return atomicExch(place, word); }
 
-  // Adds one, but follows `last` with zero.
-  static WEFT_DEVICE unsigned count_round(unsigned* place, unsigned last) { return atomicInc(place, last); }
-
   // The bits of a value of one word.
   template <class T>
   static WEFT_DEVICE std::conditional_t<std::is_scalar_v<T>, T, WordOf<sizeof(T)>> load(const T* place) {

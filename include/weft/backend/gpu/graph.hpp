@@ -98,7 +98,7 @@ class ExecutableGraph<GpuRuntime::Space> {
   ReductionScratch* new_scratch(const Runtime::Space& space) {
     auto* const scratch = static_cast<ReductionScratch*>(memory_.take(sizeof(ReductionScratch)));
     if (scratch == nullptr) throw_no_workspace(Runtime::Memory::name(), sizeof(ReductionScratch));
-    zero_bytes(space, &scratch->arrived, sizeof scratch->arrived);
+    zero_bytes(space, scratch, sizeof *scratch);
     if (Runtime::is_per_thread(stream_of(space).handle())) space.fence();
     return scratch;
   }

@@ -30,6 +30,13 @@ struct alignas(Alignment) PublishedValue {
       });
     }
   }
+
+  // For its only reader, who leaves it ready for the next kernel.
+  WEFT_DEVICE void take(Value& value) {
+    wait_for(value);
+    WEFT_UNROLL
+    for (unsigned long long& word : words) word = 0;
+  }
 };
 
 }  // namespace WEFT_NAMESPACE::detail

@@ -3,7 +3,7 @@
 
 #include "weft/backend/gpu/grid.hpp"
 #include "weft/backend/gpu/instance.hpp"
-#include "weft/backend/gpu/warp.hpp"
+#include "weft/backend/gpu/published_value.hpp"
 #include "weft/backend/order.hpp"
 
 namespace WEFT_NAMESPACE::detail {
@@ -33,7 +33,9 @@ WEFT_DEVICE void fold_block(const Reducer& reducer, Value& value, int count) {
   }
 }
 
-// A block is a group and a thread is an accumulator. The last block to finish folds the groups.
+// A block is a group and a thread is an accumulator. The last block waits for the others, which wait for
+// nothing, and folds the groups. That takes no fence, of which two would cost a short reduction a third of
+// its time.
 template <class Value>
 struct ReduceKernel {
   static constexpr int most_threads = small_value_lanes;
@@ -58,23 +60,22 @@ struct ReduceKernel {
 
     const int groups = static_cast<int>(Gpu::grid_size().x);
     if (groups > 1) {
-      bool& is_last = Gpu::shared_variable<bool, ReduceKernel>();
-      auto* const of_group = reinterpret_cast<Value*>(scratch->of_group);
-      if (thread == 0) {
-        of_group[Gpu::block_index().x] = value;
-        Gpu::Atomics::fence();
-        const auto last = static_cast<unsigned>(groups - 1);
-        is_last = Gpu::Atomics::count_round(&scratch->arrived, last) == last;  // 0 for the next reduction
-        Gpu::Atomics::fence();
-      }
+      auto* const of_group = reinterpret_cast<PublishedValue<Value, 8>*>(scratch->words);
+      if (thread == 0) of_group[Gpu::block_index().x].publish(value);
+      if (Gpu::block_index().x + 1 < Gpu::grid_size().x) return;
       Gpu::block_barrier();
-      if (!is_last) return;
+      const auto take_pair = [&](int group, Value& into) {
+        of_group[group].take(into);
+        if (group + 2 * lanes >= groups) return;
+        Value other = into;
+        of_group[group + 2 * lanes].take(other);
+        reducer.join(&into, &other);
+      };
       static_assert(most_groups == 4 * lanes);
-      if (thread < groups) value = of_group[thread];
-      if (thread + 2 * lanes < groups) reducer.join(&value, of_group + thread + 2 * lanes);
+      if (thread < groups) take_pair(thread, value);
       if (thread + lanes < groups) {
-        Value odd = of_group[thread + lanes];
-        if (thread + 3 * lanes < groups) reducer.join(&odd, of_group + thread + 3 * lanes);
+        Value odd = value;
+        take_pair(thread + lanes, odd);
         reducer.join(&value, &odd);
       }
       fold_block(reducer, value, groups < lanes ? groups : lanes);

@@ -10,10 +10,10 @@
 
 namespace WEFT_NAMESPACE::detail {
 
-// Where the thread blocks of one reduction meet. Stream order keeps two reductions apart.
+// Where the thread blocks of one reduction meet. Stream order keeps two reductions apart, and each
+// leaves it zeroed.
 struct ReductionScratch {
-  alignas(small_value_bytes) unsigned char of_group[most_groups * small_value_bytes];
-  unsigned arrived;
+  unsigned long long words[most_groups * small_value_bytes / 4];
 };
 
 // Where this thread's work goes, whatever its instance, while weft captures a graph of its own.
@@ -110,7 +110,7 @@ class GpuStream {
         GpuPool::instance().allocate(sizeof(ReductionScratch), UsedOn::instances));
     if (scratch == nullptr)
       throw_error(Message() << Runtime::Memory::name() << " has no room for a reduction's workspace");
-    Runtime::check(Runtime::zero(stream_, &scratch->arrived, sizeof scratch->arrived), "zero memory");
+    Runtime::check(Runtime::zero(stream_, scratch, sizeof *scratch), "zero memory");
     return scratch;
   }
 
