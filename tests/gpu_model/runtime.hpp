@@ -146,7 +146,9 @@ class Model {
   Model() = default;
   explicit Model(ModelStream& stream) : stream_(std::make_shared<GpuStream>(&stream, false)) {}
 
+  static constexpr const char* name() { return "Model"; }
   static int concurrency() { return 2048; }
+  friend bool is_same_instance(const Model& a, const Model& b) { return a.stream_ == b.stream_; }
   void fence(std::string_view label = {}) const { stream_of(*this).fence(label); }
   friend GpuStream& stream_of(const Model& space) { return stream_or_default(space.stream_); }
 
