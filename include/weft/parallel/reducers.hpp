@@ -97,19 +97,24 @@ WEFT_FORCE_INLINE constexpr T blended(bool first, const T& a, const T& b) {
   }
 }
 
+// Joins two different real numbers, and says whether they were. Ties and NaN are rare, but which of two other
+// numbers wins cannot be predicted.
 template <bool Least, class Value>
-WEFT_FORCE_INLINE constexpr void keep_extreme_location(Value& into, const Value& from) {
-#ifndef __CUDA_ARCH__
+[[gnu::always_inline]] constexpr bool keeps_distinct_number(Value& into, const Value& from) {
   if constexpr (std::is_floating_point_v<decltype(into.val)>) {
-    // Ties and NaN are rare. Which of two other numbers wins cannot be predicted.
     if (__builtin_islessgreater(from.val, into.val)) [[likely]] {
       const bool wins = Least ? from.val < into.val : into.val < from.val;
       into.loc = blended(wins, from.loc, into.loc);
       into.val = blended(wins, from.val, into.val);
-      return;
+      return true;
     }
   }
-#endif
+  return false;
+}
+
+template <bool Least, class Value>
+WEFT_FORCE_INLINE constexpr void keep_extreme_location(Value& into, const Value& from) {
+  WEFT_IF_HOST(if (keeps_distinct_number<Least>(into, from)) return;)
   if (beats<Least>(from.val, into.val) || (!beats<Least>(into.val, from.val) && from.loc < into.loc))
     into = from;
 }
