@@ -145,7 +145,12 @@ void launch_reduce(const Space& space, std::string_view label, const Range& rang
   const Index accumulator_count = groups == 0 ? 0 : (groups - 1) * lanes + order.accumulators_of(groups - 1);
   const int threads = range.count > range.serial_limit ? space.concurrency() : 1;
   const bool whole_groups = threads == 1 || 8 * lanes * round_up(groups, threads) <= 9 * accumulator_count;
-  const Index unit = whole_groups ? lanes : 1;
+  // A cut lies as near as it can to that of a loop over the range, whose data the thread may have in its
+  // cache.
+  const auto cut_before = [=](int rank) {
+    const Index even = share_of(accumulator_count, rank, threads).begin;
+    return whole_groups && rank < threads ? min((even + lanes / 2) / lanes * lanes, accumulator_count) : even;
+  };
 
   const Index sharable = whole_groups ? 0 : groups;
   const Workspace<HostSpace> workspace(space,
@@ -154,18 +159,19 @@ void launch_reduce(const Space& space, std::string_view label, const Range& rang
   auto* const shared = workspace.as<SharedGroup<Value>>();
   auto* const of_group = reinterpret_cast<Value*>(shared + sharable);
   for (int rank = 1; !whole_groups && rank < threads; ++rank) {
-    const Index cut = share_of(accumulator_count, rank, threads).begin;
+    const Index cut = cut_before(rank);
     if (cut < accumulator_count) shared[cut / lanes].arrived.value = 0;
   }
 
   // The cuts are those prepared above, however many threads OpenMP grants.
-  run_workers<WideTask>(
-      space, label, threads > 1, terms, [=](const Terms& own, int rank, int count) WEFT_DETAIL_INLINED {
-        for (; rank < threads; rank += count) {
-          reduce_share(own, reducer, range.begin, order,
-                       aligned_share_of(accumulator_count, unit, rank, threads), of_group, shared);
-        }
-      });
+  run_workers<WideTask>(space, label, threads > 1, terms,
+                        [=](const Terms& own, int rank, int count) WEFT_DETAIL_INLINED {
+                          for (; rank < threads; rank += count) {
+                            const Interval mine{cut_before(rank), cut_before(rank + 1)};
+                            if (mine.size() > 0)
+                              reduce_share(own, reducer, range.begin, order, mine, of_group, shared);
+                          }
+                        });
 
   if (groups == 0) reducer.init(of_group);
   fold_values(reducer, of_group, groups);
