@@ -53,6 +53,17 @@ TEST_CASE("a NaN wins, and an empty array has no extreme") {
   CHECK_THROWS_WITH(weft::minimum(none, Axis{1}), "minimum: there is no axis 1 at rank 1");
 }
 
+TEST_CASE("a whole array's extreme takes -0 to be below 0, wherever each lies") {
+  for (const auto& zeros : {view_of<double>({0.0, -0.0}), view_of<double>({-0.0, 0.0})}) {
+    CHECK(std::signbit(weft::minimum(zeros)));
+    CHECK(!std::signbit(weft::maximum(zeros)));
+  }
+  const auto wide = view_of<float>({-2, INFINITY, -INFINITY, 1e-45F});
+  CHECK((weft::minimum(wide) == -INFINITY && weft::maximum(wide) == INFINITY));
+  CHECK(std::isnan(weft::maximum(view_of<float>({1, -NAN}))));
+  CHECK(std::isnan(weft::minimum(view_of<float>({NAN, 1}))));
+}
+
 TEST_CASE("reductions and scans along an axis match plain loops in any placement") {
   std::mt19937 random(1);
   for (const auto& shape : shapes) {
@@ -90,6 +101,39 @@ TEST_CASE("a reduction has the same bits in every layout and space") {
   for (const int axis : {0, 1})
     CHECK((elements(weft::sum(left.strided(), Axis{axis})) ==
            elements(weft::sum(weft::Serial{}, right, Axis{axis}))));
+}
+
+TEST_CASE("an array of rank 3 reduces and scans along each axis in either layout") {
+  const auto check = []<class Layout>(Layout /*layout*/, int l, int m, int n) {
+    const weft::View<int***, Layout> a("a", l, m, n);
+    const auto host = weft::create_mirror_view(a);
+    const auto each = [&](const auto& visit) {
+      for (int e = 0; e < l * m * n; ++e) visit(std::array{e / n / m, e / n % m, e % n});
+    };
+    Index total = 0;
+    each([&](auto p) { total += host(p[0], p[1], p[2]) = (p[0] * 31 + p[1] * 17 + p[2] * p[2]) % 101; });
+    weft::deep_copy(a, host);
+    CHECK(weft::sum(a) == total);
+    for (const std::size_t axis : {0U, 1U, 2U}) {
+      const auto sums = to_host(weft::sum(a, Axis{static_cast<int>(axis)}));
+      const auto running = to_host(weft::cumsum(a, Axis{static_cast<int>(axis)}));
+      bool right = true;
+      each([&](auto p) {
+        auto q = p;
+        const Index before = q[axis]-- == 0 ? 0 : running(q[0], q[1], q[2]);
+        const Index own = running(p[0], p[1], p[2]);
+        right = right && own == before + host(p[0], p[1], p[2]);
+        if (p[axis] + 1 == a.extent_int(axis))
+          right = right && own == sums(p[axis == 0 ? 1 : 0], p[axis == 2 ? 1 : 2]);
+      });
+      CAPTURE(l, m, n, axis);
+      CHECK(right);
+    }
+  };
+  for (const auto& [l, m, n] : {std::array{3, 50, 70}, {70, 50, 3}, {40, 2, 600}, {1, 9, 1}}) {
+    check(weft::LayoutLeft{}, l, m, n);
+    check(weft::LayoutRight{}, l, m, n);
+  }
 }
 
 TEST_CASE("an expression of rank 3 reduces along its middle axis") {

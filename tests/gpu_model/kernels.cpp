@@ -178,6 +178,12 @@ TEST_CASE("a box and a transposition reach each element once at this warp width"
   std::vector<Index> expected(to.size());
   std::iota(expected.begin(), expected.end(), 0);
   CHECK(to == expected);
+
+  // The same as two planes of half the rows.
+  std::fill(to.begin(), to.end(), -1);
+  REQUIRE(launch_transposition(Model{}, "", to.data(), from.data(),
+                               {rows / 2, columns, rows, columns, 2, rows / 2, rows / 2 * columns}));
+  CHECK(to == expected);
 }
 
 TEST_CASE("sums and running sums along an axis have the documented order's bits at this warp width") {

@@ -4,6 +4,7 @@
 #include "weft/array/operators.hpp"
 #include "weft/base/narrowing.hpp"
 #include "weft/interop.hpp"
+#include "weft/kernels/assign.hpp"
 
 namespace WEFT_NAMESPACE {
 namespace detail {
@@ -24,7 +25,7 @@ struct AssignElement {
 // Arrays that all lie alike are walked as one vector, whatever their rank.
 template <int Rank, class Space, class T, class Node>
 void write_elements(const Space& space, const char* label, const Strided<T>& target, const Node& node) {
-  const auto walk = Walk<Rank>::along(target.shape);
+  auto walk = Walk<Rank>::along(target.shape);
   const Point<Rank> steps = walk.steps_of(target.shape);
   if (walk.is_contiguous(steps) &&
       all_steps(node, walk, [&](const Point<Rank>& own) { return own == steps; })) {
@@ -32,9 +33,20 @@ void write_elements(const Space& space, const char* label, const Strided<T>& tar
     launch_points(space, label, Point<1>{target.shape.size()},
                   AssignElement<T, 1, 0, decltype(source)>{target.data, {1}, source});
   } else {
-    const auto source = cursor_for(node, walk);
-    launch_points(space, label, walk.extent,
-                  AssignElement<T, Rank, -1, decltype(source)>{target.data, steps, source});
+    // The second loop follows an operand that lies the other way, so that both use whole cache lines.
+    for (int k = 2; k < Rank; ++k) {
+      if (all_steps(node, walk, [&](const Point<Rank>& own) { return own[k] != 1 || own[0] <= 1; })) continue;
+      std::swap(walk.extent[1], walk.extent[k]);
+      std::swap(walk.dimension[1], walk.dimension[k]);
+      break;
+    }
+    using Cursor = decltype(cursor_for(node, walk));
+    const AssignElement<T, Rank, -1, Cursor> job{target.data, walk.steps_of(target.shape),
+                                                 cursor_for(node, walk)};
+    if constexpr (Rank > 1 && has_tiles<Cursor>) {
+      if (Kernels<Space>::assign_tiles(space, label, job, walk.extent)) return;
+    }
+    launch_points(space, label, walk.extent, job);
   }
 }
 

@@ -1,7 +1,8 @@
 // An expression as a kernel reads it: pointers and steps in place of views, with the broadcasting done.
 //
 // A kernel's loops are numbered from the fastest. `at<Unit>(point)` gives the value at a point of them, where
-// Unit is a loop whose step is known to be 1 in every array, or -1.
+// Unit is a loop whose step is known to be 1 in every array, or -1. Where a cursor has
+// `with_tiles(rows_of)`, that gives one of two loops, which reads each array from rows_of(data, steps).
 #pragma once
 
 #include "weft/core.hpp"
@@ -70,6 +71,12 @@ struct MemoryCursor {
   WEFT_FORCE_INLINE T at(const Point<Rank>& point) const {
     return data[offset_at<Unit>(point, steps)];
   }
+
+  template <class RowsOf>
+  MemoryCursor<T, 2> with_tiles(const RowsOf& rows_of) const {
+    const auto rows = rows_of(data, steps);
+    return {rows.data, {1, rows.pitch}};
+  }
 };
 
 template <int Rank>
@@ -90,6 +97,11 @@ struct ConstantCursor {
   WEFT_FORCE_INLINE T at(const P& /*point*/) const {
     return value;
   }
+
+  template <class RowsOf>
+  ConstantCursor with_tiles(const RowsOf& /*rows_of*/) const {
+    return *this;
+  }
 };
 
 template <class T, class Function, class... Cursors>
@@ -106,7 +118,25 @@ struct CallCursor {
   WEFT_FORCE_INLINE T call(const P& point, std::index_sequence<I...> /*all*/) const {
     return function(get_at<I>(arguments).template at<Unit>(point)...);
   }
+
+  template <class RowsOf>
+  auto with_tiles(const RowsOf& rows_of) const {
+    return [&]<std::size_t... I>(std::index_sequence<I...> /*all*/) {
+      return CallCursor<T, Function, decltype(get_at<I>(arguments).with_tiles(rows_of))...>{
+          function, {{get_at<I>(arguments).with_tiles(rows_of)}...}};
+    }(std::index_sequence_for<Cursors...>{});
+  }
 };
+
+template <class Cursor>
+inline constexpr bool has_tiles = false;
+template <class T, int Rank>
+inline constexpr bool has_tiles<MemoryCursor<T, Rank>> = std::is_trivially_copyable_v<T> && sizeof(T) <= 16;
+template <class T>
+inline constexpr bool has_tiles<ConstantCursor<T>> = true;
+template <class T, class Function, class... Cursors>
+inline constexpr bool has_tiles<CallCursor<T, Function, Cursors...>> =
+    std::is_trivially_copyable_v<Function> && (has_tiles<Cursors> && ...);
 
 // Calls kernel(i, j, ...) for each point of a box, with the first index fastest.
 template <class Space, std::size_t Rank, class Kernel>

@@ -114,8 +114,23 @@ void fold_axis_into(const Space& space, const char* name, const Node& node, cons
   const ProfiledLaunch profiled(space, name);
   const auto walk = Walk<Node::rank>::along(shape_in_memory_order(name, node));
   const Shape places = ViewAccess::geometry(qualified_only::expand_dims(result, Axis{dimension}));
-  fold_rounds(space, name,
-              lines_of(fold, node, walk, dimension, result.data(), places, Kernels<Space>::short_line_terms));
+  const auto lines_into = [&](typename F::Value* out, const Shape& shape) {
+    return lines_of(fold, node, walk, dimension, out, shape, Kernels<Space>::short_line_terms);
+  };
+  const auto job = lines_into(result.data(), places);
+  // A result that lies the other way may keep short loops of the source apart. Then it is transposed
+  // afterwards.
+  if constexpr (Node::rank > 2) {
+    Shape like = shape_in_memory_order(name, node);
+    like.extent[dimension] = 1;
+    if (job.extent[0] < 32 && job.length() >= 8 &&
+        lines_into(nullptr, like.packed()).extent[0] > job.extent[0]) {
+      const Buffer<Space, typename F::Value> buffer(space, like);
+      fold_rounds(space, name, lines_into(buffer.target().data, buffer.target().shape));
+      return copy_within(space, Strided<typename F::Value>{result.data(), places}, buffer.source());
+    }
+  }
+  fold_rounds(space, name, job);
 }
 
 template <class Space, class Node, class F>
@@ -154,16 +169,43 @@ Index term_count(const char* name, const A& array, Along... axis) {
   }
 }
 
+// Maps floats to integers in their order, with -0 before 0 and NaN at the end that wins. Integers may join in
+// any order, and so in that of memory.
+template <bool Least, class T>
+struct OrderedBits {
+  using Bits = std::make_signed_t<WordOf<sizeof(T)>>;
+  static constexpr Bits most = std::numeric_limits<Bits>::max();
+  static constexpr Bits infinity = most - ((Bits{1} << (std::numeric_limits<T>::digits - 1)) - 1);
+
+  // It is its own inverse.
+  WEFT_FORCE_INLINE static Bits ordered(Bits bits) { return bits < 0 ? bits ^ most : bits; }
+
+  WEFT_FORCE_INLINE Bits operator()(T value) const {
+    const auto bits = __builtin_bit_cast(Bits, value);
+    return (bits & most) > infinity ? (Least ? ~most : most) : ordered(bits);
+  }
+
+  static T value_of(Bits bits) {
+    return bits == most || bits == ~most ? std::numeric_limits<T>::quiet_NaN()
+                                         : __builtin_bit_cast(T, ordered(bits));
+  }
+};
+
 template <bool Least, class Space, class A, class... Along>
 auto fold_extreme(const Space& space, const char* name, const A& array, Along... axis) {
   using T = ElementOf<A>;
   if (term_count(name, array, axis...) == 0)
     throw_error(Message() << name << ": there are no elements to choose from, as "
                           << described(NodeOf<A>{array}).text());
-  using Join = std::conditional_t<Least, elementwise::Lesser, elementwise::Larger>;
-  return fold_array(space, name, array,
-                    Fold<T, Join>{Least ? reduction_identity<T>::min() : reduction_identity<T>::max(), {}},
-                    axis...);
+  if constexpr (sizeof...(Along) == 0 && (std::is_same_v<T, float> || std::is_same_v<T, double>)) {
+    using Order = OrderedBits<Least, T>;
+    return Order::value_of(fold_extreme<Least>(space, name, qualified_only::map(Order{}, array)));
+  } else {
+    using Join = std::conditional_t<Least, elementwise::Lesser, elementwise::Larger>;
+    return fold_array(space, name, array,
+                      Fold<T, Join>{Least ? reduction_identity<T>::min() : reduction_identity<T>::max(), {}},
+                      axis...);
+  }
 }
 
 // Integers and bools are summed in 64 bits.

@@ -47,6 +47,9 @@ struct Transposition {
   Index columns;
   Index to_pitch;
   Index from_pitch;
+  Index count = 1;  // of such planes, which are these steps apart
+  Index to_step = 0;
+  Index from_step = 0;
 };
 
 inline constexpr int most_team_threads = 1024;

@@ -44,9 +44,10 @@ template <int Rank, class Space, class T, class Source>
 void launch_copy(const Space& space, const CopyPlan& plan, T* to, const Source& from) {
   if constexpr (requires { launch_transposition(space, "", to, from, Transposition{}); }) {
     const auto& loop = plan.loop;
-    if (plan.rank == 2 && loop[0].to == 1 && loop[1].from == 1 &&
+    if (plan.transposes() && plan.rank <= 3 && loop[0].to == 1 && loop[1].from == 1 &&
         launch_transposition(space, "weft::deep_copy", to, from,
-                             Transposition{loop[0].extent, loop[1].extent, loop[1].to, loop[0].from})) {
+                             Transposition{loop[0].extent, loop[1].extent, loop[1].to, loop[0].from,
+                                           loop[2].extent, loop[2].to, loop[2].from})) {
       return;
     }
   }

@@ -1,6 +1,7 @@
-// Copies a large plane between two layouts on a CPU: a few rows stream in, and whole cache lines stream out.
+// Copies planes between two layouts on a CPU.
 #pragma once
 
+#include "weft/backend/host/copy_tile.hpp"
 #include "weft/backend/host/loops.hpp"
 #include "weft/backend/host/memory.hpp"
 #include "weft/backend/launch.hpp"
@@ -37,17 +38,12 @@ inline void finish_streaming() {
 #endif
 }
 
-// Planes that fit in cache, and thin ones, are left to the generic copy.
+// For a large plane: a few rows stream in, and whole cache lines stream out.
 template <HostExecutionSpace Space, class T>
-  requires((sizeof(T) == 4 || sizeof(T) == 8 || sizeof(T) == 16) && std::is_trivially_copyable_v<T>)
-bool launch_transposition(const Space& space, std::string_view label, T* to, const T* from,
+void stream_transposition(const Space& space, std::string_view label, T* to, const T* from,
                           const Transposition& plane) {
   constexpr Index size = sizeof(T);
   constexpr Index line = cache_line_bytes / size;
-  if (plane.rows < 128 || plane.columns < 128 || plane.rows * plane.columns * size < (Index{4} << 20) ||
-      reinterpret_cast<std::uintptr_t>(to) % size != 0) {
-    return false;
-  }
   run_workers(space, label, true, plane, [=](const Transposition& own, int rank, int count) {
     const Interval strips = share_of(ceil_div(own.rows, line) + 1, rank, count);
     for (Index strip = strips.begin; strip < strips.end; ++strip) {
@@ -66,6 +62,33 @@ bool launch_transposition(const Space& space, std::string_view label, T* to, con
       }
     }
     finish_streaming();
+  });
+}
+
+// Small planes are left to the generic copy.
+template <HostExecutionSpace Space, class T>
+  requires((sizeof(T) == 4 || sizeof(T) == 8 || sizeof(T) == 16) && std::is_trivially_copyable_v<T>)
+bool launch_transposition(const Space& space, std::string_view label, T* to, const T* from,
+                          const Transposition& plane) {
+  constexpr Index size = sizeof(T);
+  if (plane.rows * plane.columns < 256) return false;
+  const Index bytes = plane.rows * plane.columns * plane.count * size;
+  if (plane.count == 1 && min(plane.rows, plane.columns) >= 128 &&
+      bytes >= max(Index{512 << 10} * space.concurrency(), 4 << 20) &&
+      reinterpret_cast<std::uintptr_t>(to) % size == 0) {
+    stream_transposition(space, label, to, from, plane);
+    return true;
+  }
+  const Point<2> tile = transposed_tile(plane.rows, plane.columns, size, bytes / space.concurrency());
+  const Index down = ceil_div(plane.rows, tile[0]);
+  const Index tiles = down * ceil_div(plane.columns, tile[1]);
+  const Range all{0, tiles * plane.count, bytes > Index{serial_bytes_limit} ? 1 : largest_index};
+  launch_range(space, label, all, [=](Index i) {
+    const Index top = i % tiles % down * tile[0];
+    const Index left = i % tiles / down * tile[1];
+    copy_tile<sizeof(T)>(to + i / tiles * plane.to_step + left * plane.to_pitch + top, plane.to_pitch,
+                         from + i / tiles * plane.from_step + top * plane.from_pitch + left, plane.from_pitch,
+                         1, min(tile[0], plane.rows - top), min(tile[1], plane.columns - left));
   });
   return true;
 }

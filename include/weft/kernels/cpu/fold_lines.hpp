@@ -18,37 +18,81 @@ template <int Unit, int Width, class Job, class T>
     T values[std::size_t{Width}];
     for (T& value : values) value = job.fold.identity;
     for (Index row = 0; row < rows; ++row) {
+      asm volatile("");  // only the loop within is worth vectorising
       for (int w = 0; w < Width; ++w)
         values[w] = job.fold(values[w], job.template term<Unit>(start, k + w, row * stride));
     }
     for (int w = 0; w < Width; ++w) to[k + w] = values[w];
   }
-  if constexpr (Width > 1) fold_columns<Unit, max(Width / 4, 1)>(job, start, stride, rows, k, count, to);
+  constexpr int next = Unit != 0 ? 1 : Width > 8 ? 8 : Width / 2;
+  if constexpr (Width > 1) fold_columns<Unit, next>(job, start, stride, rows, k, count, to);
 }
 
-// The first round of one of its segments, for `width` lines. It leaves a row of `to` for each lane.
+// The terms of a segment as whole rows of lanes, and then a row of the first few.
+struct SegmentRows {
+  int lanes;
+  int rows;
+  int longer;
+
+  explicit SegmentRows(int terms)
+      : lanes(left_by_round(terms)),
+        rows(lanes == round_lanes ? terms / round_lanes : terms / lanes),
+        longer(terms - rows * lanes) {}
+};
+
+// The first round of a segment, for `width` lines. It leaves a row of `to` for each lane.
 template <int Unit, class Job, class T>
 [[gnu::always_inline]] inline void fold_segment(const Job& job, Point<Job::rank> start, int terms,
-                                                Index width, T* to) {
-  constexpr int widest = Unit == 0 ? std::clamp<int>(128 / sizeof(T), 1, 32) : 4;
-  const int lanes = left_by_round(terms);
-  const int rows = lanes == round_lanes ? terms / round_lanes : terms / lanes;
-  const int longer = terms - rows * lanes;
+                                                Index width, T* __restrict to) {
+  constexpr int widest = Unit == 0 && sizeof(T) <= 8 ? round_lanes : 4;
+  const auto [lanes, rows, longer] = SegmentRows(terms);
   const int together = job.packed && width == job.extent[0] ? lanes : 1;
+  const Index count = together * width;
+  // Several rows within one page are read in their order, or the prefetchers lose track.
+  const bool in_order = Unit == 0 && together > 1 && count > widest && count * Index{sizeof(T)} < 4096;
+  const int held = in_order ? 1 : rows;
   for (int lane = 0; lane < lanes; lane += together, ++start[1], to += width) {
-    fold_columns<Unit, widest>(job, start, lanes, rows, 0, together * width, to);
-    for (Index k = 0; k < min(longer - lane, together) * width; ++k)
-      to[k] = job.fold(to[k], job.template term<Unit>(start, k, Index{rows} * lanes));
+    fold_columns<Unit, widest>(job, start, lanes, held, 0, count, to);
+    for (int row = held; row <= rows; ++row) {
+      asm volatile("");
+      const Index present = row < rows ? count : min(longer - lane, together) * width;
+      for (Index k = 0; k < present; ++k) {
+        if constexpr (Unit != 0) asm volatile("");
+        to[k] = job.fold(to[k], job.template term<Unit>(start, k, Index{row} * lanes));
+      }
+    }
+  }
+}
+
+// All rounds of `count` contiguous lines along loop 2, each of which leaves at most 16 values after the
+// first.
+template <class Job>
+[[gnu::always_inline]] inline void fold_short_lines(const Job& job, Point<Job::rank> start, Index count) {
+  const auto [lanes, rows, longer] = SegmentRows(static_cast<int>(job.length()));
+  for (const Index end = start[2] + count; start[2] < end; ++start[2]) {
+    typename Job::Value values[round_terms];
+    fold_columns<0, 8>(job, start, lanes, rows, 0, lanes, values);
+    auto total = job.fold.identity;
+    for (int k = 0; k < lanes; ++k) {
+      asm volatile("");
+      total = job.fold(total, k < longer
+                                  ? job.fold(values[k], job.template term<0>(start, k, Index{rows} * lanes))
+                                  : values[k]);
+    }
+    *job.result(start) = total;
   }
 }
 
 // Joins `count` rows to the rows of `lanes` lanes in turn, from `lane` on. Returns the next lane.
 template <class Fold, class T>
-[[gnu::always_inline]] inline int join_rows(const Fold& fold, T* to, int lanes, int lane, const T* from,
-                                            int count, Index width) {
+[[gnu::noinline]] int join_rows(const Fold& fold, T* to, int lanes, int lane, const T* from, int count,
+                                Index width) {
   if (lanes == 1 && width == 1) {
     T value = *to;
-    for (int row = 0; row < count; ++row) value = fold(value, from[row]);
+    for (int row = 0; row < count; ++row) {
+      asm volatile("");
+      value = fold(value, from[row]);
+    }
     *to = value;
     return 0;
   }
@@ -136,16 +180,24 @@ void CpuKernels::fold_lines(const Space& space, std::string_view label, const Jo
     const Index width =
         strip_width<T>(job.extent[0], job.unit ? line_strip_bytes / Index{sizeof(T)} : 128, others, threads);
     tasks[0] = ceil_div(job.extent[0], width);
+    const bool short_lines =
+        job.unit && job.extent[0] == 1 && rounds == Rounds::all && job.length() <= round_terms * round_terms;
     run_workers<WideTask>(
         space, label, threads > 1, job, [=](const Job& own, int rank, int count) WEFT_DETAIL_INLINED {
           const Workspace<HostSpace> values(static_cast<std::size_t>(2 * round_lanes * width) * sizeof(T));
           const Interval share = share_of(tasks[0] * others, rank, count);
           Point<Job::rank> task = point_at<true>(tasks, share.begin);
           for (Index i = share.begin; i < share.end; ++i) {
-            Point<Job::rank> point = task;
-            point[0] *= width;
-            fold_strip(own, rounds, point, min(width, own.extent[0] - point[0]), values.as<T>());
-            WEFT_UNROLL
+            if (short_lines) {
+              const Index lines = min(share.end - i, tasks[2] - task[2]);
+              fold_short_lines(own, task, lines);
+              i += lines - 1;
+              task[2] += lines - 1;
+            } else {
+              Point<Job::rank> point = task;
+              point[0] *= width;
+              fold_strip(own, rounds, point, min(width, own.extent[0] - point[0]), values.as<T>());
+            }
             for (int k = 0; k < Job::rank; ++k) {
               if (++task[k] < tasks[k]) break;
               task[k] = 0;

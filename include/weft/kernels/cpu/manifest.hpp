@@ -3,6 +3,7 @@
 // No choice that affects a result's bits may depend on the number of threads.
 #pragma once
 
+#include "weft/base/array.hpp"
 #include "weft/kernels/generic/manifest.hpp"
 
 namespace WEFT_NAMESPACE::detail {
@@ -139,6 +140,10 @@ struct CpuKernels : GenericKernels {
   // QR.
   static constexpr Index qr_unblocked_columns(Index /*rows*/) { return 8; }
   static constexpr Index rank_check_columns = 256;
+
+  template <class Space, class Job, std::size_t Rank>
+  static bool assign_tiles(const Space& space, std::string_view label, const Job& job,
+                           const Array<Index, Rank>& extent);
 
   template <class Space, class Job>
   static Rounds line_rounds(const Space& space, const Job& job);

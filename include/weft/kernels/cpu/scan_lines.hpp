@@ -34,16 +34,19 @@ template <class Job, class T>
   T unwanted = carry;
   T* const out = writes ? job.result(start) : &unwanted;
   const Index step = writes ? job.steps[1] : 0;
-  for (Index p = 0; p < terms;) {
-    T value = job.fold.identity;
-    for (int t = 0; t < line_chunk; ++t) {
-      value = job.fold(value, job.term(start, 0, p));
-      out[p * step] = job.fold(carry, value);
-      if (++p == terms) break;
-    }
-    carry = job.fold(carry, value);
+  Index p = 0;
+  T value = carry;
+  const auto add = [&]() WEFT_DETAIL_INLINED {
+    value = job.fold(value, job.term(start, 0, p));
+    out[p++ * step] = job.fold(carry, value);
+    asm volatile("");  // vectors would gain nothing
+  };
+  for (; p + line_chunk <= terms; carry = job.fold(carry, value)) {
+    value = job.fold.identity;
+    for (int t = 0; t < line_chunk; ++t) add();
   }
-  return carry;
+  for (value = job.fold.identity; p < terms;) add();
+  return job.fold(carry, value);
 }
 
 template <class Space, class Job, class Segments>
@@ -77,13 +80,16 @@ void CpuKernels::scan_lines(const Space& space, std::string_view label, const Jo
             number = k == 1 ? number : number * own.extent[k] + point[k];
           point[1] *= segments.length;
           const Index terms = min(segments.length, own.length() - point[1]);
-          for (Index k = 0; k < lines; ++k) carries[k] = segments.start(own, number + k);
+          if (segments.running == nullptr || number < own.count) {
+            std::fill_n(carries, lines, own.fold.identity);
+          } else {
+            std::copy_n(segments.running + (number - own.count), lines, carries);
+          }
           if (in_rows) scan_rows(own, point, terms, lines, writes, carries, carries + width);
           for (Index done = 0; !in_rows && done < terms; done += block, point[1] += block) {
-            for (Index k = 0; k < lines; ++k) {
-              Point<Job::rank> start = point;
-              start[0] += across == 0 ? k : 0;
-              start[2] += across == 0 ? 0 : k;
+            Point<Job::rank> start = point;
+            for (Index k = 0; k < lines;
+                 ++k, start[0] += across == 0 ? 1 : 0, start[2] += across == 0 ? 0 : 1) {
               carries[k] = scan_chunks(own, start, min(block, terms - done), writes, carries[k]);
             }
           }

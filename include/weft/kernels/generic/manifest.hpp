@@ -109,6 +109,14 @@ struct GenericKernels {
   static constexpr Index qr_unblocked_columns(Index rows) { return rows > 50'000 ? 8 : 64; }
   static constexpr Index rank_check_columns = 2048;  // of R's inverse, at a time
 
+  // Computes an array expression in tiles of its first two loops, if that suits the machine, and says whether
+  // it did.
+  template <class Space, class Job, class Extent>
+  static bool assign_tiles(const Space& /*space*/, std::string_view /*label*/, const Job& /*job*/,
+                           const Extent& /*extent*/) {
+    return false;
+  }
+
   // Reduces or scans the lines of an array along an axis. The first says how many rounds of a reduction the
   // next launch should do.
   template <class Space, class Job>
