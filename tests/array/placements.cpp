@@ -11,13 +11,13 @@ namespace {
 
 // An array of rank 3 whose dimensions lie in a random order, sometimes with padding.
 template <class T>
-struct Scattered {
+struct Permuted {
   std::array<std::size_t, 3> extent;
   std::array<std::size_t, 3> stride{};
   std::vector<T> values;
   weft::View<T*> memory;
 
-  Scattered(const std::array<std::size_t, 3>& extents, std::mt19937& random) : extent(extents) {
+  Permuted(const std::array<std::size_t, 3>& extents, std::mt19937& random) : extent(extents) {
     std::array<std::size_t, 3> order{0, 1, 2};
     std::shuffle(order.begin(), order.end(), random);
     std::size_t span = 1;
@@ -55,11 +55,11 @@ TEST_CASE("an expression and a copy reach each element, and no other, however th
                                            1 + random() % std::min<std::size_t>(30'000 / first / second, 20)};
     auto narrow = whole;
     for (std::size_t& extent : narrow) extent = random() % 2 == 0 ? 1 : extent;
-    Scattered<double> target(whole, random);
-    Scattered<double> a(whole, random);
-    Scattered<float> b(whole, random);
-    Scattered<float> copy(whole, random);
-    Scattered<float> broadcast(narrow, random);
+    Permuted<double> target(whole, random);
+    Permuted<double> a(whole, random);
+    Permuted<float> b(whole, random);
+    Permuted<float> copy(whole, random);
+    Permuted<float> broadcast(narrow, random);
     weft::assign(target.view(), target.view() + 2 * a.view() - b.view() * broadcast.view());
     weft::deep_copy(copy.view(), b.view());
     for (std::size_t e = 0; e < whole[0] * whole[1] * whole[2]; ++e) {

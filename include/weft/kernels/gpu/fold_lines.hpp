@@ -14,16 +14,24 @@ struct FoldLinesBlock {
 
   Job job;
   Rounds rounds;
-  Index segments;
+  Index groups;  // of lines; neighbouring blocks take neighbouring groups
 
   WEFT_DEVICE void operator()(const GpuBlock& block) const {
     const Dim3 thread = Gpu::thread_index();
     const Dim3 size = Gpu::block_size();
-    const Index group = segments == 1 ? block.rank : block.rank / segments;
-    const Index segment = block.rank - group * segments;
+    const Index segment = block.rank < groups ? 0 : block.rank / groups;
+    const Index group = block.rank - segment * groups;
     const Index line = (group * size.z + thread.z) * size.x + thread.x;
     const bool present = line < job.count;
     Point<Job::rank> point = job.start_of(present ? line : 0);
+    if (job.length() <= round_terms) {
+      if (!present) return;
+      T value = job.fold.identity;
+      WEFT_UNROLL_BY(4)
+      for (int p = 0; p < static_cast<int>(job.length()); ++p) value = job.fold(value, job.term(point, 0, p));
+      *job.result(point) = value;
+      return;
+    }
     point[1] = segment * segment_of(rounds);
     const int terms = static_cast<int>(min(job.length() - point[1], segment_of(rounds)));
     const int first = static_cast<int>(thread.y);
@@ -51,7 +59,7 @@ struct FoldLinesBlock {
 
   // Several loads start before the first join.
   WEFT_DEVICE T fold_lane(const Point<Job::rank>& start, int terms, int place) const {
-    constexpr int together = 8;
+    constexpr int together = sizeof(T) <= 4 ? 16 : 8;
     const int begin = place / round_lanes * round_segment;
     const int end = terms - begin < round_segment ? terms : begin + round_segment;
     const int lanes = left_by_round(end - begin);
@@ -99,6 +107,11 @@ Rounds GpuKernels::line_rounds(const Space& /*space*/, const Job& job) {
     const Index processors = Gpu::device().processors;
     const GpuBlocks blocks = fold_blocks(job, most, processors);
     const Index lanes_each = left_by_round(min(job.length(), segment_of(most))) / blocks.threads.y;
+    // Nor does a long read from memory gain by blocks that are narrower than a cache line.
+    constexpr Index bytes = sizeof(typename Job::Value);
+    if (blocks.threads.x < min(job.extent[0], 128 / bytes) && job.count * job.length() * bytes > (64 << 20) &&
+        most == Rounds::two)
+      return Rounds::one;
     return blocks.count < 2 * processors && lanes_each > 3 ? Rounds::one : most;
   }
 }
@@ -108,9 +121,9 @@ void GpuKernels::fold_lines(const Space& space, std::string_view label, const Jo
   if constexpr (sizeof(typename Job::Value) > largest_line_value) {
     GenericKernels::fold_lines(space, label, job, rounds);
   } else {
-    launch_blocks<line_threads, 0>(
-        space, label, fold_blocks(job, rounds, Gpu::device().processors),
-        FoldLinesBlock<Job>{job, rounds, max(ceil_div(job.length(), segment_of(rounds)), 1)});
+    const GpuBlocks blocks = fold_blocks(job, rounds, Gpu::device().processors);
+    const Index groups = ceil_div(job.count, Index{blocks.threads.x} * blocks.threads.z);
+    launch_blocks<line_threads, 0>(space, label, blocks, FoldLinesBlock<Job>{job, rounds, groups});
   }
 }
 

@@ -15,7 +15,7 @@ template <class Job>
 struct ScanLinesBlock {
   using T = typename Job::Value;
   static constexpr int threads = GpuKernels::line_threads / (sizeof(T) > 8 ? 2 : 1);
-  static constexpr int most_chunks = 32;
+  static constexpr int most_chunks = 64;
   static constexpr int chunk_pitch = line_chunk + 1;  // odd, against bank conflicts
 
   struct Shared {
@@ -130,10 +130,18 @@ void GpuKernels::scan_lines(const Space& space, std::string_view label, const Jo
     const bool reads_across = job.extent[0] > 1;
     const bool writes_across = job.steps[1] != 1;
     Index chunks = min(ceil_power_of_two(ceil_div(segments.length, line_chunk)), Block::most_chunks);
-    // Lines that lie side by side need a wide tile, as far as there are blocks enough.
-    while ((reads_across || writes_across) && chunks * Gpu::warp_lanes > Block::threads &&
-           lines * chunks >= Index{4} * Block::threads * Gpu::device().processors)
+    // A tile is as wide as there are blocks enough for. Lines that lie side by side need that most, until a
+    // tile covers a cache line of them.
+    const Index processors = Gpu::device().processors;
+    const bool across = reads_across || writes_across;
+    while (chunks * (across ? Gpu::warp_lanes : 8) > Block::threads) {
+      const Index bytes = Block::threads / chunks * Index{sizeof(typename Job::Value)};
+      const Index wanted = across && bytes < 32    ? 0
+                           : across && bytes < 128 ? 3 * processors / 4
+                                                   : 2 * processors;
+      if (lines * chunks / 2 < wanted * Block::threads) break;
       chunks /= 2;
+    }
     launch_blocks<Block::threads, 3>(
         space, label, {ceil_div(lines * chunks, Block::threads), {Block::threads}},
         Block{job, segments, std::countr_zero(static_cast<unsigned>(chunks)), reads_across, writes_across});
