@@ -64,6 +64,7 @@ void check_bits_of_sort(const Space& space, const std::vector<Key>& keys) {
             [&](std::size_t i, std::size_t j) { return i < j ? !before(j, i) : before(i, j); });
   CHECK((test::elements(values) == places));
   std::vector<Key> expected;
+  expected.reserve(keys.size());
   for (const std::size_t place : places) expected.push_back(keys[place]);
   for (const auto& found : {test::elements(alone), test::elements(paired)})
     CHECK(std::memcmp(found.data(), expected.data(), keys.size() * sizeof(Key)) == 0);

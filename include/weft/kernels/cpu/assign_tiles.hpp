@@ -33,8 +33,10 @@ template <class T>
 
 // An operand's tile as contiguous rows, which follow each other without gaps if `flat`.
 template <class T>
-TileRows<T> tile_rows(const T* from, Index across, Index down, Point<2> size, bool flat, T* room) {
-  const auto [width, height] = std::pair(size[0], size[1]);
+[[gnu::noinline]] TileRows<T> tile_rows(const T* from, Index across, Index down, Point<2> size, bool flat,
+                                        T* room) {
+  const Index width = size[0];
+  const Index height = size[1];
   if (across == 1 && (!flat || down == width)) return {from, down};
   if (across == 0) {
     const bool one_row = down == 0 && !flat;

@@ -180,8 +180,8 @@ void CpuKernels::fold_lines(const Space& space, std::string_view label, const Jo
     const Index width =
         strip_width<T>(job.extent[0], job.unit ? line_strip_bytes / Index{sizeof(T)} : 128, others, threads);
     tasks[0] = ceil_div(job.extent[0], width);
-    const bool short_lines =
-        job.unit && job.extent[0] == 1 && rounds == Rounds::all && job.length() <= round_terms * round_terms;
+    const bool short_lines = job.unit && job.extent[0] == 1 && rounds == Rounds::all &&
+                             job.length() <= Index{round_terms} * round_terms;
     run_workers<WideTask>(
         space, label, threads > 1, job, [=](const Job& own, int rank, int count) WEFT_DETAIL_INLINED {
           const Workspace<HostSpace> values(static_cast<std::size_t>(2 * round_lanes * width) * sizeof(T));
