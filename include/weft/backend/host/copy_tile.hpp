@@ -4,6 +4,7 @@
 #include <cstring>
 #include <utility>
 
+#include "weft/backend/host/atomics.hpp"
 #include "weft/backend/host/indices.hpp"
 #include "weft/backend/launch.hpp"
 

@@ -1,6 +1,7 @@
 // Copies planes between two layouts on a CPU.
 #pragma once
 
+#include "weft/backend/host/copy.hpp"
 #include "weft/backend/host/copy_tile.hpp"
 #include "weft/backend/host/loops.hpp"
 #include "weft/backend/host/memory.hpp"
