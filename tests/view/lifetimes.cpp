@@ -180,3 +180,21 @@ TEST_CASE("a static view is released silently at exit", "[child]") {
   CHECK(child.passed());
   CHECK_THAT(child.output, !ContainsSubstring("weft:"));
 }
+
+TEST_CASE("a large host view reuses a released one's memory, and still starts as zeros") {
+  using Large = weft::View<char*, weft::HostSpace>;
+  constexpr std::size_t size = (std::size_t{32} << 20) + 8;
+  weft::release_cached_memory();
+  std::uintptr_t address = 0;
+  {
+    const Large first("first", size);
+    first(size - 1) = 'x';
+    address = reinterpret_cast<std::uintptr_t>(first.data());
+  }
+  const Large other(weft::view_alloc("other", weft::WithoutInitializing), size - 4);
+  const Large second("second", size);
+  const Large third(weft::view_alloc("third", weft::WithoutInitializing), size);
+  CHECK(reinterpret_cast<std::uintptr_t>(second.data()) == address);
+  CHECK(second(size - 1) == 0);
+  CHECK(third.data() != second.data());
+}

@@ -11,6 +11,7 @@
 #include "weft/backend/host/partials.hpp"
 #include "weft/backend/host/reduce.hpp"
 #include "weft/backend/host/scan.hpp"
+#include "weft/backend/host/spare_blocks.hpp"
 #include "weft/backend/host/teams.hpp"
 #include "weft/backend/host/transpose.hpp"
 #include "weft/backend/profiled_launch.hpp"
@@ -77,8 +78,9 @@ inline void fence(std::string_view label = {}) {
   if (detail::observer != nullptr) detail::observer->end({Event::fence, label});
 }
 
-/// Hands the GPU memory that weft keeps for reuse back to the driver, for other libraries to allocate.
+/// Hands back the memory of released views that weft keeps for reuse, for other libraries to allocate.
 inline void release_cached_memory() {
+  detail::spare_blocks.release_all();
 #ifdef WEFT_DETAIL_HAS_GPU
   if (detail::GpuRuntime::has_started()) detail::GpuPool::instance().trim();
 #endif

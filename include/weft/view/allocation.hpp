@@ -54,13 +54,33 @@ inline constexpr bool starts_as_zero_bytes = std::is_trivially_default_construct
 template <class T, class Memory>
 inline constexpr bool needs_destructor = on_host<Memory> && !std::is_trivially_destructible_v<T>;
 
+template <class Memory>
+bool is_kept_as_spare(std::size_t bytes) {
+  return std::is_same_v<Memory, HostSpace> && bytes >= SpareBlocks::least_bytes;
+}
+
+template <bool ForAnyStream, class Memory>
+void* allocate_block(std::size_t bytes, std::size_t alignment) {
+  if (is_kept_as_spare<Memory>(bytes)) {
+    if (void* const data = spare_blocks.take(bytes, alignment)) return data;
+    if (void* const data = allocate(Memory{}, bytes, alignment)) return data;
+    spare_blocks.release_all();
+  }
+  return ForAnyStream ? allocate_for_any_stream(Memory{}, bytes, alignment)
+                      : allocate(Memory{}, bytes, alignment);
+}
+
 template <class T, class Memory>
 void destroy_allocation(Allocation* allocation) {
   if constexpr (needs_destructor<T, Memory>) {
     for (std::size_t i = 0; i < allocation->count; ++i) static_cast<T*>(allocation->data)[i].~T();
   }
   profile_memory<Memory>(allocation->label, allocation->data, -allocation->bytes);
-  release(Memory{}, allocation->data);
+  if (const auto bytes = static_cast<std::size_t>(allocation->bytes); is_kept_as_spare<Memory>(bytes)) {
+    spare_blocks.keep(allocation->data, bytes);
+  } else {
+    release(Memory{}, allocation->data);
+  }
   release(Memory{}, allocation->device_label);
   delete allocation;
 }
@@ -119,8 +139,7 @@ Tracker allocate_elements(const AllocationOptions<Instance>& options, const Shap
   const auto count = static_cast<std::size_t>(shape.span());
   constexpr bool for_any_stream = std::is_same_v<Instance, NoInstance>;
   if (count > 0) {
-    allocation->data = for_any_stream ? allocate_for_any_stream(Memory{}, count * sizeof(T), alignof(T))
-                                      : allocate(Memory{}, count * sizeof(T), alignof(T));
+    allocation->data = allocate_block<for_any_stream, Memory>(count * sizeof(T), alignof(T));
     if (allocation->data == nullptr) throw_no_room(options.label, shape, count * sizeof(T), Memory::name());
     allocation->bytes = static_cast<Index>(count * sizeof(T));
     profile_memory<Memory>(allocation->label, allocation->data, allocation->bytes);
