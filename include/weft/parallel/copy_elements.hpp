@@ -89,13 +89,21 @@ void copy_by_rows(const Space& space, const CopyPlan& plan, T* to, const T* from
 template <class T, class Space>
 inline constexpr bool assigned_serially = needs_destructor<T, Space>;
 
+// A GPU's runtime takes twice as long to start a copy as a kernel.
+template <class Space, class T, bool Launches = can_launch<Space>>
+constexpr bool is_short_gpu_copy(Index count) {
+  return Launches && !on_host<Space> && !simulates_device && (std::is_arithmetic_v<T> || is_complex<T>) &&
+         count <= Index{1} << 19;
+}
+
 // Both sides lie in the memory of `space`, and do not overlap.
 template <class Space, class T>
 void copy_within(const Space& space, const Strided<T>& to, const Strided<const T>& from) {
   const CopyPlan plan(to.shape, from.shape);
   if constexpr (assigned_serially<T, Space>) {
     for_each_offset(plan, 0, 0, 0, [&](Index target, Index source) { to.data[target] = from.data[source]; });
-  } else if (plan.is_one_block() && (std::is_trivially_copyable_v<T> || !on_host<Space>)) {
+  } else if (plan.is_one_block() && (std::is_trivially_copyable_v<T> || !on_host<Space>) &&
+             !is_short_gpu_copy<Space, T>(to.shape.size())) {
     copy_bytes(space, to.data, from.data, static_cast<std::size_t>(to.shape.size()) * sizeof(T));
   } else if constexpr (!can_launch<Space> || !(on_host<Space> || std::is_trivially_destructible_v<T>)) {
     copy_by_rows(space, plan, to.data, from.data);

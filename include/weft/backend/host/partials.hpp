@@ -163,25 +163,33 @@ void launch_box(const Space& space, std::string_view label, const Box<Rank, Left
         // Threads take short segments whole, if there are enough to keep them all busy.
         const bool short_segments = Rank > 1 && partials.extent[contiguous] < least_wrapped_partials &&
                                     partials.count() >= 16 * partials.extent[contiguous] * count;
-        const Interval mine =
-            aligned_share_of(partials.count(), short_segments ? partials.extent[contiguous] : 1, rank, count);
-        for (Index done = mine.begin; done < mine.end;) {
-          const Point<Rank> first = point_at<Left>(partials.extent, done);
-          Index size = min(batch, mine.end - done);
-          const Index cut_off = (first[contiguous] + size) % partials.extent[contiguous];
-          if (cut_off < size) size -= cut_off;  // so that the batch ends with a whole segment
-          for (Index c = 0; c < size; ++c) own.reducer.init(storage.data() + c);
-          if (!short_segments) {
-            accumulate_long_segments<Left>(own, first, size, storage.data());
-          } else if constexpr (Rank > 1) {
-            accumulate_short_segments<Left>(own, first, size / partials.extent[contiguous], storage.data());
+        // Partial results are stored in row-major order. If a Left box has few in each row, threads take
+        // whole rows, or they would all write to the same cache lines.
+        const Index rows = partials.extent[contiguous];
+        const Index columns = partials.count() / rows;
+        const bool by_rows = Left && columns < Index{16} * count && rows >= Index{64} * count;
+        const Interval share =
+            aligned_share_of(by_rows ? rows : partials.count(), short_segments ? rows : 1, rank, count);
+        for (Index column = 0; column < (by_rows ? columns : 1); ++column) {
+          const Interval mine{column * rows + share.begin, column * rows + share.end};
+          for (Index done = mine.begin; done < mine.end;) {
+            const Point<Rank> first = point_at<Left>(partials.extent, done);
+            Index size = min(batch, mine.end - done);
+            const Index cut_off = (first[contiguous] + size) % partials.extent[contiguous];
+            if (cut_off < size) size -= cut_off;  // so that the batch ends with a whole segment
+            for (Index c = 0; c < size; ++c) own.reducer.init(storage.data() + c);
+            if (!short_segments) {
+              accumulate_long_segments<Left>(own, first, size, storage.data());
+            } else if constexpr (Rank > 1) {
+              accumulate_short_segments<Left>(own, first, size / partials.extent[contiguous], storage.data());
+            }
+            const Value* value = storage.data();
+            for_each_segment<Left>(partials.extent, first, size, [&](Point<Rank> partial, Index length) {
+              for (; length > 0; --length, ++partial[contiguous])
+                own.partials[own.order.position_of(partial)] = *value++;
+            });
+            done += size;
           }
-          const Value* value = storage.data();
-          for_each_segment<Left>(partials.extent, first, size, [&](Point<Rank> partial, Index length) {
-            for (; length > 0; --length, ++partial[contiguous])
-              own.partials[own.order.position_of(partial)] = *value++;
-          });
-          done += size;
         }
       });
 }

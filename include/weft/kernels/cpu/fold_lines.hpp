@@ -184,7 +184,7 @@ void CpuKernels::fold_lines(const Space& space, std::string_view label, const Jo
                              job.length() <= Index{round_terms} * round_terms;
     run_workers<WideTask>(
         space, label, threads > 1, job, [=](const Job& own, int rank, int count) WEFT_DETAIL_INLINED {
-          const Workspace<HostSpace> values(static_cast<std::size_t>(2 * round_lanes * width) * sizeof(T));
+          const Workspace<HostSpace> values(static_cast<std::size_t>(width * 2 * round_lanes) * sizeof(T));
           const Interval share = share_of(tasks[0] * others, rank, count);
           Point<Job::rank> task = point_at<true>(tasks, share.begin);
           for (Index i = share.begin; i < share.end; ++i) {
