@@ -36,9 +36,9 @@ struct FoldLinesBlock {
     const int terms = static_cast<int>(min(job.length() - point[1], segment_of(rounds)));
     const int first = static_cast<int>(thread.y);
     const int step = static_cast<int>(size.y);
-    const int pitch = static_cast<int>(size.x);
+    const Index pitch = size.x;
     int left = left_by_round(terms);
-    T* const values = static_cast<T*>(block.scratch) + thread.z * left * pitch + thread.x;
+    T* const values = static_cast<T*>(block.scratch) + pitch * left * thread.z + thread.x;
     for (int place = first; present && place < left; place += step)
       values[place * pitch] = fold_lane(point, terms, place);
     for (bool more = rounds != Rounds::one; more && left > 1; more = rounds == Rounds::all) {

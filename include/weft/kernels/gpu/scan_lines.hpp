@@ -58,7 +58,7 @@ struct ScanLinesBlock {
   }
 
   WEFT_DEVICE static int within_tile(Index terms) {
-    return static_cast<int>(max(min(terms, most_chunks * line_chunk), 0));
+    return static_cast<int>(max(min(terms, Index{most_chunks} * line_chunk), 0));
   }
 
   WEFT_DEVICE void load(const Share& own, Index done, T (&loaded)[line_chunk]) const {
