@@ -29,6 +29,17 @@ weft::CsrMatrix<double> second_differences(Index n) {
   return {"differences", n, n, entries};
 }
 
+TEST_CASE("zeros made while recording are zeros again at each launch") {
+  Vector made;
+  const weft::Graph graph = weft::record([&] {
+    made = weft::zeros(3);
+    made += 2;
+  });
+  graph.launch();
+  graph.launch();
+  CHECK(test::elements(made) == Values(3, 2));
+}
+
 TEST_CASE("recorded routines give the bits of plain calls") {
   const Space space = Space::create_instance();
   for (const Index n : {7, 130}) {

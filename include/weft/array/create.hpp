@@ -19,7 +19,9 @@ namespace qualified_only {
 /// A new view of these extents that holds zeros, or ones.
 template <ComplexOrReal T = double, AnySpace Space = DefaultExecutionSpace, IndexLike... I>
 NewView<T, sizeof...(I), Space> zeros(I... extents) {
-  return NewView<T, sizeof...(I), Space>("zeros", extents...);
+  using Result = NewView<T, sizeof...(I), Space>;
+  if (is_recording()) return Result(view_alloc("zeros", typename Result::execution_space{}), extents...);
+  return Result("zeros", extents...);
 }
 
 template <ComplexOrReal T = double, AnySpace Space = DefaultExecutionSpace, IndexLike... I>

@@ -106,8 +106,8 @@ void run_where_accessible(const Space& space, const Work& work) {
 }
 
 inline void refuse_recording_without_instance() {
-  refuse_recording("wait for a deep_copy without an instance", {},
-                   "pass it the instance that record was given");
+  refuse_recording("wait for a copy without an instance", {},
+                   "copy before or after record, or use deep_copy with the instance that record was given");
 }
 
 inline namespace WEFT_DETAIL_FILE_KIND {

@@ -152,7 +152,7 @@ Tracker allocate_elements(const AllocationOptions<Instance>& options, const Shap
   if (initializes && is_recording()) {
     if constexpr (for_any_stream) {
       throw_unrecordable("wait for the elements of the new View", options.label,
-                         "pass the instance to view_alloc");
+                         "make it before record, or with the instance in its view_alloc");
     } else if constexpr (needs_destructor<T, Memory> || !starts_as_zero_bytes<T>) {
       throw_unrecordable("construct the elements of View", options.label, "make it before record");
     } else {
