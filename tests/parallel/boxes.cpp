@@ -1,5 +1,6 @@
 // Boxes of every shape, and policy_like.
 #include <algorithm>
+#include <array>
 #include <climits>
 #include <numeric>
 #include <random>
