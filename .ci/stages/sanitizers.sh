@@ -21,17 +21,21 @@ configure_checked() {
     -DCMAKE_CXX_FLAGS="$address_flags"
 }
 
+# The folders that take longest in that build. The gcc stage runs them on every change.
+slow_folders='blas|dense|linalg|same_bits|simd'
+
 stage_clang() {
   configure_checked
-  cmake --build "$out/clang" --target tests/all
-  ctest --test-dir "$out/clang" --no-tests=error -LE package -E '^(same_bits$|example/|same_output/)'
+  ninja -C "$out/clang" -t targets all | sed -nE 's/^(test_\w+): phony$/\1/p' | grep -vxE "test_($slow_folders)" |
+    xargs cmake --build "$out/clang" --target
+  ctest --test-dir "$out/clang" --no-tests=error -LE package -E "^(($slow_folders)\$|example/|same_output/)"
 }
 
-# The long runs of that build. same_output/ runs the two examples that are left out.
+# The rest of that build. same_output/ runs the two examples that are left out.
 stage_clang_slow() {
   configure_checked
-  cmake --build "$out/clang" --target test_same_bits test_blas examples/all
-  ctest --test-dir "$out/clang" --no-tests=error -R '^(same_bits$|example/|same_output/)' \
+  cmake --build "$out/clang" --target tests/all examples/all
+  ctest --test-dir "$out/clang" --no-tests=error -R "^(($slow_folders)\$|example/|same_output/)" \
     -E '^example/(conjugate_gradients|lennard_jones)$'
   "$out/clang/tests/test_blas" 'gemm of float is exact on large*'
 }
