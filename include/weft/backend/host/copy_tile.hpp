@@ -10,13 +10,7 @@
 
 namespace WEFT_NAMESPACE::detail {
 
-#if defined(__has_builtin) && !defined(__CUDACC__)
-#if __has_builtin(__builtin_shufflevector)
-#define WEFT_DETAIL_SHUFFLES 1
-#endif
-#endif
-
-#ifdef WEFT_DETAIL_SHUFFLES
+#ifndef __CUDA_ARCH__  // nvcc's device pass has no vector types
 #if defined(__AVX512F__)
 inline constexpr std::size_t shuffled_bytes = 64;
 #elif defined(__AVX2__)
@@ -33,13 +27,17 @@ template <class Word, std::size_t... L>
   typedef Word Vector __attribute__((vector_size(n * sizeof(Word))));  // NOLINT(modernize-use-using): for GCC
   Vector rows[n];
   (std::memcpy(&rows[L], from + Index{L} * from_pitch, sizeof(Vector)), ...);
+#ifndef __CUDACC__
 #pragma GCC unroll 4
+#endif
   for (std::size_t round = 1; round < n; round *= 2) {
     const Vector old[n] = {rows[L]...};
+#ifndef __CUDACC__
 #pragma GCC unroll 8
+#endif
     for (std::size_t i = 0; i < n / 2; ++i) {
-      rows[2 * i] = __builtin_shufflevector(old[i], old[i + n / 2], (L / 2 + L % 2 * n)...);
-      rows[2 * i + 1] = __builtin_shufflevector(old[i], old[i + n / 2], (n / 2 + L / 2 + L % 2 * n)...);
+      rows[2 * i] = Vector{old[i + L % 2 * (n / 2)][L / 2]...};
+      rows[2 * i + 1] = Vector{old[i + L % 2 * (n / 2)][n / 2 + L / 2]...};
     }
   }
   (std::memcpy(to + Index{L} * to_pitch, &rows[L], sizeof(Vector)), ...);
@@ -76,7 +74,7 @@ template <std::size_t Size>
   constexpr Index size = Size;
   char* __restrict const to = static_cast<char*>(target);
   const char* __restrict const from = static_cast<const char*>(source);
-#ifdef WEFT_DETAIL_SHUFFLES
+#ifndef __CUDA_ARCH__
   if constexpr (Size == 4 || Size == 8) {
     if (down == 1 && across > 1 &&
         transpose_in_squares<Size, shuffled_bytes / Size>(to, pitch * size, from, across * size, width,
