@@ -163,18 +163,3 @@ TEST_CASE("a join that cannot change its value gets a warning", "[child]") {
   CHECK(child.passed());
   CHECK_THAT(child.output, ContainsSubstring("a functor's join is not used"));
 }
-
-#ifdef WEFT_HAS_OPENMP
-TEST_CASE("a reduction takes each term once on more threads than it has terms or groups") {
-  const weft::OpenMP threads(GENERATE(3, 7, 16));
-  int wrong = 0;
-  for (int round = 0; round < 20; ++round) {
-    for (const int count : {2, 3, 5, 15, 255, 257, 700, 1790, 4095, 4200, 22'500}) {
-      int sum = 0;
-      weft::parallel_reduce(weft::RangePolicy(threads, 0, count), [](int i, int& own) { own += i + 1; }, sum);
-      wrong += sum == count * (count + 1) / 2 ? 0 : 1;
-    }
-  }
-  CHECK(wrong == 0);
-}
-#endif

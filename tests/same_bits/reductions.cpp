@@ -157,3 +157,18 @@ TEST_CASE("a sum over a box of rank 1 or 4 takes each point once") {
     CHECK(sum_of_squares_to(space, count) == expected);
   });
 }
+
+#ifdef WEFT_HAS_OPENMP
+TEST_CASE("a reduction takes each term once on more threads than it has terms or groups") {
+  const weft::OpenMP threads(GENERATE(3, 7, 16));
+  int wrong = 0;
+  for (int round = 0; round < 20; ++round) {
+    for (const int count : {2, 3, 5, 15, 255, 257, 700, 1790, 4095, 4200, 22'500}) {
+      int sum = 0;
+      weft::parallel_reduce(weft::RangePolicy(threads, 0, count), [](int i, int& own) { own += i + 1; }, sum);
+      wrong += sum == count * (count + 1) / 2 ? 0 : 1;
+    }
+  }
+  CHECK(wrong == 0);
+}
+#endif

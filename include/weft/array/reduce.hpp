@@ -127,7 +127,9 @@ void fold_axis_into(const Space& space, const char* name, const Node& node, cons
         lines_into(nullptr, like.packed()).extent[0] > job.extent[0]) {
       const Buffer<Space, typename F::Value> buffer(space, like);
       fold_rounds(space, name, lines_into(buffer.target().data, buffer.target().shape));
-      return copy_within(space, Strided<typename F::Value>{result.data(), places}, buffer.source());
+      const auto packed = buffer.source();
+      return launch_copy<(Node::rank <= 3 ? 3 : max_rank)>(space, CopyPlan(places, packed.shape),
+                                                           result.data(), packed.data);
     }
   }
   fold_rounds(space, name, job);

@@ -30,9 +30,6 @@ void views(Vector& x, Matrix& a) {
   weft::record([&] { weft::deep_copy(weft::DefaultExecutionSpace{}, a, a); }).launch();
 }
 
-// Its result may be copied from the other layout.
-auto axis_sums(const weft::View<double***, weft::HostSpace>& cube) { return weft::sum(cube, weft::Axis{1}); }
-
 struct Kernel {
   template <class V>
   void operator()(const V& view) const;

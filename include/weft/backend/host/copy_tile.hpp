@@ -82,7 +82,7 @@ template <std::size_t Size>
       return;
   }
 #endif
-  const auto copy = [&](Index x, Index y) WEFT_DETAIL_INLINED {
+  const auto copy = [&](Index x, Index y) {
     std::memcpy(to + (y * pitch + x) * size, from + (x * across + y * down) * size, Size);
   };
   for (Index y = 0; width >= 8 && y < height; ++y) {

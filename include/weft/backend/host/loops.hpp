@@ -103,14 +103,21 @@ for_each_index(Index first, Index count, const Visit& visit) {
 }
 WEFT_DETAIL_CONVERTS_INDICES_END
 
+template <class Counter>
+struct RangeWork {
+  Range range;
+
+  template <class Body>
+  [[gnu::always_inline]] void operator()(const Body& body, int rank, int count) const {
+    const Interval share = share_of(range.count, rank, count);
+    for_each_index<Counter>(range.begin + share.begin, share.size(), body);
+  }
+};
+
 template <class Counter = Index, HostExecutionSpace Space, class Body>
 void launch_range(const Space& space, std::string_view label, const Range& range, const Body& body) {
   if (range.count <= 0) return;
-  run_workers<WideTask>(space, label, range.count > range.serial_limit, body,
-                        [range](const Body& own, int rank, int count) WEFT_DETAIL_INLINED {
-                          const Interval share = share_of(range.count, rank, count);
-                          for_each_index<Counter>(range.begin + share.begin, share.size(), own);
-                        });
+  run_workers<WideTask>(space, label, range.count > range.serial_limit, body, RangeWork<Counter>{range});
 }
 
 }  // namespace WEFT_NAMESPACE::detail
