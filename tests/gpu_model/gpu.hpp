@@ -70,8 +70,8 @@ class Gpu {
   }
 
   template <class Kernel, class Body>
-  static KernelResources resources_of(std::string_view /*label*/) {
-    return {};
+  static std::size_t shared_bytes_of(std::string_view /*label*/) {
+    return 0;
   }
 
   static Dim3 thread_index() { return place_in(grid_.threads, thread_); }

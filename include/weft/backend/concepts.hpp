@@ -208,7 +208,9 @@ concept GpuThreads =
       mask = G::whole_warp;
       G::most_blocks_x + G::most_blocks_yz + G::least_resident_threads;
       G::launch(space, "label", {}, body, body);
-      G::template resources_of<archetypes::Body, archetypes::Body>("label").shared_bytes;
+      {
+        G::template shared_bytes_of<archetypes::Body, archetypes::Body>("label")
+      } -> std::same_as<std::size_t>;
       word = G::thread_index().x + G::block_index().y + G::block_size().z + G::grid_size().x;
       { G::template shared_variable<int, G>() } -> std::same_as<int&>;
       { G::dynamic_shared_memory() } -> std::same_as<void*>;

@@ -41,9 +41,10 @@ struct Gpu {
     launch_kernel<kernel_entry<Kernel, Bodies...>(), Start>(space, label, grid, kernel, bodies...);
   }
 
+  // The size of a kernel's shared variables, without what its launch asks for.
   template <class Kernel, class Body>
-  static KernelResources resources_of(std::string_view label) {
-    return kernel_resources<kernel_entry<Kernel, Body>()>(label);
+  static std::size_t shared_bytes_of(std::string_view label) {
+    return static_shared_bytes<kernel_entry<Kernel, Body>()>(label);
   }
 
   static WEFT_DEVICE void await_earlier_kernels() {

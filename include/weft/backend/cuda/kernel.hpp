@@ -81,13 +81,12 @@ bool awaits_earlier_kernels(std::string_view label) {
 }
 
 template <auto Kernel>
-KernelResources kernel_resources(std::string_view label) {
-  static const KernelResources resources = [&] {
+std::size_t static_shared_bytes(std::string_view label) {
+  static const std::size_t bytes = [&] {
     const CudaDeviceGuard device;
-    const cudaFuncAttributes attributes = kernel_attributes<Kernel>(label);
-    return KernelResources{attributes.numRegs, attributes.sharedSizeBytes};
+    return kernel_attributes<Kernel>(label).sharedSizeBytes;
   }();
-  return resources;
+  return bytes;
 }
 
 // A kernel may use more than 48 KiB of shared memory only after it has asked to.

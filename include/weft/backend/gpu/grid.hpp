@@ -18,12 +18,6 @@ constexpr Dim3 dim3_of(Sizes... sizes) {
 
 inline constexpr Index most_threads_along_z = 64;
 
-// What the compiler gave a kernel.
-struct KernelResources {
-  int registers;
-  std::size_t shared_bytes;  // in variables, without the launch's own
-};
-
 struct GpuGrid {
   Dim3 blocks;
   Dim3 threads;

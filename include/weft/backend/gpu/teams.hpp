@@ -62,7 +62,7 @@ void launch_teams(const Gpu::Space& space, std::string_view label, const Teams& 
   const bool in_warp = threads <= Gpu::warp_lanes;
   const Index padded_size = in_warp ? ceil_power_of_two(teams.team_size) : teams.team_size;
   Index together = 1;
-  if (in_warp && Gpu::resources_of<TeamKernel<TeamKind::one_warp>, Body>(label).shared_bytes == 0) {
+  if (in_warp && Gpu::shared_bytes_of<TeamKernel<TeamKind::one_warp>, Body>(label) == 0) {
     constexpr Index most_near_bytes = Index{16} << 10;
     together =
         min(min(small_team_threads / (padded_size * teams.lanes), most_threads_along_z),
