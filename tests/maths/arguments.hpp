@@ -10,6 +10,8 @@
 #include <weft/core.hpp>
 #include <weft/simd.hpp>
 
+#include "support/catch.hpp"
+
 namespace maths_test {
 
 enum class Function { exp, log, sin, cos, tanh, erf, pow };
@@ -129,6 +131,15 @@ std::vector<T> in_kernel(Function function, const Arguments<T>& arguments) {
   std::vector<T> results(arguments.x.size());
   weft::deep_copy(weft::View<T*, weft::HostSpace>(results.data(), count), x);
   return results;
+}
+
+template <class T>
+void require_scalar_bits(Function function, const Arguments<T>& arguments, const std::vector<T>& found) {
+  std::size_t same = 0;
+  while (same < found.size() && same_bits(found[same], apply(function, arguments.x[same], arguments.y[same])))
+    ++same;
+  CAPTURE(function);
+  REQUIRE(same == arguments.x.size());
 }
 
 }  // namespace maths_test

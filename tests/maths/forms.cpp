@@ -6,18 +6,7 @@
 namespace {
 
 using maths_test::Arguments;
-
-template <class T>
-void require_scalar_bits(maths_test::Function function, const Arguments<T>& arguments,
-                         const std::vector<T>& found) {
-  std::size_t same = 0;
-  while (
-      same < found.size() &&
-      maths_test::same_bits(found[same], maths_test::apply(function, arguments.x[same], arguments.y[same])))
-    ++same;
-  CAPTURE(function);
-  REQUIRE(same == arguments.x.size());
-}
+using maths_test::require_scalar_bits;
 
 template <class V, class T = typename V::value_type>
 [[gnu::always_inline]] inline void by_vectors(maths_test::Function function, const T* x, const T* y, T* to,
