@@ -24,6 +24,7 @@ constexpr Section sections[] = {
     {"views", bench::views_beside_pointers, true},
 #ifndef MAIN_SECTIONS_ONLY
     {"shapes", bench::other_shapes_beside_vendor, false},
+    {"random", bench::random_shapes_beside_vendor, false},
     {"level3", bench::level3_beside_vendor, false},
     {"batched", bench::batches_beside_vendor, false},
     {"qr", bench::qr_beside_vendor, false},

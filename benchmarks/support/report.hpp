@@ -48,7 +48,8 @@ inline double compare(const std::string& name, Work work, const std::function<vo
 
 /// The same beside the fastest vendor's library. `check` first verifies each against weft.
 inline double compare_with_vendors(const std::string& name, Work work, const std::function<void()>& ours,
-                                   const std::function<void()>& vendor, const std::function<void()>& check) {
+                                   const std::function<void()>& vendor, const std::function<void()>& check,
+                                   const Pace& pace = {}) {
   const std::vector<std::string> names = vendor_names();
   std::vector contenders{ours};
   for (std::size_t v = 0; v < names.size(); ++v) {
@@ -63,7 +64,7 @@ inline double compare_with_vendors(const std::string& name, Work work, const std
       vendor();
     });
   }
-  const std::vector<Timing> timings = measure(contenders, wait);
+  const std::vector<Timing> timings = measure(contenders, wait, pace);
   std::size_t best = 1;
   for (std::size_t c = 2; c < timings.size(); ++c) best = timings[c].speed > timings[best].speed ? c : best;
   return add_row(name, work, timings[0], timings[best], names[best - 1]);

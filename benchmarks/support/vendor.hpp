@@ -35,9 +35,15 @@ void select_vendor(std::size_t place);
 /// On a CPU, a function of the selected library, or null.
 void* vendor_symbol(const char* name);
 
-/// c = a b, where c is m × n with no padding, by columns.
+/// c = a b, where c is m × n, by columns.
 template <class T>
-void vendor_gemm(int m, int n, int k, VendorMatrix<T> a, VendorMatrix<T> b, T* c);
+void vendor_gemm(int m, int n, int k, VendorMatrix<T> a, VendorMatrix<T> b, T* c, int c_lead);
+
+/// The same for a c with no padding.
+template <class T>
+void vendor_gemm(int m, int n, int k, VendorMatrix<T> a, VendorMatrix<T> b, T* c) {
+  vendor_gemm(m, n, k, a, b, c, m);
+}
 
 /// y = a x, where a is m × n.
 template <class T>

@@ -53,14 +53,14 @@ std::vector<std::string> vendor_names() { return {"cuBLAS"}; }
 void select_vendor(std::size_t /*place*/) {}
 
 template <class T>
-void vendor_gemm(int m, int n, int k, VendorMatrix<T> a, VendorMatrix<T> b, T* c) {
+void vendor_gemm(int m, int n, int k, VendorMatrix<T> a, VendorMatrix<T> b, T* c, int c_lead) {
   const T one = 1;
   const T zero = 0;
   constexpr cudaDataType type = std::is_same_v<T, float>    ? CUDA_R_32F
                                 : std::is_same_v<T, double> ? CUDA_R_64F
                                                             : CUDA_C_64F;
   check(cublasGemmEx(handle, operation(a.transposed), operation(b.transposed), m, n, k, &one, a.data, type,
-                     a.lead, b.data, type, b.lead, &zero, c, type, m,
+                     a.lead, b.data, type, b.lead, &zero, c, type, c_lead,
                      std::is_same_v<T, float> ? CUBLAS_COMPUTE_32F : CUBLAS_COMPUTE_64F,
                      CUBLAS_GEMM_DEFAULT));
 }
@@ -202,16 +202,16 @@ void select_vendor(std::size_t place) {
 void* vendor_symbol(const char* name) { return dlsym(chosen->handle, name); }
 
 template <class T>
-void vendor_gemm(int m, int n, int k, VendorMatrix<T> a, VendorMatrix<T> b, T* c) {
+void vendor_gemm(int m, int n, int k, VendorMatrix<T> a, VendorMatrix<T> b, T* c, int c_lead) {
   const T one = 1;
   const T zero = 0;
   if constexpr (std::is_same_v<T, Complex>) {
     chosen->zgemm(CblasColMajor, operation(a.transposed), operation(b.transposed), m, n, k, &one, a.data,
-                  a.lead, b.data, b.lead, &zero, c, m);
+                  a.lead, b.data, b.lead, &zero, c, c_lead);
   } else {
     by_precision<T>(chosen->sgemm, chosen->dgemm)(CblasColMajor, operation(a.transposed),
                                                   operation(b.transposed), m, n, k, one, a.data, a.lead,
-                                                  b.data, b.lead, zero, c, m);
+                                                  b.data, b.lead, zero, c, c_lead);
   }
 }
 
@@ -230,9 +230,9 @@ double vendor_dot(int n, const double* x, const double* y) { return chosen->ddot
 
 #endif
 
-template void vendor_gemm(int, int, int, VendorMatrix<float>, VendorMatrix<float>, float*);
-template void vendor_gemm(int, int, int, VendorMatrix<double>, VendorMatrix<double>, double*);
-template void vendor_gemm(int, int, int, VendorMatrix<Complex>, VendorMatrix<Complex>, Complex*);
+template void vendor_gemm(int, int, int, VendorMatrix<float>, VendorMatrix<float>, float*, int);
+template void vendor_gemm(int, int, int, VendorMatrix<double>, VendorMatrix<double>, double*, int);
+template void vendor_gemm(int, int, int, VendorMatrix<Complex>, VendorMatrix<Complex>, Complex*, int);
 template void vendor_gemv(int, int, VendorMatrix<float>, const float*, float*);
 template void vendor_gemv(int, int, VendorMatrix<double>, const double*, double*);
 template void vendor_axpy(int, float, const float*, float*);
