@@ -25,6 +25,7 @@ constexpr Section sections[] = {
 #ifndef MAIN_SECTIONS_ONLY
     {"shapes", bench::other_shapes_beside_vendor, false},
     {"random", bench::random_shapes_beside_vendor, false},
+    {"precisions", bench::precisions_beside_vendor, false},
     {"level3", bench::level3_beside_vendor, false},
     {"batched", bench::batches_beside_vendor, false},
     {"qr", bench::qr_beside_vendor, false},

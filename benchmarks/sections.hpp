@@ -6,6 +6,7 @@ namespace bench {
 void blas_beside_vendor();
 void other_shapes_beside_vendor();
 void random_shapes_beside_vendor();
+void precisions_beside_vendor();
 void level3_beside_vendor();
 void batches_beside_vendor();
 void qr_beside_vendor();

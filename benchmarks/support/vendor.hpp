@@ -45,6 +45,10 @@ void vendor_gemm(int m, int n, int k, VendorMatrix<T> a, VendorMatrix<T> b, T* c
   vendor_gemm(m, n, k, a, b, c, m);
 }
 
+/// The same for operands of 16 bits, summed in float. Only a GPU's library has it.
+template <class Operand, class T>
+void vendor_short_gemm(int m, int n, int k, VendorMatrix<Operand> a, VendorMatrix<Operand> b, T* c);
+
 /// y = a x, where a is m × n.
 template <class T>
 void vendor_gemv(int m, int n, VendorMatrix<T> a, const T* x, T* y);

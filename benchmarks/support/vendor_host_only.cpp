@@ -40,6 +40,23 @@ void check(cublasStatus_t status) {
 
 cublasOperation_t operation(bool transposed) { return transposed ? CUBLAS_OP_T : CUBLAS_OP_N; }
 
+template <class T>
+constexpr cudaDataType data_type = std::is_same_v<T, float>            ? CUDA_R_32F
+                                   : std::is_same_v<T, double>         ? CUDA_R_64F
+                                   : std::is_same_v<T, weft::half>     ? CUDA_R_16F
+                                   : std::is_same_v<T, weft::bfloat16> ? CUDA_R_16BF
+                                                                       : CUDA_C_64F;
+
+template <class Sum, class Operand, class T>
+void mixed_gemm(int m, int n, int k, VendorMatrix<Operand> a, VendorMatrix<Operand> b, T* c, int c_lead) {
+  const Sum one = 1;
+  const Sum zero = 0;
+  check(cublasGemmEx(handle, operation(a.transposed), operation(b.transposed), m, n, k, &one, a.data,
+                     data_type<Operand>, a.lead, b.data, data_type<Operand>, b.lead, &zero, c, data_type<T>,
+                     c_lead, std::is_same_v<Sum, float> ? CUBLAS_COMPUTE_32F : CUBLAS_COMPUTE_64F,
+                     CUBLAS_GEMM_DEFAULT));
+}
+
 }  // namespace
 
 std::string start_vendor() {
@@ -54,16 +71,21 @@ void select_vendor(std::size_t /*place*/) {}
 
 template <class T>
 void vendor_gemm(int m, int n, int k, VendorMatrix<T> a, VendorMatrix<T> b, T* c, int c_lead) {
-  const T one = 1;
-  const T zero = 0;
-  constexpr cudaDataType type = std::is_same_v<T, float>    ? CUDA_R_32F
-                                : std::is_same_v<T, double> ? CUDA_R_64F
-                                                            : CUDA_C_64F;
-  check(cublasGemmEx(handle, operation(a.transposed), operation(b.transposed), m, n, k, &one, a.data, type,
-                     a.lead, b.data, type, b.lead, &zero, c, type, c_lead,
-                     std::is_same_v<T, float> ? CUBLAS_COMPUTE_32F : CUBLAS_COMPUTE_64F,
-                     CUBLAS_GEMM_DEFAULT));
+  mixed_gemm<T>(m, n, k, a, b, c, c_lead);
 }
+
+template <class Operand, class T>
+void vendor_short_gemm(int m, int n, int k, VendorMatrix<Operand> a, VendorMatrix<Operand> b, T* c) {
+  mixed_gemm<float>(m, n, k, a, b, c, m);
+}
+
+template void vendor_short_gemm(int, int, int, VendorMatrix<weft::half>, VendorMatrix<weft::half>, float*);
+template void vendor_short_gemm(int, int, int, VendorMatrix<weft::half>, VendorMatrix<weft::half>,
+                                weft::half*);
+template void vendor_short_gemm(int, int, int, VendorMatrix<weft::bfloat16>, VendorMatrix<weft::bfloat16>,
+                                float*);
+template void vendor_short_gemm(int, int, int, VendorMatrix<weft::bfloat16>, VendorMatrix<weft::bfloat16>,
+                                weft::bfloat16*);
 
 template <class T>
 void vendor_gemv(int m, int n, VendorMatrix<T> a, const T* x, T* y) {

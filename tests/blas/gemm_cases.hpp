@@ -144,6 +144,28 @@ struct GemmCases {
     }
   }
 
+  // A CPU has several ways to multiply these without packing, and picks one by their sizes and strides.
+  static void thin_products() {
+    std::mt19937 random(7);
+    const auto up_to = [&](double most) {
+      return static_cast<Index>(std::pow(most + 1, static_cast<double>(random() % 1000) / 1000));
+    };
+    for (int trial = 0; trial < 150; ++trial) {
+      std::array<Index, 3> shape{up_to(2500), up_to(18), 0};
+      shape[2] = up_to(std::min(9000.0, 1e5 / static_cast<double>(shape[0])));
+      if (trial % 2 == 0) std::swap(shape[0], shape[1]);
+      const auto a = whole_matrix<T>(shape[0], shape[2], random);
+      const auto b = whole_matrix<T>(shape[2], shape[1], random);
+      const auto c = whole_matrix<T>(shape[0], shape[1], random);
+      const Placed<T> left("a", a, random_placement(random));
+      const Placed<T> right("b", b, random_placement(random));
+      const Placement of_c = random_placement(random);
+      CAPTURE(trial, shape);
+      for_each_instruction_set(
+          [&] { REQUIRE(is_product_minus(run(T{1}, left, right, T{-1}, {"c", c, of_c}), a, b, c)); });
+    }
+  }
+
   static void infinities_and_subnormals() {
     std::mt19937 random(5);
     auto a = whole_matrix<T>(37, 21, random);
@@ -179,6 +201,9 @@ struct GemmCases {
   }                                                                                       \
   TEST_CASE("gemm of " name " is exact on small matrices of any height") {                \
     test::GemmCases<__VA_ARGS__>::small_contiguous_products();                            \
+  }                                                                                       \
+  TEST_CASE("gemm of " name " is exact on thin matrices in any placement", "[large]") {   \
+    test::GemmCases<__VA_ARGS__>::thin_products();                                        \
   }                                                                                       \
   TEST_CASE("gemm of " name " reads nothing that a zero factor multiplies") {             \
     test::GemmCases<__VA_ARGS__>::zero_factors_read_nothing();                            \

@@ -21,7 +21,7 @@ template <class T>
 using RealOf = decltype(weft::real(T{}));
 
 template <class T>
-inline constexpr bool is_complex = !std::is_same_v<T, RealOf<T>>;
+inline constexpr bool is_complex = requires(T x) { x.imag(); };
 
 /// A number of type T. A real type drops the imaginary part.
 template <class T>

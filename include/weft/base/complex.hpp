@@ -28,6 +28,26 @@ concept ForeignComplex = !is_complex<C> && std::floating_point<typename C::value
 template <class T>
 concept Arithmetic = std::is_arithmetic_v<T>;
 
+template <class T>
+T through_memory(T number) {
+  const volatile T stored = number;
+  return stored;
+}
+
+// GCC's vectoriser fuses the multiplications of a complex product, even where it is told to fuse nothing.
+// nvcc does not know the built-in that prevents it.
+template <class T>
+WEFT_FORCE_INLINE constexpr T kept_rounded(T product) {
+#if defined(WEFT_STRICT_FP) && !defined(__clang__) && !defined(__CUDA_ARCH__)
+#ifndef WEFT_DETAIL_NVCC
+  return __builtin_assoc_barrier(product);
+#else
+  if (!__builtin_is_constant_evaluated()) return through_memory(product);
+#endif
+#endif
+  return product;
+}
+
 }  // namespace detail
 
 /// A complex number with the layout of std::complex, to and from which it converts. It is aligned to its
@@ -227,7 +247,8 @@ WEFT_FUNCTION constexpr complex<detail::CommonReal<A, B>> operator*(const A& lef
   } else if constexpr (!detail::is_complex<B>) {
     return {a.real() * b, a.imag() * b};
   } else {
-    return {a.real() * b.real() - a.imag() * b.imag(), a.real() * b.imag() + a.imag() * b.real()};
+    return {detail::kept_rounded(a.real() * b.real()) - a.imag() * b.imag(),
+            detail::kept_rounded(a.real() * b.imag()) + detail::kept_rounded(a.imag() * b.real())};
   }
 }
 

@@ -50,6 +50,14 @@ namespace detail {
 template <class V>
 using RealIn = Real<typename V::non_const_value_type>;
 
+// What a product is summed in, if its result holds T.
+template <class T>
+using SumType = std::conditional_t<ShortReal<T>, float, T>;
+
+// The type of a parameter that takes an alpha or a beta for this result.
+template <class V>
+using ProductFactor = ScalarFor<V, SumType<typename V::value_type>>;
+
 // Quick forms of check_writable and check_input, which err towards no.
 template <class T, bool Left>
 bool plainly_writable(const Matrix<T, Left>& m) {

@@ -46,7 +46,7 @@ inline Index batch_step_of(const Named& view) {
 template <bool Interleaved, class Space, class T>
 bool run_small_batches(const Space& space, const SmallProducts<T>& job) {
   if (job.a.columns == 0 || job.alpha == T{0}) {
-    scale_output(space, "gemm_batched", Update<T>{job.alpha, job.beta, job.out}, job.batches);
+    scale_output(space, "gemm_batched", job.beta, job.out, job.batches);
   } else if (Interleaved || (job.batches.count > 1 && job.batches.out_step < job.out.row_stride)) {
     Kernels<Space>::interleaved_products(space, "gemm_batched", job);
   } else if constexpr (!Interleaved) {

@@ -12,12 +12,11 @@ concept ScalarViewFor = ViewOfRank<V, 0> && std::is_same_v<typename V::non_const
                         std::is_same_v<typename V::memory_space, typename Out::memory_space>;
 
 /// An alpha and a beta of which one is such a view, and the other is one too or a number.
-template <class Alpha, class Beta, class Out>
-concept ScalarViewsFor =
-    (ScalarViewFor<Alpha, Out> || ScalarViewFor<Beta, Out>) &&
-    (ScalarViewFor<Alpha, Out> || std::convertible_to<Alpha, typename Out::value_type>) &&
-    (ScalarViewFor<Beta, Out> || std::convertible_to<Beta, typename Out::value_type>) &&
-    !detail::Truncates<Alpha, typename Out::value_type> && !detail::Truncates<Beta, typename Out::value_type>;
+template <class Alpha, class Beta, class Out, class T = typename Out::value_type>
+concept ScalarViewsFor = (ScalarViewFor<Alpha, Out, T> || ScalarViewFor<Beta, Out, T>) &&
+                         (ScalarViewFor<Alpha, Out, T> || std::convertible_to<Alpha, T>) &&
+                         (ScalarViewFor<Beta, Out, T> || std::convertible_to<Beta, T>) &&
+                         !detail::Truncates<Alpha, T> && !detail::Truncates<Beta, T>;
 
 }  // namespace blas
 
@@ -63,9 +62,9 @@ Factor<T> checked_factor([[maybe_unused]] const char* operation, [[maybe_unused]
 }
 
 // out = beta × out, which is not read if beta is 0.
-template <class T>
-WEFT_FORCE_INLINE void scale_element(T beta, T& out) {
-  if (beta != T{1}) out = beta == T{0} ? T{0} : static_cast<T>(beta * out);
+template <class T, class Result>
+WEFT_FORCE_INLINE void scale_element(T beta, Result& out) {
+  if (beta != T{1}) out = beta == T{0} ? Result{0} : static_cast<Result>(beta * out);
 }
 
 // An Update by such factors. With an alpha of zero, it drops the sum, which may be NaN.
@@ -87,9 +86,6 @@ UpdateByFactors<T> checked_update(const char* operation, const Alpha& alpha, con
   return {checked_factor<T>(operation, "alpha", alpha, named("y", y)),
           checked_factor<T>(operation, "beta", beta, named("y", y)), matrix_of<T>(y)};
 }
-
-template <class T, class Scalar>
-using UpdateBy = std::conditional_t<std::is_same_v<Scalar, T>, Update<T>, UpdateByFactors<T>>;
 
 }  // namespace detail
 }  // namespace WEFT_NAMESPACE

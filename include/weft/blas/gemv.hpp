@@ -13,7 +13,7 @@ struct Gemv {
 
   template <AnySimd V>
   WEFT_FORCE_INLINE V operator()(const V& sum, const V& a, const V& x) const {
-    return weft::multiply_add(a, x, sum);
+    return strict_fp ? sum + a * x : weft::multiply_add(a, x, sum);  // memory bounds it, so it need not fuse
   }
 };
 
@@ -21,7 +21,8 @@ template <class Space, class T, bool Left, class AnyUpdate>
 void run_gemv(const Space& space, const char* label, const Matrix<const T, Left>& a,
               const Matrix<const T, true>& x, const AnyUpdate& update) {
   if (a.rows == 0) return;
-  if (a.columns == 0 || is_known_to_be(update.alpha, T{0})) return scale_output(space, label, update);
+  if (a.columns == 0 || is_known_to_be(update.alpha, T{0}))
+    return scale_output(space, label, update.beta, update.out);
   sum_rows(space, label, RowSums<T, Left, true, Gemv>{{}, a, x}, update);
 }
 

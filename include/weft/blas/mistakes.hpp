@@ -21,7 +21,8 @@ WEFT_DETAIL_MISTAKEN_CALL(
 WEFT_DETAIL_MISTAKEN_CALL(
     give_alpha_a_b_beta_and_c_of_one_element_type_and_memory,
     "weft: write gemm(alpha, a, b, beta, c), with three matrices of one element type and "
-    "memory space, of which c is not const; for a transpose pass weft::transpose(a)",
+    "memory space, of which c is not const; a float c also takes halves, and only floats take split_floats; "
+    "for a transpose pass weft::transpose(a)",
     gemm(detail::Any, detail::Any, detail::Any, detail::Any = {}, detail::Any = {}, detail::Any = {},
          detail::Any = {}));
 

@@ -54,16 +54,9 @@ void add_squares(const Space& space, const char* label, const AddSquares<T>& ker
 // With P = alpha a bᵀ, the triangle of c = P + beta c, or if TwoSided of P + Pᵀ + beta c. The transposes are
 // adjoints if c is Hermitian. The squares on the diagonal are computed whole, in a workspace. One-sided, half
 // of that is waste, so they are small.
-template <bool TwoSided, class Space, class T, bool ALeft, bool BLeft, bool Left>
+template <bool TwoSided, class Space, class T, bool ALeft, bool BLeft>
 void update_triangle(const Space& space, const char* label, T alpha, Matrix<const T, ALeft> a,
-                     Matrix<const T, BLeft> b, T beta, const TriangleOf<T, Left>& result) {
-  TriangleOf<T, true> c{result.matrix.template with_layout<true>(), result.lower, result.hermitian};
-  if constexpr (!Left) {  // the transpose of a Hermitian matrix is its conjugate
-    c = {result.matrix.transposed(), !c.lower, c.hermitian};
-    a.conjugated = a.conjugated != c.hermitian;
-    b.conjugated = b.conjugated != c.hermitian;
-    alpha = c.hermitian ? weft::conj(alpha) : alpha;
-  }
+                     Matrix<const T, BLeft> b, T beta, const TriangleOf<T, true>& c) {
   const Index n = a.rows;
   if (n == 0) return;
   if (a.columns == 0 || alpha == T{0}) {
@@ -95,6 +88,16 @@ void update_triangle(const Space& space, const char* label, T alpha, Matrix<cons
     if constexpr (TwoSided)
       multiply(c.hermitian ? weft::conj(alpha) : alpha, b, a, blocks, T{1}, out, blocks.step_in(c.matrix));
   });
+}
+
+// Pᵀ = alpha b aᵀ, and the transpose of a Hermitian product has the conjugates of its operands.
+template <bool TwoSided, class Space, class T, bool ALeft, bool BLeft>
+void update_triangle(const Space& space, const char* label, T alpha, Matrix<const T, ALeft> a,
+                     Matrix<const T, BLeft> b, T beta, const TriangleOf<T, false>& c) {
+  a.conjugated = a.conjugated != c.hermitian;
+  b.conjugated = b.conjugated != c.hermitian;
+  update_triangle<TwoSided>(space, label, alpha, b, a, beta,
+                            TriangleOf<T, true>{c.matrix.transposed(), !c.lower, c.hermitian});
 }
 
 inline void check_rank_update(const char* operation, const Named& a, const Named& b, const Named& c) {

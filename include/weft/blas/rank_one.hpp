@@ -12,9 +12,13 @@ struct OuterProduct {
   T alpha;
   Matrix<const T, true> x;
   Matrix<const T, true> y;
+  bool scales_x = false;  // in the fixed order, alpha stays with its vector
 
-  WEFT_FORCE_INLINE T operator()(Index i, Index j) const { return x.value(i, 0) * (alpha * y.value(j, 0)); }
-  OuterProduct transposed() const { return {alpha, y, x}; }
+  WEFT_FORCE_INLINE T operator()(Index i, Index j) const {
+    if (strict_fp && scales_x) return alpha * x.value(i, 0) * y.value(j, 0);
+    return x.value(i, 0) * (alpha * y.value(j, 0));
+  }
+  OuterProduct transposed() const { return {alpha, y, x, !scales_x}; }
 };
 
 // alpha x yᵀ, or alpha x yᴴ.

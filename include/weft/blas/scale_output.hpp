@@ -6,7 +6,7 @@
 
 namespace WEFT_NAMESPACE::detail {
 
-// Beta is T or a Factor.
+// Beta is a number or a Factor.
 template <class T, class Beta>
 struct Scale {
   Beta beta;
@@ -18,14 +18,13 @@ struct Scale {
   }
 };
 
-template <class Space, class T, template <class> class AnyUpdate>
-void scale_output(const Space& space, std::string_view label, const AnyUpdate<T>& update,
+template <class Space, class Beta, class T, bool Left>
+void scale_output(const Space& space, std::string_view label, const Beta& beta, const Matrix<T, Left>& out,
                   const Batches& batches = {}) {
-  if (is_known_to_be(update.beta, T{1})) return;
-  const Box<3, true> elements{
-      {}, {update.out.rows, update.out.columns, batches.count}, {}, least_parallel_elements};
+  if (is_known_to_be(beta, SumType<T>{1})) return;
+  const Box<3, true> elements{{}, {out.rows, out.columns, batches.count}, {}, least_parallel_elements};
   launch_box(space, label, elements,
-             Scale<T, decltype(update.beta)>{update.beta, update.out, batches.out_step});
+             Scale<T, Beta>{beta, out.template with_layout<true>(), batches.out_step});
 }
 
 }  // namespace WEFT_NAMESPACE::detail

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "weft/blas/gemm.hpp"
-#include "weft/blas/gemv.hpp"
+#include "weft/blas/triangle_product.hpp"
 
 namespace WEFT_NAMESPACE {
 namespace blas {
@@ -76,6 +76,7 @@ void for_each_off_diagonal(Index n, Index edge, bool lower, const Visit& visit) 
 // enough to bound the workspace.
 template <class Space, class T>
 Index panel_width(Index length) {
+  if (strict_fp) return FixedBlocks::panel_width;
   const Index bytes = Kernels<Space>::panel_bytes;
   return max(bytes / Index{sizeof(T)} / max(length, 1) / 256, 1) * 256;
 }

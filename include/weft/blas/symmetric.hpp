@@ -28,14 +28,14 @@ template <class Space, class T>
 void run_symv(const Space& space, const char* label, SymmetricMatrix<T> a, const Matrix<const T, true>& x,
               const Update<T>& update) {
   if (x.rows == 0) return;
-  if (update.alpha == T{0}) return scale_output(space, label, update);
+  if (update.alpha == T{0}) return scale_output(space, label, update.beta, update.out);
   if (!a.stored.leans_left()) {  // the same matrix, through its other triangle
     a = a.transposed();
     a.stored.conjugated = a.stored.conjugated != a.hermitian;
   }
-  Kernels<Space>::triangle_product(
-      space, label, TriangleAndVector<T, TriangleUse::symmetric>{a.stored, x, a.lower, false, a.hermitian},
-      update);
+  multiply_triangle(space, label,
+                    TriangleAndVector<T, TriangleUse::symmetric>{a.stored, x, a.lower, false, a.hermitian},
+                    update);
 }
 
 template <class T>
@@ -52,8 +52,7 @@ template <class Space, class T, bool BLeft, bool Left>
 void run_symm(const Space& space, const char* label, T alpha, const SymmetricMatrix<T>& a,
               const Matrix<const T, BLeft>& b, T beta, const Matrix<T, Left>& c) {
   if (c.rows == 0 || c.columns == 0) return;
-  if (alpha == T{0})
-    return scale_output(space, label, Update<T>{alpha, beta, c.template with_layout<true>()});
+  if (alpha == T{0}) return scale_output(space, label, beta, c);
   const Index width = min(panel_width<Space, T>(c.rows), c.rows);
   const ScratchMatrix<Space, T, Left> room(space, c.rows, width);
   for (Index first = 0; first < c.rows; first += width) {

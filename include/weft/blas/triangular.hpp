@@ -59,11 +59,11 @@ struct TriangularMatrix {
     const Update<T> overwrite{T{1}, T{0}, x};
     if constexpr (ALeft) {
       const TriangleAndVector<T, TriangleUse::as_stored> job{a, x.readonly(), lower, unit, false};
-      Kernels<Space>::triangle_product(space, label, job, overwrite);
+      multiply_triangle(space, label, job, overwrite);
     } else {
       const TriangleAndVector<T, TriangleUse::transposed> job{a.transposed(), x.readonly(), !lower, unit,
                                                               false};
-      Kernels<Space>::triangle_product(space, label, job, overwrite);
+      multiply_triangle(space, label, job, overwrite);
     }
   }
 
@@ -98,8 +98,7 @@ template <bool Solves, bool Vector, class Space, class T, bool ALeft, bool Left>
 void run_triangular(const Space& space, const char* label, const Matrix<const T, ALeft>& a, bool lower,
                     bool unit, T alpha, const Matrix<T, Left>& b) {
   if (b.rows == 0 || b.columns == 0) return;
-  if (alpha == T{0})
-    return scale_output(space, label, Update<T>{alpha, T{0}, b.template with_layout<true>()});
+  if (alpha == T{0}) return scale_output(space, label, T{0}, b);
   const TriangularMatrix<Space, T, ALeft> matrix{space, label, a, lower, unit};
   if constexpr (Vector && Solves) {
     matrix.solve_vector(b);

@@ -54,7 +54,10 @@ struct Matrix {
 
   // The element, conjugated if the matrix is.
   WEFT_FORCE_INLINE std::remove_const_t<T> value(Index i, Index j) const {
-    return is_complex<std::remove_const_t<T>> && conjugated ? weft::conj((*this)(i, j)) : (*this)(i, j);
+    if constexpr (is_complex<std::remove_const_t<T>>) {
+      if (conjugated) return weft::conj((*this)(i, j));
+    }
+    return (*this)(i, j);
   }
 
   template <bool OtherLeft>
@@ -67,6 +70,12 @@ struct Matrix {
     return columns == 1 || (rows > 1 && row_stride <= column_stride);
   }
 };
+
+// The matrix or its transpose, whichever kernels walk down the columns of.
+template <class T, bool Left>
+WEFT_FORCE_INLINE Matrix<T, true> by_lines(const Matrix<T, Left>& matrix) {
+  return Left ? matrix.template with_layout<true>() : matrix.transposed().template with_layout<true>();
+}
 
 // `count` products of one shape, and the distances in elements from each one's matrices to the next one's.
 struct Batches {
@@ -92,6 +101,13 @@ struct Tiles {
   Index depth = 0;
   Index batches = 1;
 };
+
+// The longest chain that a tile kernel wants tensor cores to sum, or 0.
+template <class Body>
+inline constexpr Index wanted_segment = 0;
+template <class Body>
+  requires(Body::is_library_kernel && Body::segment > 0)
+inline constexpr Index wanted_segment<Body> = Body::segment;
 
 // A long sum is cut into parts at multiples of this, which keeps each part's first element aligned.
 inline constexpr Index split_k_unit = 32;

@@ -1,13 +1,23 @@
 // The inner loop of every matrix product: a block of sums in registers, to which outer products are added.
 #pragma once
 
+#include "weft/kernels/order.hpp"
 #include "weft/simd/operations.hpp"
 
 namespace WEFT_NAMESPACE::detail {
 
-template <SimdScalar T>
-WEFT_FORCE_INLINE void add_product_to(T& sum, const T& a, const T& b) {
-  sum = static_cast<T>(sum + a * b);
+// add_product_to, but under WEFT_STRICT_FP it rounds once even in a vector that has no such instruction.
+template <class Sum, class A, class B>
+WEFT_FORCE_INLINE void add_to_chain(Sum& sum, const A& a, const B& b) {
+  if constexpr (strict_fp && AnySimd<Sum> && !fuses<Sum>) {
+    sum = Sum([&](int lane) WEFT_DETAIL_INLINED {
+      auto own = sum[lane];
+      add_product_to(own, a[lane], b[lane]);
+      return own;
+    });
+  } else {
+    add_product_to(sum, a, b);
+  }
 }
 
 // Which operand's elements all stay in registers, while the other's are loaded one after another.
@@ -26,14 +36,14 @@ struct RegisterTile {
       unrolled<Rows>([&](int r) WEFT_DETAIL_INLINED { a[r] = of_row(r); });
       unrolled<Columns>([&](int c) WEFT_DETAIL_INLINED {
         const auto b = of_column(c);
-        unrolled<Rows>([&](int r) WEFT_DETAIL_INLINED { add_product_to(sums[c][r], a[r], b); });
+        unrolled<Rows>([&](int r) WEFT_DETAIL_INLINED { add_to_chain(sums[c][r], a[r], b); });
       });
     } else {
       decltype(of_column(0)) b[std::size_t{Columns}];
       unrolled<Columns>([&](int c) WEFT_DETAIL_INLINED { b[c] = of_column(c); });
       unrolled<Rows>([&](int r) WEFT_DETAIL_INLINED {
         const auto a = of_row(r);
-        unrolled<Columns>([&](int c) WEFT_DETAIL_INLINED { add_product_to(sums[c][r], a, b[c]); });
+        unrolled<Columns>([&](int c) WEFT_DETAIL_INLINED { add_to_chain(sums[c][r], a, b[c]); });
       });
     }
   }

@@ -103,6 +103,7 @@ struct Portable {
   static constexpr bool is_chosen_at_run_time = true;
   static constexpr bool fuses = false;
   static constexpr bool multiplies_halves = false;
+  static constexpr bool has_masks = false;  // for load_first and store_first
 
   template <class Vector>
   [[gnu::always_inline]] static void multiply_add(Vector& sum, const Vector& a, const Vector& b) {
@@ -139,6 +140,28 @@ struct Avx2 {
   static constexpr int vector_bytes = 32;
   static constexpr bool is_chosen_at_run_time = true;
 
+  // These touch only the first `count` elements. The other lanes load as zero.
+  static constexpr bool has_masks = true;
+  template <class Vector, class Real>
+  [[gnu::target("avx2,fma")]] static void load_first(Vector& to, const Real* from, int count) {
+    Vector mask;
+    make_mask<Real>(mask, count);
+    Vector loaded;
+    asm("vmaskmovps (%1), %2, %0" : "=x"(loaded) : "r"(from), "x"(mask) : "memory");
+    to = loaded;
+  }
+  template <class Vector, class Real>
+  [[gnu::target("avx2,fma")]] static void store_first(Real* to, const Vector& from, int count) {
+    Vector mask;
+    make_mask<Real>(mask, count);
+    asm volatile("vmaskmovps %1, %2, (%0)" : : "r"(to), "x"(from), "x"(mask) : "memory");
+  }
+  template <class Real, class Vector>
+  [[gnu::target("avx2,fma")]] static void make_mask(Vector& mask, int count) {
+    static constexpr int words[16] = {-1, -1, -1, -1, -1, -1, -1, -1};
+    __builtin_memcpy(&mask, words + 8 - count * int{sizeof(Real) / 4}, sizeof mask);
+  }
+
   WEFT_DETAIL_AVX_INSTRUCTIONS("avx2,fma", "x")
   WEFT_DETAIL_COMPILED_WITH(gnu::target("avx2,fma"))
 };
@@ -146,6 +169,22 @@ struct Avx2 {
 struct Avx512 {
   static constexpr int vector_bytes = 64;
   static constexpr bool is_chosen_at_run_time = true;
+
+  static constexpr bool has_masks = true;
+  template <class Vector, class Real>
+  [[gnu::target("avx512f,fma")]] static void load_first(Vector& to, const Real* from, int count) {
+    Vector loaded;
+    asm("vmovups (%1), %0%{%2%}%{z%}" : "=v"(loaded) : "r"(from), "Yk"(mask_of<Real>(count)) : "memory");
+    to = loaded;
+  }
+  template <class Vector, class Real>
+  [[gnu::target("avx512f,fma")]] static void store_first(Real* to, const Vector& from, int count) {
+    asm volatile("vmovups %1, (%0)%{%2%}" : : "r"(to), "v"(from), "Yk"(mask_of<Real>(count)) : "memory");
+  }
+  template <class Real>
+  [[gnu::always_inline]] static std::uint16_t mask_of(int count) {
+    return static_cast<std::uint16_t>((1U << (count * int{sizeof(Real) / 4})) - 1);
+  }
 
   WEFT_DETAIL_AVX_INSTRUCTIONS("avx512f,fma", "v")
   // For Intel's processors GCC would vectorise loops with 32 bytes. Clang has no such attribute.

@@ -43,7 +43,8 @@ void run_spmv(const Space& space, const A& a, const X& x, const AnyUpdate& updat
     return record_call(space, "spmv",
                        [=](std::string_view /*label*/) { run_spmv(space, a, x, update, owners...); });
   const ProfiledLaunch profiled(space, "spmv");
-  if (is_known_to_be(update.alpha, typename A::value_type{0})) return scale_output(space, "spmv", update);
+  if (is_known_to_be(update.alpha, typename A::value_type{0}))
+    return scale_output(space, "spmv", update.beta, update.out);
   spmv_kernel_of(a).launch(space, a.entries(),
                            SparseProduct<A, X, AnyUpdate>{a.row_offsets().data(), a.column_indices().data(),
                                                           a.values().data(), x, update});

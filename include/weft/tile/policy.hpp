@@ -1,6 +1,7 @@
 // TilePolicy: the shape and the types of a product's result.
 #pragma once
 
+#include "weft/base/half.hpp"
 #include "weft/kernels/matrix.hpp"
 #include "weft/parallel/policies.hpp"
 #include "weft/simd/storage.hpp"
@@ -11,8 +12,12 @@ namespace WEFT_NAMESPACE {
 template <class T>
 concept TileScalar = SimdScalar<T>;
 
+/// What the operands of a tile's products may hold: those, or half or bfloat16.
+template <class T>
+concept TileOperand = TileScalar<T> || detail::ShortReal<T>;
+
 /// For a TilePolicy: the element type of the products' operands, where it is narrower than that of the sums.
-template <TileScalar T>
+template <TileOperand T>
 struct Operands {
   /// The operands' element type.
   using type = T;

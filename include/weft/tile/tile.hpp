@@ -62,6 +62,7 @@ template <class Launch, class Backend>
 class Tile {
   using T = typename Launch::value_type;
   static constexpr bool left = Launch::left;
+  static constexpr bool checks = !requires { Backend::was_checked; };
 
  public:
   using value_type = T;
@@ -88,7 +89,8 @@ class Tile {
                   "weft: a tile's operands must be in memory that its execution space can touch");
     const auto first = matrix_of<const operand_type>(a);
     const auto second = matrix_of<const operand_type>(b);
-    if (first.rows != launch_.rows || second.columns != launch_.columns || first.columns != second.rows) {
+    if (checks &&
+        (first.rows != launch_.rows || second.columns != launch_.columns || first.columns != second.rows)) {
       fail_tile_operands(label_of(a), first.rows, first.columns, label_of(b), second.rows, second.columns,
                          launch_.rows, launch_.columns);
     }
@@ -112,20 +114,15 @@ class Tile {
   template <ViewOfRank<2> Result, std::invocable<Index, Index, T> Value>
     requires std::is_same_v<typename Result::value_type, T> ||
              std::is_same_v<typename Result::value_type, operand_type>
-  WEFT_FORCE_INLINE void store(const Result& result, [[maybe_unused]] const Value& value) {
-    [[maybe_unused]] const auto out = along_tile(checked_result(result));
-    if (store_part()) return;
-    if constexpr (left) {
-      WEFT_DETAIL_ON_SIDE(Backend::runs_on_cpu, backend_.store(out, value))
-    } else {
-      WEFT_DETAIL_ON_SIDE(Backend::runs_on_cpu, backend_.store(out, Swapped<Value>{value}))
-    }
+  WEFT_FORCE_INLINE void store(const Result& result, const Value& value) {
+    store(checked_result(result), value);
   }
 
   /// The same with the value alpha × sum + beta × result(i, j). The result is not read if beta is 0.
   template <ViewOfRank<2> Result>
-    requires std::is_same_v<typename Result::value_type, T>
-  WEFT_FORCE_INLINE void store(const Result& result, ScalarFor<Result> alpha, ScalarFor<Result> beta) {
+    requires std::is_same_v<typename Result::value_type, T> ||
+             (std::is_same_v<typename Result::value_type, operand_type> && ShortReal<operand_type>)
+  WEFT_FORCE_INLINE void store(const Result& result, ScalarFor<Result, T> alpha, ScalarFor<Result, T> beta) {
     store(checked_result(result), T{alpha}, T{beta});
   }
 
@@ -136,7 +133,10 @@ class Tile {
     [[maybe_unused]] auto rows = a.rows_in(row_span());
     [[maybe_unused]] auto columns = b.transposed().rows_in(column_span());
     if (keeps_part()) {
-      const Interval depth = aligned_share_of(a.columns, split_k_unit, backend_.place().batch, launch_.parts);
+      const Index part = backend_.place().batch;
+      const Interval depth = has_fixed_order<T>
+                                 ? whole_segments_of(a.columns, product_segment, part, launch_.parts)
+                                 : aligned_share_of(a.columns, split_k_unit, part, launch_.parts);
       rows = rows.columns_in(depth);
       columns = columns.columns_in(depth);
     }
@@ -147,11 +147,31 @@ class Tile {
     }
   }
 
-  template <bool ResultLeft>
-  WEFT_FORCE_INLINE void store(const Matrix<T, ResultLeft>& result, T alpha, T beta) {
-    count_visit();
-    [[maybe_unused]] const Update<T> update =
-        keeps_part() ? own_part() : Update<T>{alpha, beta, along_tile(result)};
+  WEFT_FORCE_INLINE void scale_sums([[maybe_unused]] T factor) {
+    WEFT_DETAIL_ON_SIDE(Backend::runs_on_cpu, backend_.scale(factor))
+  }
+
+  template <class Result, bool ResultLeft, class Value>
+  WEFT_FORCE_INLINE void store(const Matrix<Result, ResultLeft>& result,
+                               [[maybe_unused]] const Value& value) {
+    [[maybe_unused]] const auto out = along_tile(result);
+    if (store_part()) return;
+    if constexpr (left) {
+      WEFT_DETAIL_ON_SIDE(Backend::runs_on_cpu, backend_.store(out, value))
+    } else {
+      WEFT_DETAIL_ON_SIDE(Backend::runs_on_cpu, backend_.store(out, Swapped<Value>{value}))
+    }
+  }
+
+  template <class Result, bool ResultLeft>
+  WEFT_FORCE_INLINE void store(const Matrix<Result, ResultLeft>& result, T alpha, T beta) {
+    [[maybe_unused]] Update<T, Result> update{alpha, beta, along_tile(result)};
+    if constexpr (std::is_same_v<Result, T>) {  // one call then serves for a part too
+      count_visit();
+      if (keeps_part()) update = own_part();
+    } else if (store_part()) {
+      return;
+    }
     WEFT_DETAIL_ON_SIDE(Backend::runs_on_cpu, backend_.store(update))
   }
 
@@ -173,7 +193,7 @@ class Tile {
     static_assert(on_host<Result> == on_host<Backend>,
                   "weft: a tile's result must be in memory that its execution space can touch");
     const auto out = matrix_of<typename Result::value_type>(result);
-    if (out.rows != launch_.rows || out.columns != launch_.columns)
+    if (checks && (out.rows != launch_.rows || out.columns != launch_.columns))
       fail_tile_result(label_of(result), out.rows, out.columns, launch_.rows, launch_.columns);
     return out;
   }
@@ -193,7 +213,7 @@ class Tile {
   }
 
   WEFT_FORCE_INLINE void count_visit() {
-    if (Launch::splits_k && visited_) fail_second_visit();
+    if (checks && Launch::splits_k && visited_) fail_second_visit();
     visited_ = true;
   }
 
@@ -228,6 +248,7 @@ struct FinishedTile : ElementTile<T, Space> {
 template <class Space, class Launch, class Body>
 struct TileKernel {
   static constexpr bool is_library_kernel = LibraryKernel<std::remove_cvref_t<Body>>;
+  static constexpr Index segment = wanted_segment<std::remove_cvref_t<Body>>;
 
   Body body;
   Launch launch;
@@ -259,6 +280,17 @@ struct TileKernel {
   }
 };
 
+// In the fixed order each segment is a part, so the bits are those of a sum that is not split.
+template <class Space, class T, class Operand>
+Index split_k_parts(const Tiles& tiles) {
+  if (tiles.batches > 1) return 1;
+  if constexpr (has_fixed_order<T>) {
+    return tiles.rows * tiles.columns <= largest_split_result ? ceil_div(tiles.depth, product_segment) : 1;
+  } else {
+    return Kernels<Space>::template tile_parts<T, Operand>(tiles);
+  }
+}
+
 template <class Space, class Launch, class Body>
 [[gnu::noinline]] void launch_tiles(const Space& space, std::string_view label, Tiles tiles, Launch launch,
                                     const Body& body) {
@@ -268,13 +300,13 @@ template <class Space, class Launch, class Body>
     Kernels<Space>::template tiles<T, typename Launch::operand_type>(space, label, tiles, kernel);
   };
   if constexpr (Launch::splits_k) {
-    if (const Index parts = tiles.batches == 1 ? Kernels<Space>::tile_parts(tiles) : 1; parts > 1) {
+    if (const Index parts = split_k_parts<Space, T, typename Launch::operand_type>(tiles); parts > 1) {
       tiles.batches = parts;
-      const auto compute = [&](const Matrix<T, true>& partial) {
-        kernel.launch = {launch.rows, launch.columns, parts, partial.data};
-        run();
-      };
-      return sum_in_parts<T>(space, label, launch.rows * launch.columns, parts, compute, kernel);
+      tiles.depth = ceil_div(tiles.depth, parts);
+      const PartialSums<Space, T> partial(space, launch.rows * launch.columns, parts);
+      kernel.launch = {launch.rows, launch.columns, parts, partial.data()};
+      run();
+      return partial.add(space, label, kernel);
     }
   }
   run();

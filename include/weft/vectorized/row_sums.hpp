@@ -31,12 +31,16 @@ void sum_rows(const Space& space, std::string_view label, const Job& job, const 
   using T = typename Job::value_type;
   using Finish = FinishRow<T, HostExecutionSpace<Space>, Visit>;
   if (job.a.rows == 0) return;
-  const Index parts = Kernels<Space>::row_sum_parts(job);
-  if (parts == 1) return Kernels<Space>::row_sums(space, label, job, 1, Finish{borrow(visit)});
-  const auto compute = [&](const Matrix<T, true>& partial) {
-    Kernels<Space>::row_sums(space, label, job, parts, Finish{borrow(visit), partial.data, partial.rows});
-  };
-  sum_in_parts<T>(space, label, job.a.rows, parts, compute, Finish{borrow(visit)});
+  const Index parts =
+      has_fixed_order<T> ? ceil_div(job.a.columns, row_segment<T>) : Kernels<Space>::row_sum_parts(job);
+  if (parts <= 1) return Kernels<Space>::row_sums(space, label, job, 1, Finish{borrow(visit)});
+  const PartialSums<Space, T> partial(space, job.a.rows, parts);
+  Kernels<Space>::row_sums(space, label, job, parts, Finish{borrow(visit), partial.data(), job.a.rows});
+  if constexpr (has_fixed_order<T>) {
+    sum_rows(space, label, partial.totals(), visit);
+  } else {
+    partial.add(space, label, Finish{borrow(visit)});
+  }
 }
 
 template <class Space, class AddTerm, class Visit, class A, class... X>

@@ -5,6 +5,7 @@
 
 #include "weft/backend/cuda/atomics.hpp"
 #include "weft/backend/cuda/kernel.hpp"
+#include "weft/backend/cuda/tensor_copy.hpp"
 #include "weft/base/address.hpp"
 
 namespace WEFT_NAMESPACE::detail {
@@ -12,6 +13,7 @@ namespace WEFT_NAMESPACE::detail {
 struct Gpu {
   using Runtime = GpuRuntime;
   using Atomics = CudaAtomics;
+  using TensorCopy = CudaTensorCopy;
   using Space = Cuda;
   using Memory = CudaSpace;
   using LaneMask = unsigned;

@@ -85,7 +85,7 @@ KernelNeeds kernel_needs(std::string_view label) {
   static const KernelNeeds needs = [&] {
     const CudaDeviceGuard device;
     const cudaFuncAttributes attributes = kernel_attributes<Kernel>(label);
-    return KernelNeeds{attributes.numRegs, attributes.sharedSizeBytes};
+    return KernelNeeds{attributes.numRegs, attributes.sharedSizeBytes, attributes.maxThreadsPerBlock};
   }();
   return needs;
 }
@@ -123,12 +123,16 @@ void launch_kernel(const Cuda& space, std::string_view label, const GpuGrid& gri
   const auto as_dim3 = [](const Dim3& size) { return dim3(size.x, size.y, size.z); };
   cudaLaunchConfig_t config{
       as_dim3(grid.blocks), as_dim3(grid.threads), grid.shared_bytes, space.cuda_stream(), nullptr, 0};
-  [[maybe_unused]] cudaLaunchAttribute early;
+  cudaLaunchAttribute attribute;
+  config.attrs = &attribute;
   if constexpr (Start == KernelStart::early) {
-    early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-    early.val.programmaticStreamSerializationAllowed = 1;
-    config.attrs = &early;
+    attribute.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    attribute.val.programmaticStreamSerializationAllowed = 1;
     config.numAttrs = awaits_earlier_kernels<Kernel>(label) ? 1 : 0;
+  } else if (grid.cluster_blocks > 1) {
+    attribute.id = cudaLaunchAttributeClusterDimension;
+    attribute.val.clusterDim = {grid.cluster_blocks, 1, 1};
+    config.numAttrs = 1;
   }
   check_cuda(cudaLaunchKernelExC(&config, kernel_handle<Kernel>(label), const_cast<void**>(addresses)),
              "launch the kernel", label);

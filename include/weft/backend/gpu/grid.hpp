@@ -21,12 +21,14 @@ inline constexpr Index most_threads_along_z = 64;
 struct KernelNeeds {
   int registers;             // of each thread
   std::size_t shared_bytes;  // of its shared variables, without what a launch asks for
+  int most_threads = 0;      // in a block
 };
 
 struct GpuGrid {
   Dim3 blocks;
   Dim3 threads;
   std::size_t shared_bytes = 0;
+  unsigned cluster_blocks = 1;  // neighbours along x that run together, on a GPU that has a TensorCopy
 };
 
 // A kernel may start while the one before it ends, which saves about a microsecond. It must call

@@ -25,9 +25,9 @@ struct CheckedKernels : GenericKernels {
 
   template <class T, class Operand, class Space, class Body>
   static void tiles(const Space& space, std::string_view label, const Tiles& shape, const Body& body);
-  template <class Shape>
+  template <class T, class Operand, class Shape>
   static Index tile_parts(const Shape& shape) {
-    return CpuKernels::tile_parts(shape);
+    return CpuKernels::tile_parts<T, Operand>(shape);
   }
   static constexpr bool tiles_read_any_layout = true;
 

@@ -25,6 +25,8 @@ class CheckedTile {
     tile_.add_product(a, b);
   }
 
+  void scale(T factor) { tile_.scale(factor); }
+
   template <class Visit>
   void for_each(const Visit& visit) {
     tile_.for_each([&](Index i, Index j, T sum) { visit_watched(visit, i, j, sum); });
@@ -36,7 +38,8 @@ class CheckedTile {
     for_each(Store<Result, Value>{result, value});
   }
 
-  void store(const Update<T>& update) {
+  template <class Result>
+  void store(const Update<T, Result>& update) {
     check_apart(update.out);
     for_each(update);
   }

@@ -20,4 +20,17 @@ inline constexpr bool has_32_registers = CpuKernels::gemm_blocks<Isa>.vectors > 
 template <class T>
 using CpuOperand = Matrix<const T, true>;
 
+// Whether it spans so little memory that it is in cache already.
+template <class T>
+bool is_compact(const CpuOperand<T>& m) {
+  const Index span = (m.rows - 1) * m.row_stride + (m.columns - 1) * m.column_stride;
+  return span < CpuKernels::compact_bytes / Index{sizeof(T)};
+}
+
+// A lone contiguous row is read as a row.
+template <class T, bool Left>
+bool walks_columns(const Matrix<T, Left>& a) {
+  return a.row_stride == 1 && a.rows > 1;
+}
+
 }  // namespace WEFT_NAMESPACE::detail

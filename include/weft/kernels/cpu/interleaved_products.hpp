@@ -6,6 +6,7 @@
 #pragma once
 
 #include "weft/kernels/cpu/batch_lines.hpp"
+#include "weft/kernels/cpu/small_products.hpp"
 
 namespace WEFT_NAMESPACE::detail {
 
@@ -70,10 +71,11 @@ struct LineBlock {
 
   template <class Isa>
   [[gnu::always_inline]] void scale(T alpha) {
-    if (alpha == T{1}) return;
+    if (alpha == T{1} && !strict_fp) return;
     for (BatchLine<T>& line : sums)
-      change_vectors<Isa>(line,
-                          [&](const auto& sum, int /*first*/) WEFT_DETAIL_INLINED { return sum * alpha; });
+      change_vectors<Isa>(line, [&]<class V>(const V& sum, int /*first*/) WEFT_DETAIL_INLINED {
+        return (has_fixed_order<T> ? V() + sum : sum) * alpha;
+      });
   }
 
   template <class Isa>
@@ -214,16 +216,9 @@ template <class Isa, class T>
   Isa::finish_streams();
 }
 
-template <class Space, class Job>
-void CpuKernels::interleaved_products(const Space& space, std::string_view label, const Job& job) {
-  using T = typename Job::value_type;
+template <class Space, class T>
+void multiply_in_lines(const Space& space, std::string_view label, const SmallProducts<T>& job) {
   using Line = BatchLine<T>;
-  if (job.batches.count < Line::size() / 2 ||
-      (packed_elements(job.a) + packed_elements(job.b.transposed().template with_layout<true>())) *
-              reals_in<T> >
-          CpuKernels::most_packed_lines) {
-    return GenericKernels::interleaved_products(space, label, job);
-  }
   const auto multiply =
       for_instruction_set<Real<T>, void(const SmallProducts<T>&, const PackedLines<T>&, Interval)>(
           []<class Isa>(Isa) {
@@ -240,6 +235,19 @@ void CpuKernels::interleaved_products(const Space& space, std::string_view label
     if (share.size() > 0)
       multiply(own, PackedLines<T>(own), {share.begin * unit - early, share.end * unit - early});
   });
+}
+
+template <class Space, class Job>
+void CpuKernels::interleaved_products(const Space& space, std::string_view label, const Job& job) {
+  using T = typename Job::value_type;
+  if (job.batches.count < BatchLine<T>::size() / 2 || !job.has_one_segment() ||
+      (packed_elements(job.a) + packed_elements(job.transposed().a)) * reals_in<T> > most_packed_lines) {
+    GenericKernels::interleaved_products(space, label, job);
+  } else if constexpr (strict_fp && is_complex<T>) {  // lines do not keep a complex sum's four chains
+    small_products(space, label, job);
+  } else {
+    multiply_in_lines(space, label, job);
+  }
 }
 
 }  // namespace WEFT_NAMESPACE::detail

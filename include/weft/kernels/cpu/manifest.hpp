@@ -11,7 +11,7 @@ namespace WEFT_NAMESPACE::detail {
 struct GemmBlocks {
   int vectors;  // the register tile is this many vectors tall
   int columns;
-  Index depth;    // real numbers summed in registers before they join the accumulator; it decides the bits
+  Index depth;    // terms summed in registers at a time; unless the order is fixed, it decides the bits
   Index a_bytes;  // a packed block of A, which stays in the level-2 cache
 };
 
@@ -57,7 +57,7 @@ struct CpuKernels : GenericKernels {
   template <class T, class Operand, class Space, class Body>
   [[gnu::always_inline]] static bool one_tile(const Space& space, std::string_view label, const Tiles& shape,
                                               const Body& body);
-  template <class Shape>
+  template <class T, class Operand, class Shape>
   static Index tile_parts(const Shape& shape);
   static constexpr bool tiles_read_any_layout = true;
   template <class Isa>
@@ -69,8 +69,9 @@ struct CpuKernels : GenericKernels {
   // The largest tile of one thread, and of all together, for 8-byte elements. They bound the workspace.
   static constexpr Index solo_tile_edge = 1024;
   static constexpr Index shared_tile_edge = 2048;
-  // Up to this edge and depth, a real product along the contiguous dimension packs nothing.
+  // Up to about this edge and depth, a real product need not be packed. Nor need one with a side this thin.
   static constexpr Index in_place_edge = 96;
+  static constexpr Index thin_edge = 16;
   // An operand that spans at most this many bytes is not packed: it is in cache already.
   static constexpr Index compact_bytes = 160 << 10;
   // Nor is a B whose columns are contiguous, unless more blocks of A than this pass over it. Packing only
@@ -118,10 +119,10 @@ struct CpuKernels : GenericKernels {
   // A product's panels are about this wide on average, unless that makes more than `most_parts`.
   static constexpr Index triangle_panel_columns = 48;
   // One thread solves this many rows. A product between two such solves is worth sharing.
-  static constexpr Index longest_vector_solve = 256;
+  static constexpr Index longest_vector_solve = strict_fp ? largest_index : 256;
 
   // The rest of the BLAS.
-  static constexpr Index syrk_diagonal_block = 96;
+  static constexpr Index syrk_diagonal_block = strict_fp ? FixedBlocks::syrk_diagonal : 96;
   static constexpr Index mirrored_block_rows = 64;
   static constexpr Index panel_bytes = Index{16} << 20;
 

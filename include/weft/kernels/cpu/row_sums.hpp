@@ -2,16 +2,9 @@
 // of rows is streamed in memory order.
 #pragma once
 
-#include "weft/kernels/cpu/common.hpp"
-#include "weft/kernels/generic/row_sums.hpp"
+#include "weft/kernels/cpu/ordered_row_sums.hpp"
 
 namespace WEFT_NAMESPACE::detail {
-
-// A lone contiguous row is read as a row.
-template <class T, bool Left>
-bool walks_columns(const Matrix<T, Left>& a) {
-  return a.row_stride == 1 && a.rows > 1;
-}
 
 // Adds Count columns of a strip, which are contiguous, to its sums.
 template <class Isa, int Count, class Job, class T>
@@ -148,10 +141,14 @@ void CpuKernels::row_sums(const Space& space, std::string_view label, const Job&
                           const Visit& visit) {
   using T = typename Job::value_type;
   const auto& a = job.a;
-  const auto sum =
-      for_instruction_set<Real<T>, void(const Job&, const T*, Interval, Interval, T*)>([]<class Isa>(Isa) {
-        return &Isa::template run<sum_strip<Isa, Job>, const Job&, const T*, Interval, Interval, T*>;
-      });
+  const auto sum = for_instruction_set<Real<T>, void(const Job&, const T*, Interval, Interval,
+                                                     T*)>([]<class Isa>(Isa) {
+    if constexpr (has_fixed_order<T>) {
+      return &Isa::template run<sum_strip_in_order<Isa, Job>, const Job&, const T*, Interval, Interval, T*>;
+    } else {
+      return &Isa::template run<sum_strip<Isa, Job>, const Job&, const T*, Interval, Interval, T*>;
+    }
+  });
   const bool gathers = Job::has_x && !walks_columns(a) && a.column_stride == 1 && job.x.row_stride != 1;
   const Workspace<HostSpace> gathered(gathers ? static_cast<std::size_t>(a.columns) * sizeof(T) : 0);
   for (Index p = 0; gathers && p < a.columns; ++p) gathered.as<T>()[p] = job.x_at(p);
@@ -160,22 +157,30 @@ void CpuKernels::row_sums(const Space& space, std::string_view label, const Job&
   // Strips of columns start at whole vectors, so the same rows are left to single lanes at any thread count.
   const Index unit = walks_columns(a) ? 64 : 8;
   const bool parallel = a.rows * a.columns * reals_in<T> >= least_parallel_pass;
-  const Index wanted = parallel ? ceil_div(space.concurrency(), parts) : 1;
-  const Index strips =
-      min(round_up(ceil_div(a.rows, strip_bytes / sizeof(T)), wanted), ceil_div(a.rows, unit));
+  // In the fixed order there may be any number of parts, and each thread should get as many tasks.
+  const Index threads = parallel ? space.concurrency() : 1;
+  const Index wanted = has_fixed_order<T> && parts < 8 * threads ? threads * (Job::is_triangle ? 2 : 1)
+                                                                 : ceil_div(threads, parts);
+  constexpr Index bytes = has_fixed_order<T> ? ordered_strip_bytes : strip_bytes;
+  const Index strips = min(round_up(ceil_div(a.rows, bytes / sizeof(T)), wanted), ceil_div(a.rows, unit));
   using Body = RowSumsAndVisit<Job, Visit>;
-  run_workers(space, label, parallel && strips * parts > 1, Body{borrow(job), borrow(visit)},
-              [=](const Body& own, int rank, int count) {
-                const Workspace<HostSpace> workspace(strip_bytes);
-                T* const sums = workspace.as<T>();
-                const Interval tasks = share_of(strips * parts, rank, count);
-                for (Index task = tasks.begin; task < tasks.end; ++task) {
-                  const Index part = task / strips;
-                  const Interval rows = aligned_share_of(own.job.a.rows, unit, task % strips, strips);
-                  sum(own.job, x, rows, aligned_share_of(own.job.a.columns, split_k_unit, part, parts), sums);
-                  for (Index i = 0; i < rows.size(); ++i) own.visit(rows.begin + i, part, sums[i]);
-                }
-              });
+  run_workers(
+      space, label, parallel && strips * parts > 1, Body{borrow(job), borrow(visit)},
+      [=](const Body& own, int rank, int count) {
+        const Workspace<HostSpace> workspace(
+            has_fixed_order<T> ? (row_accumulators<T> + 1) * (bytes + cache_line_bytes) : bytes);
+        T* const sums = workspace.as<T>();
+        const Interval tasks = share_of(strips * parts, rank, count);
+        for (Index task = tasks.begin; task < tasks.end; ++task) {
+          // To even out a triangle's work, a thread's strips come from its two ends in turn.
+          const Index part = Job::is_triangle ? task % parts : task / strips;
+          const Index turn = Job::is_triangle ? task / parts : task % strips;
+          const Index strip = !Job::is_triangle ? turn : turn % 2 == 0 ? turn / 2 : strips - 1 - turn / 2;
+          const Interval rows = aligned_share_of(own.job.a.rows, unit, strip, strips);
+          sum(own.job, x, rows, part_of_row<T>(own.job.a.columns, part, parts), sums);
+          for (Index i = 0; i < rows.size(); ++i) own.visit(rows.begin + i, part, sums[i]);
+        }
+      });
 }
 
 // Enough for many threads, if each still reads long stretches of memory.

@@ -11,7 +11,7 @@ namespace WEFT_NAMESPACE::detail {
 // none waits for the last step, where a visitor may throw. So any number of threads gets through.
 template <class Space, class Product>
 void multiply_with_shared_panels(const Space& space, std::string_view label, const Product& product) {
-  using R = typename Product::R;
+  using T = typename Product::value_type;
   const Index blocks = product.row_blocks();
   const Index parts = Index{2} * space.concurrency();
   const Workspace<HostSpace> panels(2 * product.panel_bytes());
@@ -28,7 +28,7 @@ void multiply_with_shared_panels(const Space& space, std::string_view label, con
       const Index step = job / (parts + blocks);
       const Index part = job % (parts + blocks);
       const Index side = step % 2;
-      R* const panel = panels.as<R>() + side * static_cast<Index>(own.panel_bytes() / sizeof(R));
+      T* const panel = panels.as<T>() + side * static_cast<Index>(own.panel_bytes() / sizeof(T));
       if (part < parts) {
         multiplied[side].wait_for(step / 2 * blocks);
         own.stage(step, panel, part, parts);
@@ -37,7 +37,7 @@ void multiply_with_shared_panels(const Space& space, std::string_view label, con
         const Index block = part - parts;
         staged[side].wait_for((step / 2 + 1) * parts);
         steps_of_block[block].wait_for(step);
-        own.multiply(step, panel, block, packed.as<R>());
+        own.multiply(step, panel, block, packed.as<T>());
         steps_of_block[block].add_one();
         multiplied[side].add_one();
       }

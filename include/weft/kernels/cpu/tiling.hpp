@@ -17,12 +17,12 @@ struct CpuTiling {
   Index across = 1;
   Index threads = 1;
   bool shared = false;    // all threads work on one tile at a time
-  bool in_place = false;  // the products are small enough to pack nothing
+  bool unpacked = false;  // the products are small or thin enough to pack nothing
 
   TilePlace place(const RegisterShape& registers, const Tiles& shape, Index t) const {
     if (down * across == 1) return {{0, shape.rows}, {0, shape.columns}, t};
     return {aligned_share_of(shape.rows, registers.lanes, t % down, down),
-            aligned_share_of(shape.columns, in_place ? 4 : registers.columns, t / down % across, across),
+            aligned_share_of(shape.columns, unpacked ? 4 : registers.columns, t / down % across, across),
             t / (down * across)};
   }
 };
@@ -31,6 +31,24 @@ template <class T>
 bool is_small_product(const Tiles& shape) {
   return std::is_floating_point_v<T> && shape.batches == 1 &&
          max(max(shape.rows, shape.columns), shape.depth) <= CpuKernels::in_place_edge;
+}
+
+template <class T>
+bool may_skip_packing(const Tiles& shape) {
+  constexpr Index most = 3 * CpuKernels::in_place_edge * CpuKernels::in_place_edge;
+  return std::is_floating_point_v<T> && (min(shape.rows, shape.columns) <= CpuKernels::thin_edge ||
+                                         (shape.rows * shape.columns <= most && shape.depth <= most &&
+                                          (shape.rows + shape.columns) * shape.depth <= most));
+}
+
+// A thin product is bound by reading its operands.
+template <class T>
+bool is_worth_sharing(const Tiles& shape) {
+  const auto results = static_cast<double>(shape.rows * shape.columns * shape.batches);
+  const auto lines = static_cast<double>(shape.rows + shape.columns) * static_cast<double>(shape.batches);
+  const auto depth = static_cast<double>(shape.depth);
+  return results * (depth + 6) * reals_in<T> * reals_in<T> >= CpuKernels::least_parallel_product ||
+         lines * depth * sizeof(T) >= 8 * CpuKernels::least_parallel_pass;
 }
 
 // A tile for each thread. Each is at least 256 bytes tall, so it has whole vectors if the result does.
@@ -45,11 +63,9 @@ CpuTiling choose_small_tiling(const Tiles& shape, Index threads) {
 // each thread has tiles of its own, as square as can be.
 template <class T>
 CpuTiling choose_tiling(const RegisterShape& registers, const Tiles& shape, Index threads) {
+  if (!is_worth_sharing<T>(shape)) threads = 1;
   if (is_small_product<T>(shape)) return choose_small_tiling<T>(shape, threads);
-  const double work = static_cast<double>(shape.rows * shape.columns * shape.batches) *
-                      static_cast<double>(shape.depth + 8) * reals_in<T> * reals_in<T>;
-  CpuTiling tiling;
-  tiling.threads = work < CpuKernels::least_parallel_product ? 1 : threads;
+  CpuTiling tiling{.threads = threads, .unpacked = may_skip_packing<T>(shape)};
   tiling.shared = tiling.threads > 1 && shape.batches < threads && shape.columns >= 512 &&
                   shape.depth >= 128 && shape.rows >= max(512, 2 * registers.rows * threads);
   const Index edge =
@@ -71,9 +87,11 @@ CpuTiling choose_tiling(const RegisterShape& registers, const Tiles& shape, Inde
   return tiling;
 }
 
-template <class Shape>
+template <class T, class Operand, class Shape>
 Index CpuKernels::tile_parts(const Shape& shape) {
-  if (shape.depth < 4 * least_part_depth || shape.rows * shape.columns > small_result) return 1;
+  if (shape.depth < 4 * least_part_depth || shape.rows * shape.columns > small_result ||
+      !is_worth_sharing<T>(shape))
+    return 1;
   return min(ceil_power_of_two(shape.depth / (2 * least_part_depth)), most_parts);
 }
 

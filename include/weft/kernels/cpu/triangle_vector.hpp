@@ -2,7 +2,7 @@
 // once, and each element serves both its own place and its mirror image.
 #pragma once
 
-#include "weft/kernels/cpu/common.hpp"
+#include "weft/kernels/cpu/ordered_solve.hpp"
 #include "weft/kernels/generic/triangle_vector.hpp"
 
 namespace WEFT_NAMESPACE::detail {
@@ -205,9 +205,8 @@ void substitute_in(const Job& job, T* x) {
       []<class Isa>(Isa) { return &Isa::template run<substitute<Isa, Job>, const Job&, T*>; })(job, x);
 }
 
-template <class Space, class Job>
-void CpuKernels::vector_solve(const Space& /*space*/, std::string_view /*label*/, const Job& job) {
-  using T = typename Job::value_type;
+template <class T>
+void solve_in_groups(const Triangles<T>& job) {
   using enum TriangleUse;
   const Index n = job.a.rows;
   const bool gathers = job.b.row_stride != 1;
@@ -221,6 +220,16 @@ void CpuKernels::vector_solve(const Space& /*space*/, std::string_view /*label*/
     substitute_in(TriangleAndVector<T, transposed>{a, {}, !job.lower, job.unit, false}, x);
   }
   for (Index i = 0; gathers && i < n; ++i) job.b(i, 0) = x[i];
+}
+
+template <class Space, class Job>
+void CpuKernels::vector_solve([[maybe_unused]] const Space& space, [[maybe_unused]] std::string_view label,
+                              const Job& job) {
+  if constexpr (strict_fp) {
+    solve_in_order(space, label, job);
+  } else {
+    solve_in_groups(job);
+  }
 }
 
 }  // namespace WEFT_NAMESPACE::detail

@@ -4,7 +4,7 @@
 // ones, and an element of a the block [re, -im; im, re].
 #pragma once
 
-#include "weft/kernels/cpu/tiles.hpp"
+#include "weft/kernels/cpu/micro_kernel.hpp"
 #include "weft/kernels/generic/triangles.hpp"
 
 namespace WEFT_NAMESPACE::detail {
@@ -69,8 +69,9 @@ template <Index Width, bool Solves, class T, class R = Real<T>>
     for (Index j = 0; j < Width; ++j) others[part][j] = sums[(row - first + part) * Width + j];
     for (Index p = first; p < row; ++p) {
       const R factor = a.rows[(row + part) * a.pitch + p];
-      for (Index j = 0; j < Width; ++j) others[part][j] += factor * transposed[p * Width + j];
+      for (Index j = 0; j < Width; ++j) add_product_to(others[part][j], factor, transposed[p * Width + j]);
     }
+    for (Index j = 0; strict_fp && j < Width; ++j) others[part][j] = total_of(others[part][j]);
   }
   R* const own = transposed + row * Width;
   for (Index e = 0; Solves && e < reals * Width; ++e) own[e] -= others[e / Width][e % Width];
@@ -107,13 +108,13 @@ template <class Isa, bool Solves, class T>
                              });
 
   constexpr Index group_rows = CpuKernels::gemm_blocks<Isa>.columns;
-  const auto multiply = micro_kernels<T>().multiply[CpuKernels::gemm_blocks<Isa>.vectors - 1];
+  const auto multiply = micro_kernels<R>().multiply[CpuKernels::gemm_blocks<Isa>.vectors - 1];
   alignas(cache_line_bytes) R sums[std::size_t{group_rows * width}];
   const Index groups = ceil_div(rows, group_rows);
   for (Index g = 0; g < groups; ++g) {
     const Index first = (Solves ? g : groups - 1 - g) * group_rows;
     const Index count = min(group_rows, rows - first);
-    multiply({first, transposed, width, a.rows + first * a.pitch, 1, a.pitch, count, nullptr, sums,
+    multiply({first, transposed, width, a.rows + first * a.pitch, 1, a.pitch, count, sums,
               address_of(transposed)});
     for (Index k = 0; k < count; k += reals)
       finish_triangle_row<width, Solves>(a, job.unit, first, first + (Solves ? k : count - reals - k), sums,
@@ -131,8 +132,8 @@ template <class Isa, bool Solves, class T>
 
 template <class T>
 constexpr Index CpuKernels::triangle_size(Index columns) {
-  return columns < least_triangle_columns ? GenericKernels::triangle_size<T>(columns)
-                                          : triangle_rows / reals_in<T>;
+  return strict_fp || columns < least_triangle_columns ? GenericKernels::triangle_size<T>(columns)
+                                                       : triangle_rows / reals_in<T>;
 }
 
 template <bool Solves, class Space, class Job>
@@ -146,7 +147,7 @@ void CpuKernels::triangles(const Space& space, std::string_view label, const Job
                                   const PackedTriangle<T>&, R*>;
       });
   const Index size = triangle_size<T>(job.b.columns);
-  const Index width = micro_kernels<T>().rows * reals_in<T>;
+  const Index width = micro_kernels<R>().rows;
   const Index slivers = ceil_div(job.b.columns, width);
   const Index count = slivers * ceil_div(job.a.rows, size);
   const bool parallel =

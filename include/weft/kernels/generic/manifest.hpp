@@ -6,6 +6,7 @@
 #pragma once
 
 #include "weft/base/spaces.hpp"
+#include "weft/kernels/order.hpp"
 
 namespace WEFT_NAMESPACE::detail {
 
@@ -44,7 +45,10 @@ struct GenericKernels {
   // depth.
   template <class T, class Operand, class Space, class Body>
   static void tiles(const Space& space, std::string_view label, const Tiles& shape, const Body& body);
-  static Index tile_parts(const Tiles& /*shape*/) { return 1; }
+  template <class T, class Operand>
+  static Index tile_parts(const Tiles& /*shape*/) {
+    return 1;
+  }
   // Runs a small result as one tile on the calling thread, if that suits the machine, and says whether it
   // did.
   template <class T, class Operand, class Space, class Body>
@@ -53,6 +57,8 @@ struct GenericKernels {
     return false;
   }
   static constexpr bool tiles_read_any_layout = false;  // or are compiled for each
+  // Whether three products of halves may beat one of floats. If so, gains_by_splitting(shape) says when.
+  static constexpr bool splits_floats = false;
 
   // Batches of small products: whose own elements lie together, and whose batch index is the contiguous one.
   template <class Space, class Job>
@@ -73,7 +79,7 @@ struct GenericKernels {
   static void triangles(const Space& space, std::string_view label, const Job& job);
   template <class T>
   static constexpr Index triangle_size(Index /*columns*/) {
-    return 32;
+    return strict_fp ? FixedBlocks::triangle<T> : 32;
   }
 
   // Multiplies one vector with a stored triangle, and may write the result over it. Solves one in place, with
@@ -83,10 +89,10 @@ struct GenericKernels {
                                const Output& update);
   template <class Space, class Job>
   static void vector_solve(const Space& space, std::string_view label, const Job& job);
-  static constexpr Index longest_vector_solve = 32;
+  static constexpr Index longest_vector_solve = strict_fp ? largest_index : 32;
 
   // The rest of the BLAS.
-  static constexpr Index syrk_diagonal_block = 256;
+  static constexpr Index syrk_diagonal_block = strict_fp ? FixedBlocks::syrk_diagonal : 256;
   static constexpr Index mirrored_block_rows = 16;        // of a loop that reads half its elements transposed
   static constexpr Index panel_bytes = Index{128} << 20;  // what symm, syr2k and trmm copy at a time
 

@@ -15,6 +15,7 @@ struct RowSums {
   static constexpr bool left = Left;
   static constexpr bool has_x = HasX;
   static constexpr bool is_library_kernel = LibraryKernel<AddTerm>;
+  static constexpr bool is_triangle = false;
 
   AddTerm add_term;
   Matrix<const T, Left> a;
@@ -24,6 +25,10 @@ struct RowSums {
     if constexpr (HasX) return x(p, 0);
     return {};
   }
+
+  // Those of some columns that have a term in row i, and those of some rows that have one in column p.
+  WEFT_FORCE_INLINE static Interval columns_of(Index /*i*/, Interval columns) { return columns; }
+  WEFT_FORCE_INLINE static Interval rows_of(Index /*p*/, Interval rows) { return rows; }
 
   // `of_a` is as it is stored.
   template <class V>
@@ -36,6 +41,31 @@ struct RowSums {
   }
 };
 
+// The same over the terms on one side of the diagonal. Only the kernels of the fixed order take it.
+template <class T, bool Left, class AddTerm>
+struct TriangleRowSums : RowSums<T, Left, true, AddTerm> {
+  static constexpr bool is_triangle = true;
+
+  bool lower;
+
+  WEFT_FORCE_INLINE Interval columns_of(Index i, Interval columns) const {
+    return side_of(i, lower, columns);
+  }
+  WEFT_FORCE_INLINE Interval rows_of(Index p, Interval rows) const { return side_of(p, !lower, rows); }
+
+  WEFT_FORCE_INLINE static Interval side_of(Index diagonal, bool before, Interval all) {
+    const Index cut = min(max(before ? diagonal : diagonal + 1, all.begin), all.end);
+    return before ? Interval{all.begin, cut} : Interval{cut, all.end};
+  }
+};
+
+// The columns of one part of a row.
+template <class T>
+WEFT_FORCE_INLINE Interval part_of_row(Index columns, Index part, Index parts) {
+  return has_fixed_order<T> ? whole_segments_of(columns, row_segment<T>, part, parts)
+                            : aligned_share_of(columns, split_k_unit, part, parts);
+}
+
 template <class Job, class Visit>
 struct RowSumKernel {
   Job job;
@@ -43,11 +73,14 @@ struct RowSumKernel {
   Visit visit;
 
   WEFT_FUNCTION void operator()(Index i, Index part) const {
-    using V = Simd<typename Job::value_type, 1>;
-    const Interval depth = aligned_share_of(job.a.columns, split_k_unit, part, parts);
-    V sum;
-    for (Index p = depth.begin; p < depth.end; ++p) job.add(sum, V(job.a(i, p)), V(job.x_at(p)));
-    visit(i, part, sum[0]);
+    using T = typename Job::value_type;
+    using V = Simd<T, 1>;
+    constexpr int count = has_fixed_order<T> ? row_accumulators<T> : 1;
+    const Interval depth = job.columns_of(i, part_of_row<T>(job.a.columns, part, parts));
+    V sums[std::size_t{count}];
+    for (Index p = depth.begin; p < depth.end; ++p) job.add(sums[p % count], V(job.a(i, p)), V(job.x_at(p)));
+    fold_halves<count>(sums);
+    visit(i, part, sums[0][0]);
   }
 };
 

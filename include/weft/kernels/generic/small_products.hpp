@@ -22,12 +22,25 @@ WEFT_FORCE_INLINE void multiply_in_registers(const Array<I, 2>& first, const Arr
   WEFT_UNROLL
   for (int c = 0; c < Columns; ++c)
     column[c] = first[1] + c * apart[1] < end[1] ? first[1] + c * apart[1] : first[1];
+  const auto sum_terms = [&](I begin, I last) WEFT_DETAIL_INLINED {
+    RegisterTile<Chain<T>, Rows, Columns> chains;
+    WEFT_UNROLL_BY(2)
+    for (I p = begin; p < last; ++p) {
+      chains.template add_outer_product<Held::columns>(
+          [&](int r) WEFT_DETAIL_INLINED { return a(row[r], p); },
+          [&](int c) WEFT_DETAIL_INLINED { return b(p, column[c]); });
+    }
+    return chains;
+  };
   RegisterTile<T, Rows, Columns> tile;
-  WEFT_UNROLL_BY(2)
-  for (I p = 0; p < depth; ++p) {
-    tile.template add_outer_product<Held::columns>([&](int r) WEFT_DETAIL_INLINED { return a(row[r], p); },
-                                                   [&](int c)
-                                                       WEFT_DETAIL_INLINED { return b(p, column[c]); });
+  if constexpr (has_fixed_order<T>) {
+    for (Index p = 0; p < depth; p += product_segment) {
+      sum_terms(static_cast<I>(p), static_cast<I>(min(p + product_segment, depth)))
+          .for_each([&](int r, int c, const Chain<T>& chain)
+                        WEFT_DETAIL_INLINED { tile.sums[c][r] += static_cast<T>(chain); });
+    }
+  } else {
+    tile = sum_terms(0, depth);
   }
   WEFT_UNROLL
   for (int e = 0; e < Rows * Columns; ++e) {
@@ -59,17 +72,24 @@ struct SmallProducts {
     return {alpha, a, b.columns_in(part), beta, out.columns_in(part), batches};
   }
 
-  WEFT_FORCE_INLINE T updated(T sum, const T* old) const {
+  WEFT_FORCE_INLINE T updated(T chain, const T* old) const {
+    const T sum = total_of(chain);
     return static_cast<T>(beta == T{0} ? alpha * sum : alpha * sum + beta * *old);
   }
 
   WEFT_FORCE_INLINE void finish(Index i, Index j, T sum) const { out(i, j) = updated(sum, &out(i, j)); }
 
-  // The same products, transposed if that makes the results lean left.
-  WEFT_FORCE_INLINE SmallProducts along_result() const {
-    if (out.leans_left()) return *this;
+  WEFT_FORCE_INLINE SmallProducts transposed() const {
     return {alpha, b.transposed().template with_layout<true>(),   a.transposed().template with_layout<true>(),
             beta,  out.transposed().template with_layout<true>(), batches.transposed()};
+  }
+
+  // The same products, transposed if that makes the results lean left.
+  WEFT_FORCE_INLINE SmallProducts along_result() const { return out.leans_left() ? *this : transposed(); }
+
+  // Whether a kernel may keep each sum in one chain.
+  WEFT_FORCE_INLINE bool has_one_segment() const {
+    return !has_fixed_order<T> || a.columns <= product_segment;
   }
 
   double work() const {

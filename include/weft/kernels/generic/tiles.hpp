@@ -21,9 +21,15 @@ struct ElementTile {
   // Adds a × bᵀ, which have the tile's own rows and columns.
   template <class A, class B>
   WEFT_FORCE_INLINE void add_product(const A& a, const B& b) {
-    for (Index p = 0; p < a.columns; ++p)
-      add_product_to(sum, static_cast<T>(a.value(0, p)), static_cast<T>(b.value(0, p)));
+    for (Index first = 0; first < a.columns; first += product_segment) {
+      Chain<T> chain{};
+      for (Index p = first; p < min(first + product_segment, a.columns); ++p)
+        add_product_to(chain, static_cast<T>(a.value(0, p)), static_cast<T>(b.value(0, p)));
+      sum = static_cast<T>(sum + static_cast<T>(chain));
+    }
   }
+
+  WEFT_FORCE_INLINE void scale(T factor) { sum *= factor; }
 
   // Calls visit(i, j, sum) for each element, and clears the sums. So do the other two.
   template <class Visit>
@@ -37,7 +43,10 @@ struct ElementTile {
     for_each([&](Index i, Index j, T total) { result(i, j) = static_cast<Result>(value(i, j, total)); });
   }
 
-  WEFT_FORCE_INLINE void store(const Update<T>& update) { for_each(update); }
+  template <class Result>
+  WEFT_FORCE_INLINE void store(const Update<T, Result>& update) {
+    for_each(update);
+  }
 };
 
 template <class T, class Space, class Body>

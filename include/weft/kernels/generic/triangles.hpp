@@ -18,6 +18,13 @@ struct Triangles {
   bool lower;
   bool unit;
 
+  // The unknown of row i, from its right-hand side and the chain of its other terms.
+  WEFT_FORCE_INLINE T solved(Index i, const T& given, const T& chain) const {
+    const T rest = alpha * given - total_of(chain);
+    if (unit) return rest;
+    return strict_fp ? T{1} / a.value(i, i) * rest : rest / a.value(i, i);
+  }
+
   // One block, as a lower triangle. An upper one is walked backwards, with negative strides.
   WEFT_FORCE_INLINE Triangles block(Index rank, Index size) const {
     const Interval rows{rank * size, min((rank + 1) * size, a.rows)};
@@ -43,12 +50,13 @@ struct TriangleColumn {
     for (Index k = 0; k < job.a.rows; ++k) {
       const Index i = Solves ? k : job.a.rows - 1 - k;
       T sum{};
-      for (Index p = 0; p < i; ++p) sum += job.a.value(i, p) * job.b(p, j);
+      for (Index p = 0; p < i; ++p)
+        add_triangle_term(sum, job.a.value(i, p), Solves ? job.b(p, j) : job.alpha * job.b(p, j));
       if constexpr (Solves) {
-        const T rest = job.alpha * job.b(i, j) - sum;
-        job.b(i, j) = job.unit ? rest : rest / job.a.value(i, i);
+        job.b(i, j) = job.solved(i, job.b(i, j), sum);
       } else {
-        job.b(i, j) = job.alpha * (sum + (job.unit ? job.b(i, j) : job.a.value(i, i) * job.b(i, j)));
+        const T own = job.alpha * job.b(i, j);
+        job.b(i, j) = (job.unit ? own : job.a.value(i, i) * own) + total_of(sum);
       }
     }
   }

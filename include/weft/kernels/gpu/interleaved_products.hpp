@@ -141,7 +141,7 @@ struct StagedProducts {
       T values[rows];
       WEFT_UNROLL
       for (int r = 0; r < rows; ++r) {
-        values[r] = all.alpha * sums[c][r];
+        values[r] = all.alpha * total_of(sums[c][r]);
         if (all.beta != T{0} && r < rows_left) values[r] += all.beta * out[r * all.out.row_stride];
       }
       WEFT_UNROLL
@@ -185,9 +185,14 @@ bool launch_staged_products(const Gpu::Space& space, std::string_view label, con
 
 template <class Space, class Job>
 void GpuKernels::interleaved_products(const Space& space, std::string_view label, const Job& job) {
-  const bool staged = min(job.a.rows, job.b.columns) >= least_staged_edge &&
-                      launch_staged_products<interleaved_shape<typename Job::value_type>>(space, label, job);
-  if (!staged) GenericKernels::interleaved_products(space, label, job);
+  using T = typename Job::value_type;
+  if constexpr (!(strict_fp && is_complex<T>)) {  // a thread has no registers for four chains
+    if (min(job.a.rows, job.b.columns) >= least_staged_edge && job.has_one_segment() &&
+        launch_staged_products<interleaved_shape<T>>(space, label, job)) {
+      return;
+    }
+  }
+  GenericKernels::interleaved_products(space, label, job);
 }
 
 }  // namespace WEFT_NAMESPACE::detail

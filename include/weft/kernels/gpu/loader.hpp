@@ -1,6 +1,7 @@
 // Copies blocks of one operand from global to shared memory, without waiting for them.
 #pragma once
 
+#include "weft/base/half.hpp"
 #include "weft/kernels/gpu/wide_access.hpp"
 
 namespace WEFT_NAMESPACE::detail {
@@ -11,7 +12,9 @@ WEFT_DEVICE void start_copy(T* to, Address from, bool present) {
   if constexpr (Gpu::copies_async<sizeof(Unit)>) {
     Gpu::start_copy<sizeof(Unit)>(to, from, present);
   } else {
-    WideAccess<false>::store(to, present ? WideAccess<>::load<Unit>(pointer_to<T>(from)) : Unit());
+    using Lane = typename Unit::value_type;
+    WideAccess<false>::store(reinterpret_cast<Lane*>(to),
+                             present ? WideAccess<>::load<Unit>(pointer_to<Lane>(from)) : Unit());
   }
 }
 
@@ -23,39 +26,41 @@ WEFT_DEVICE void wait_for_copies() {
 }
 
 // A block of Outer × Depth in shared memory. It keeps the operand's contiguous dimension: along the outer
-// index if Left.
-template <class T, int Outer, int Depth, bool Left>
+// index if Left. InQuads says that a lane reads four neighbouring rows.
+template <class T, int Outer, int Depth, bool Left, bool InQuads>
 struct SharedBlock {
+  static constexpr bool left = Left;
+  static constexpr int depth = Depth;
   static constexpr int along = Left ? Outer : Depth;
   static constexpr int across = Left ? Depth : Outer;
-  // The padding puts the lanes of an atom's load in different banks, and keeps lines aligned.
-  static constexpr int pitch = along + (Left ? 32 / int{sizeof(T)} : max(4, 16 / sizeof(T)));
-  static constexpr int size = pitch * across;
 
-  static WEFT_DEVICE int at(int outer, int depth) {
-    return Left ? depth * pitch + outer : outer * pitch + depth;
+  // The padding puts the lanes of an atom's load in different banks, and keeps lines aligned.
+  WEFT_FUNCTION static constexpr int start_of(int line) {
+    constexpr int unit = 16 / sizeof(T);
+    if (InQuads) return line * along + (Left ? 0 : (line >> 2) * unit);
+    return line * (along + (sizeof(T) == 2 ? unit : Left ? 2 * unit : unit < 4 ? 4 : unit));
   }
+  static constexpr int size = start_of(across);
+
+  static WEFT_DEVICE int at(int outer, int p) { return Left ? start_of(p) + outer : start_of(outer) + p; }
 };
 
 // Whether an operand can be copied 16 bytes at a time.
 template <class T, bool Left>
 WEFT_DEVICE bool allows_wide_copies(const Matrix<const T, Left>& operand) {
-  const auto lines =
-      Left ? operand.template with_layout<true>() : operand.transposed().template with_layout<true>();
+  const auto lines = by_lines(operand);
   return has_wide_columns(lines) && lines.column_stride % wide_lanes<T> == 0;  // even of absent lines
 }
 
-// Walks along the depth of an operand of at most Outer rows, Width neighbours at a time. What lies beyond its
-// edges reads as zero. It has no branch, so its instructions can sit between the atoms.
-template <class T, int Outer, int Depth, int Threads, bool Left, int Width>
+// Walks along the depth of an operand that has at most the block's rows, Width neighbours at a time. What
+// lies beyond its edges reads as zero. It has no branch, so its instructions can sit between the atoms.
+template <class T, class Block, int Threads, int Width, bool Left = Block::left>
 class Loader {
  public:
-  using Block = SharedBlock<T, Outer, Depth, Left>;
-
   WEFT_DEVICE explicit Loader(const Matrix<const T, Left>& operand)
       : next_(Left ? operand.address(along(), line()) : operand.address(line(), along())),
         pass_stride_(lines * (Left ? operand.column_stride : operand.row_stride)),
-        block_stride_(Depth * operand.column_stride),
+        block_stride_(Block::depth * operand.column_stride),
         rows_left_(static_cast<int>(operand.rows) - (Left ? along() : line())) {}
 
   // Starts one of `parts` shares of the copy of a block, of which `depth` lies inside the operand.
@@ -65,7 +70,7 @@ class Loader {
     for (int pass = 0; pass < passes; ++pass) {
       if (pass * parts / passes != part) continue;
       if (Block::across % lines == 0 || line() + pass * lines < Block::across) {
-        start_copy<Unit>(block + (line() + pass * lines) * Block::pitch + along(), next_,
+        start_copy<Unit>(block + Block::start_of(line() + pass * lines) + along(), next_,
                          pass * lines < lines_left);
       }
       next_ +=
@@ -74,7 +79,7 @@ class Loader {
   }
 
  private:
-  using Unit = Simd<T, Width>;
+  using Unit = Simd<std::conditional_t<ShortReal<T>, std::uint16_t, T>, Width>;
   static constexpr int threads_along = Block::along / Width;
   static constexpr int lines = Threads / threads_along;
   static constexpr int passes = ceil_div(Block::across, lines);

@@ -22,8 +22,27 @@ struct TileShape {
   int warp_columns;
   int stages;
   int atom_depth;
-  int blocks;  // how many should fit on a multiprocessor
-  int speed;   // on a full H100, in percent of the first shape's
+  int blocks;      // how many should fit on a multiprocessor
+  int speed;       // multiply-adds in a nanosecond, on one multiprocessor of a full H100
+  int stage_time;  // the nanoseconds for which a block waits at each stage
+};
+
+// Products that take the same shapes. The reals are doubles or floats on the FP64 tensor cores, or integers.
+enum class TileFamily {
+  wide_reals,
+  narrow_reals,
+  plain_floats,
+  complex_doubles,
+  complex_floats,
+  complex_chains,
+  halves,
+  halves_in_segments
+};
+
+// From large to small.
+struct TileShapes {
+  int count;
+  TileShape at[3];
 };
 
 struct InterleavedShape {
@@ -45,30 +64,62 @@ struct GpuBlockSizes : GenericKernels {
   static constexpr int row_loads = 4;
   static constexpr int row_blocks = 6;
 
-  // Tiles, from large to small. Sums are doubles on the tensor cores, so a warp has registers for 2,048 real
-  // ones.
-  static constexpr int tile_shape_count = 3;
-  static constexpr TileShape tile_shape(bool complex, std::size_t real_bytes, int rank) {
-    const int depth = real_bytes == 8 ? 16 : 32;
-    const TileShape of_real[] = {real_bytes == 8 ? TileShape{128, 128, 32, 64, 32, 3, 4, 1, 100}
-                                                 : TileShape{128, 128, 32, 32, 64, 4, 4, 1, 100},
-                                 {64, 64, depth, 32, 32, 3, 8, 3, 92},
-                                 {32, 32, 32, 16, 16, 3, 8, 3, 58}};
-    const TileShape of_complex[] = {{64, 64, depth / 2, 32, 32, 3, 4, 2, 100},
-                                    {64, 32, depth / 2, 32, 16, 3, 4, 3, 90},
-                                    {32, 16, 16, 16, 8, 3, 4, 3, 60}};
-    return complex ? of_complex[rank] : of_real[rank];
+  // Tiles. A warp has registers for 2,048 real sums of doubles, or twice as many floats.
+  static constexpr TileShapes tile_shapes(TileFamily family) {
+    constexpr TileShape small_reals{32, 32, 32, 16, 16, 3, 8, 3, 150, 150};
+    constexpr TileShape small_complex{32, 16, 16, 16, 8, 3, 4, 3, 36, 150};
+    switch (family) {
+      case TileFamily::wide_reals:
+        return {
+            3,
+            {{128, 128, 32, 64, 32, 3, 4, 1, 230, 0}, {64, 64, 16, 32, 32, 3, 8, 3, 225, 60}, small_reals}};
+      case TileFamily::narrow_reals:
+        return {
+            3,
+            {{128, 128, 32, 32, 64, 4, 4, 1, 240, 0}, {64, 64, 32, 32, 32, 3, 8, 3, 235, 120}, small_reals}};
+      case TileFamily::plain_floats:
+        return {3,
+                {{128, 128, 16, 64, 32, 4, 4, 1, 190, 0},
+                 {64, 64, 16, 32, 32, 4, 4, 3, 170, 80},
+                 {32, 32, 32, 32, 16, 3, 4, 6, 110, 300}}};
+      case TileFamily::complex_doubles:
+        return {3,
+                {{64, 64, 8, 32, 32, 3, 4, 2, 60, 50}, {64, 32, 8, 32, 16, 3, 4, 3, 55, 60}, small_complex}};
+      case TileFamily::complex_floats:
+        return {
+            3,
+            {{64, 64, 16, 32, 32, 3, 4, 2, 60, 100}, {64, 32, 16, 32, 16, 3, 4, 3, 55, 120}, small_complex}};
+      case TileFamily::complex_chains:
+        return {2, {{64, 64, 16, 32, 16, 4, 4, 1, 55, 0}, {32, 32, 8, 32, 16, 4, 4, 4, 50, 150}}};
+      case TileFamily::halves:
+        return {2, {{128, 128, 32, 64, 64, 4, 16, 2, 1600, 80}, {64, 64, 32, 32, 32, 4, 16, 4, 1000, 80}}};
+      default:
+        return {2, {{128, 128, 32, 64, 32, 4, 16, 1, 1300, 0}, {64, 64, 32, 32, 32, 4, 16, 3, 900, 80}}};
+    }
   }
-  // In percent. A block that is alone on its multiprocessor has nothing to hide its stalls behind.
-  static constexpr Index lone_block_speed = 85;
+  // The tile of a cluster of two blocks, and the speed of both. Chains of their own take as many registers
+  // again as the sums.
+  static constexpr TileShape warp_group_shape(bool in_segments) {
+    return in_segments ? TileShape{128, 256, 64, 128, 16, 6, 16, 1, 4200, 0}
+                       : TileShape{256, 256, 64, 256, 16, 4, 16, 1, 5000, 0};
+  }
   // Filling the pipeline and storing the sums take as long as this much depth, shared among the resident
   // blocks.
   static constexpr Index tile_overhead_depth = 128;
   // Blocks walk the result in bands of this many tile rows, so that neighbours share operands in the L2
   // cache.
   static constexpr int band_tiles = 8;
-  // A product with a small result is cut along its depth, into parts at least this deep.
-  static constexpr Index least_part_depth = 256;
+  // The parts of a depth that is cut are at least this deep, and take at most this much workspace. Adding
+  // them takes these nanoseconds, and one more for each so many of their bytes.
+  static constexpr Index least_part_depth = 64;
+  static constexpr Index most_parts_bytes = Index{64} << 20;
+  static constexpr Index launch_time = 3000;
+  static constexpr Index parts_bandwidth = 1500;
+
+  // Floats that are split into halves.
+  static constexpr Index least_split_depth = 1024;
+  static constexpr Index least_split_edge = 512;
+  static constexpr Index least_split_result = Index{1024} * 1024;
 
   // Interleaved products. 64 bytes of neighbours reach two thirds of the speed of 128, and more gain nothing.
   template <class T>
@@ -91,8 +142,11 @@ struct GpuKernels : GpuBlockSizes {
 
   template <class T, class Operand, class Space, class Body>
   static void tiles(const Space& space, std::string_view label, const Tiles& shape, const Body& body);
-  template <class Shape>
+  template <class T, class Operand, class Shape>
   static Index tile_parts(const Shape& shape);
+  static constexpr bool splits_floats = !strict_fp;
+  template <class Shape>
+  static bool gains_by_splitting(const Shape& shape);
 
   template <class Space, class Job>
   static void small_products(const Space& space, std::string_view label, const Job& job);
@@ -107,7 +161,7 @@ struct GpuKernels : GpuBlockSizes {
   static void triangles(const Space& space, std::string_view label, const Job& job);
   template <class T>
   static constexpr Index triangle_size(Index /*columns*/) {
-    return sizeof(T) <= 8 ? 64 : 32;
+    return FixedBlocks::triangle<T>;
   }
 
   template <class Space, class Job, class Output>

@@ -2,34 +2,9 @@
 // threads lie along the matrix's contiguous dimension, and join their sums at the end.
 #pragma once
 
-#include "weft/backend/gpu/blocks.hpp"
-#include "weft/backend/gpu/warp.hpp"
-#include "weft/kernels/generic/row_sums.hpp"
-#include "weft/kernels/gpu/manifest.hpp"
-#include "weft/kernels/gpu/wide_access.hpp"
+#include "weft/kernels/gpu/ordered_row_sums.hpp"
 
 namespace WEFT_NAMESPACE::detail {
-
-// Calls use(load(p)) for p = first, first + step, ... below `end`, with several loads in flight.
-template <class Load, class Use>
-WEFT_DEVICE void stream(Index first, Index step, Index end, const Load& load, const Use& use) {
-  constexpr int loads = GpuKernels::row_loads;
-  for (; first + (loads - 1) * step < end; first += loads * step) {
-    decltype(load(first)) loaded[loads];
-    WEFT_UNROLL
-    for (int u = 0; u < loads; ++u) loaded[u] = load(first + u * step);
-    WEFT_UNROLL
-    for (int u = 0; u < loads; ++u) use(loaded[u]);
-  }
-  WEFT_UNROLL_BY(1)
-  for (; first < end; first += step) use(load(first));
-}
-
-template <class A, class X>
-struct RowOperands {
-  A a;
-  X x;
-};
 
 // A thread loads Width neighbouring elements at a time. The grid's y axis is the part of the depth.
 template <int Width, class Job, class Visit>
@@ -51,32 +26,18 @@ struct RowSumBlock {
     }
   }
 
-  // A block may read only 128 bytes of a column, and its neighbour needs the rest.
-  static WEFT_DEVICE V load_once(const T* from) {
-    if constexpr (sizeof(V) == 16) {
-      return Gpu::load_16_bytes_once<V>(from);
-    } else {
-      return V::load(from);
-    }
-  }
-
   // A thread has Width rows. The block's y axis shares out the depth.
   WEFT_DEVICE void walk_columns(Interval depth, V* scratch) const {
     const Dim3 thread = Gpu::thread_index();
     const Dim3 size = Gpu::block_size();
-    V* const own = scratch + thread.y * size.x + thread.x;
     const Index i = (Index{Gpu::block_index().x} * size.x + thread.x) * Width;
     V sums;
     Gpu::await_earlier_kernels();
-    stream(
+    stream<GpuKernels::row_loads>(
         depth.begin + thread.y, size.y, i < job.a.rows ? depth.end : 0,
-        [&](Index p) { return RowOperands<V, T>{load_once(&job.a(i, p)), job.x_at(p)}; },
+        [&](Index p) { return RowOperands<V, T>{load_once<V>(&job.a(i, p)), job.x_at(p)}; },
         [&](const RowOperands<V, T>& loaded) { job.add(sums, loaded.a, V(loaded.x)); });
-    for (unsigned half = size.y / 2; half > 0; half /= 2) {
-      if (thread.y >= half && thread.y < 2 * half) *own = sums;
-      Gpu::block_barrier();
-      if (thread.y < half) sums += own[half * size.x];
-    }
+    fold_along_y(sums, scratch);
     if (thread.y > 0 || i >= job.a.rows) return;
     WEFT_UNROLL
     for (int w = 0; w < Width; ++w) visit(i + w, Index{Gpu::block_index().y}, sums[w]);
@@ -92,7 +53,7 @@ struct RowSumBlock {
     const Index i = Index{Gpu::block_index().x} * size.y + thread.y;
     One own;
     Gpu::await_earlier_kernels();
-    stream(
+    stream<GpuKernels::row_loads>(
         depth.begin + thread.x * Width, size.x * Width, i < job.a.rows ? depth.end : 0,
         [&](Index p) {
           return RowOperands<V, V>{WideAccess<>::load<V>(&job.a(i, p)),
@@ -158,12 +119,19 @@ void launch_row_sums(const Gpu::Space& space, std::string_view label, const Job&
 template <class Space, class Job, class Visit>
 void GpuKernels::row_sums(const Space& space, std::string_view label, const Job& job, Index parts,
                           const Visit& visit) {
-  if (Job::left ? has_wide_columns(job.a)
-                : has_wide_columns(job.a.transposed()) && (!Job::has_x || has_wide_columns(job.x))) {
-    launch_row_sums<wide_lanes<typename Job::value_type>>(space, label, job, parts, visit);
-  } else {
-    launch_row_sums<1>(space, label, job, parts, visit);
+  using T = typename Job::value_type;
+  const auto launch = [&]<int Width>(std::integral_constant<int, Width>) {
+    if constexpr (has_fixed_order<T>) {
+      launch_ordered_row_sums<Width>(space, label, job, parts, visit);
+    } else {
+      launch_row_sums<Width>(space, label, job, parts, visit);
+    }
+  };
+  if constexpr (!Job::is_triangle) {
+    if (has_wide_columns(by_lines(job.a)) && (Job::left || !Job::has_x || has_wide_columns(job.x)))
+      return launch(std::integral_constant<int, wide_lanes<T>>{});
   }
+  launch(std::integral_constant<int, 1>{});
 }
 
 // One, unless the rows alone would leave multiprocessors idle.

@@ -12,7 +12,7 @@ namespace WEFT_NAMESPACE::detail {
 
 inline constexpr int small_tile_rows = 16;
 
-// Whether a product of doubles can be read and written in pairs.
+// Whether a product of doubles can be read and written in pairs. That changes the order of its terms.
 template <class T>
 WEFT_FORCE_INLINE bool lies_in_pairs(const SmallProducts<T>& job) {
   return has_wide_columns(job.a) && has_wide_columns(job.b) && has_wide_columns(job.out);
@@ -184,7 +184,7 @@ void launch_warp_products(const Gpu::Space& space, std::string_view label, const
 template <bool Tensor, class T>
 void launch_best_warps(const Gpu::Space& space, std::string_view label, const SmallProducts<T>& job) {
   if (job.b.columns <= 8) return launch_warp_products<Tensor, 8, 2, 4>(space, label, job);
-  if constexpr (std::is_same_v<T, double>) {
+  if constexpr (std::is_same_v<T, double> && !strict_fp) {
     const bool even_steps = (job.batches.a_step | job.batches.b_step | job.batches.out_step) % 2 == 0;
     if (job.b.columns > 24 && even_steps && lies_in_pairs(job))
       return launch_warp_products<Tensor, 16, 4, 7, true>(space, label, job);

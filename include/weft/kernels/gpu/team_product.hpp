@@ -12,14 +12,14 @@ WEFT_DEVICE bool multiply_by_warps([[maybe_unused]] const SmallProducts<T>& job)
   if constexpr (std::is_same_v<Real<T>, double>) {
     const unsigned thread = Gpu::thread_index().y * Gpu::block_size().x + Gpu::thread_index().x;
     const unsigned threads = Gpu::block_size().x * Gpu::block_size().y;
-    if (job.alpha == T{0} || threads % Gpu::warp_lanes != 0) return false;
+    if (job.alpha == T{0} || !job.has_one_segment() || threads % Gpu::warp_lanes != 0) return false;
     const unsigned tiles = count_warp_tiles<16>(job);
     const auto lane = static_cast<int>(thread % Gpu::warp_lanes);
     prefetch_matrix(job.a, thread, threads);
     prefetch_matrix(job.b, thread, threads);
     Gpu::warp_barrier();
     for (unsigned tile = thread / Gpu::warp_lanes; tile < tiles; tile += threads / Gpu::warp_lanes) {
-      if constexpr (!is_complex<T>) {
+      if constexpr (!is_complex<T> && !strict_fp) {
         if (lies_in_pairs(job)) {
           multiply_warp_tile<true, 16, 4, true, false>(job, tile, lane);
           continue;

@@ -3,38 +3,50 @@
 #pragma once
 
 #include "weft/backend/gpu/blocks.hpp"
+#include "weft/kernels/gpu/fragments.hpp"
 #include "weft/kernels/gpu/loader.hpp"
-#include "weft/kernels/gpu/manifest.hpp"
+#include "weft/kernels/gpu/warp_group_tiles.hpp"
 #include "weft/kernels/gpu/warp_tile.hpp"
-#include "weft/kernels/update.hpp"
 
 namespace WEFT_NAMESPACE::detail {
 
-template <class Operand>
-constexpr TileShape tile_shape(int rank) {
-  return GpuKernels::tile_shape(is_complex<Operand>, sizeof(Real<Operand>), rank);
-}
-
-// The manifest's shape of this rank, for these types.
-template <class Sum, class Element, int Rank, bool Tensor>
+// The manifest's shape of this rank, for these types. Unless Segment is 0, it is the length of a chain.
+template <class Sum, class Element, bool Tensor, Index Segment, int Rank>
 struct TileChoice {
   using T = Sum;
   using Operand = Element;
-  static constexpr TileShape shape = tile_shape<Operand>(Rank);
-  static constexpr bool tensor = Tensor;
+  static constexpr Index segment = Segment;
+  static constexpr TileFamily family = tile_family<T, Operand, Tensor>(Segment);
+  static constexpr TileShape shape = GpuKernels::tile_shapes(family).at[Rank];
   static constexpr int threads =
       shape.rows / shape.warp_rows * (shape.columns / shape.warp_columns) * Gpu::warp_lanes;
+  static constexpr bool in_quads =
+      family == TileFamily::plain_floats || (family == TileFamily::complex_chains && !Tensor);
 
-  // The room for an operand's block, whichever way it lies.
+  static constexpr auto atom() {
+    if constexpr (in_quads) {
+      return FloatAtom{};
+    } else if constexpr (std::is_same_v<T, float> && ShortReal<Operand>) {
+      return typename ShortAtoms<Operand>::OfWarp{};
+    } else {
+      return AtomFor<T, Tensor, shape.atom_depth>{};
+    }
+  }
+
+  template <int Outer, bool Left>
+  using Block = SharedBlock<Operand, Outer, shape.depth, Left, in_quads>;
+
+  // The room for an operand's block, whichever way it lies. The finished sums take the pipeline's place.
   template <int Outer>
-  static constexpr std::size_t room = max(SharedBlock<Operand, Outer, shape.depth, true>::size,
-                                          SharedBlock<Operand, Outer, shape.depth, false>::size);
-  static constexpr std::size_t pipeline_bytes =
-      shape.stages * (room<shape.rows> + room<shape.columns>)*sizeof(Operand);
+  static constexpr Index room = max(Block<Outer, true>::size, Block<Outer, false>::size);
+  static constexpr int staged_pitch = shape.rows + 16 / int{sizeof(T)};
+  static constexpr std::size_t shared_bytes =
+      max(shape.stages * (room<shape.rows> + room<shape.columns>)*sizeof(Operand),
+          staged_pitch* shape.columns * sizeof(T));
 };
 
 template <class Choice>
-class GpuTile {
+class GpuTile : public StagesSums<GpuTile<Choice>> {
   using T = typename Choice::T;
   using Operand = typename Choice::Operand;
   static constexpr int tile_rows = Choice::shape.rows;
@@ -43,20 +55,23 @@ class GpuTile {
   static constexpr int stages = Choice::shape.stages;
   static constexpr int warp_rows = Choice::shape.warp_rows;
   static constexpr int warp_columns = Choice::shape.warp_columns;
-  using Instruction = AtomFor<T, Choice::tensor, Choice::shape.atom_depth>;
+  using Instruction = decltype(Choice::atom());
   using Warp = WarpTile<T, Instruction, warp_rows, warp_columns>;
 
  public:
-  using memory_space = Gpu::Memory;
-  static constexpr bool runs_on_cpu = false;
+  using Totals = SegmentTotals<Warp, T, Choice::segment>;
 
-  WEFT_DEVICE GpuTile(const TilePlace& place, void* scratch)
-      : place_(place), pipeline_(static_cast<Operand*>(scratch)) {}
+  WEFT_DEVICE GpuTile(const TilePlace& place, void* scratch, typename Totals::Room& room)
+      : place_(place), pipeline_(static_cast<Operand*>(scratch)), totals_(room) {}
 
   WEFT_FUNCTION const TilePlace& place() const { return place_; }
 
   template <bool ALeft, bool BLeft>
   WEFT_DEVICE void add_product(const Matrix<const Operand, ALeft>& a, const Matrix<const Operand, BLeft>& b) {
+    if constexpr (Choice::segment > 0) {
+      if (has_product_) totals_.take(warp_);
+      has_product_ = true;
+    }
     if (wide_lanes<Operand> == 1 || (allows_wide_copies(a) && allows_wide_copies(b))) {
       main_loop<wide_lanes<Operand>>(a, b);
     } else {
@@ -64,39 +79,27 @@ class GpuTile {
     }
   }
 
-  template <class Visit>
-  WEFT_DEVICE void for_each(const Visit& visit) {
-    const int rows_left = static_cast<int>(place_.rows.end - row_of(0));
-    const int columns_left = static_cast<int>(place_.columns.end - column_of(0));
-    WEFT_UNROLL
-    for (int e = 0; e < Warp::sum_count; ++e) {
-      if (Warp::sum_place(e).row < rows_left && Warp::sum_place(e).column < columns_left)
-        visit(row_of(e), column_of(e), warp_.sum(e));
-    }
-    warp_ = {};
+  WEFT_DEVICE void scale(T factor) {
+    totals_.take(warp_);
+    totals_.scale(factor);
+    has_product_ = false;
   }
 
-  // `value` may read the result. The compiler cannot move such a load past a store, so a thread computes
-  // several values before it stores any, or it would wait for each load in turn.
-  template <class Result, class Function>
-  WEFT_DEVICE void store(const Matrix<Result, true>& result, const Function& value) {
-    if (place_.rows.size() < tile_rows || place_.columns.size() < tile_columns)
-      return for_each([&](Index i, Index j, T sum) { result(i, j) = static_cast<Result>(value(i, j, sum)); });
-    constexpr int batch = min(Warp::sum_count, 16 / reals_in<T>);
-    WEFT_UNROLL
-    for (int first = 0; first < Warp::sum_count; first += batch) {
-      Result values[batch];
-      WEFT_UNROLL
-      for (int e = first; e < first + batch; ++e)
-        values[e - first] = static_cast<Result>(value(row_of(e), column_of(e), warp_.sum(e)));
-      WEFT_UNROLL
-      for (int e = first; e < first + batch; ++e) result(row_of(e), column_of(e)) = values[e - first];
-    }
-    warp_ = {};
-  }
-
-  WEFT_DEVICE void store(const Update<T>& update) {
-    store(update.out, [update](Index i, Index j, T sum) { return update.value(i, j, sum); });
+  template <class Use>
+  WEFT_DEVICE void drain(const Use& use) {
+    constexpr int pitch = Choice::staged_pitch;
+    T* const staged = reinterpret_cast<T*>(pipeline_);
+    const AtomPlace own = Instruction::c_place(lane(), 0);
+    T* const first = staged + (warp_column() + own.column) * pitch + warp_row() + own.row;
+    totals_.drain(warp_, [&](int e, T sum) {
+      first[Warp::sum_place(e).column * pitch + Warp::sum_place(e).row] = sum;
+    });
+    has_product_ = false;
+    Gpu::block_barrier();
+    use(StagedSums<T, tile_rows, tile_columns, pitch, Choice::threads>{
+        staged, place_.rows.begin, place_.columns.begin, static_cast<int>(place_.rows.size()),
+        static_cast<int>(place_.columns.size()), static_cast<int>(Gpu::thread_index().x)});
+    Gpu::block_barrier();
   }
 
  private:
@@ -108,23 +111,14 @@ class GpuTile {
     return Gpu::thread_index().x / Gpu::warp_lanes / (tile_rows / warp_rows) * warp_columns;
   }
 
-  // Where this thread's sums lie in the result.
-  WEFT_DEVICE Index row_of(int e) const {
-    return place_.rows.begin + (warp_row() + Instruction::c_place(lane(), 0).row) + Warp::sum_place(e).row;
-  }
-  WEFT_DEVICE Index column_of(int e) const {
-    return place_.columns.begin + (warp_column() + Instruction::c_place(lane(), 0).column) +
-           Warp::sum_place(e).column;
-  }
-
   // While the atoms work on one set of fragments, the next is loaded. So the barrier that opens a stage comes
   // before the last atoms of the stage before, which hides it.
   template <int Width, bool ALeft, bool BLeft>
   WEFT_DEVICE void main_loop(const Matrix<const Operand, ALeft>& a, const Matrix<const Operand, BLeft>& b) {
-    Loader<Operand, tile_rows, depth, Choice::threads, ALeft, Width> a_loader(a);
-    Loader<Operand, tile_columns, depth, Choice::threads, BLeft, Width> b_loader(b);
-    using ABlock = typename decltype(a_loader)::Block;
-    using BBlock = typename decltype(b_loader)::Block;
+    using ABlock = typename Choice::template Block<tile_rows, ALeft>;
+    using BBlock = typename Choice::template Block<tile_columns, BLeft>;
+    Loader<Operand, ABlock, Choice::threads, Width> a_loader(a);
+    Loader<Operand, BBlock, Choice::threads, Width> b_loader(b);
     constexpr int stage_size = ABlock::size + BBlock::size;
     const auto after = [](int offset) {
       return offset == (stages - 1) * stage_size ? 0 : offset + stage_size;
@@ -142,128 +136,116 @@ class GpuTile {
       write_at = after(write_at);
     };
 
-    const AtomPlace a_lane = Instruction::a_place(lane(), 0);
-    const AtomPlace b_lane = Instruction::b_place(lane(), 0);
-    const Operand* const a_first = pipeline_ + ABlock::at(warp_row() + a_lane.row, a_lane.column);
+    using AReader = FragmentReader<Instruction, ABlock, true>;
+    using BReader = FragmentReader<Instruction, BBlock, false>;
+    const Operand* const a_first = pipeline_ + ABlock::at(warp_row(), 0) + AReader::offset_of(lane());
     const Operand* const b_first =
-        pipeline_ + ABlock::size + BBlock::at(warp_column() + b_lane.column, b_lane.row);
+        pipeline_ + ABlock::size + BBlock::at(warp_column(), 0) + BReader::offset_of(lane());
     int read_at = 0;
     typename Warp::template Fragments<Operand> fragments[2];
     const auto load = [&](auto& to, int k) {
-      WEFT_UNROLL
-      for (int e = 0; e < Warp::a_count; ++e)
-        to.a[e] = a_first[read_at + ABlock::at(Warp::a_place(e).row, k + Warp::a_place(e).column)];
-      WEFT_UNROLL
-      for (int e = 0; e < Warp::b_count; ++e)
-        to.b[e] = b_first[read_at + BBlock::at(Warp::b_place(e).column, k + Warp::b_place(e).row)];
+      AReader::read(to.a, a_first + read_at, k);
+      BReader::read(to.b, b_first + read_at, k);
     };
 
     WEFT_UNROLL_BY(1)
     for (int s = 0; s < stages - 1; ++s) stage(0, 1);
     wait_for_copies<stages - 2>();
     load(fragments[0], 0);
+    constexpr Index end = -(stages - 1) * depth;
     WEFT_UNROLL_BY(1)
-    while (unstaged > -(stages - 1) * depth) {
-      constexpr int steps = depth / Instruction::depth;
-      static_assert(steps % 2 == 0);
-      WEFT_UNROLL
-      for (int step = 0; step < steps; ++step) {
-        if (step == steps - 1) {
-          wait_for_copies<stages - 2>();
-          read_at = after(read_at);
+    while (unstaged > end) {
+      const Index end_of_chain = Choice::segment > 0 ? max(unstaged - Choice::segment, end) : end;
+      WEFT_UNROLL_BY(1)
+      do {
+        constexpr int steps = depth / Instruction::depth;
+        static_assert(steps % 2 == 0 && Choice::segment % depth == 0);
+        WEFT_UNROLL
+        for (int step = 0; step < steps; ++step) {
+          if (step == steps - 1) {
+            wait_for_copies<stages - 2>();
+            read_at = after(read_at);
+          }
+          load(fragments[(step + 1) % 2], (step + 1) % steps * Instruction::depth);
+          if (step < steps - 1) stage(step, steps - 1);
+          warp_.add(fragments[step % 2], a.conjugated, b.conjugated);
         }
-        load(fragments[(step + 1) % 2], (step + 1) % steps * Instruction::depth);
-        if (step < steps - 1) stage(step, steps - 1);
-        warp_.add(fragments[step % 2], a.conjugated, b.conjugated);
+      } while (unstaged > end_of_chain);
+      if constexpr (Choice::segment > 0) {
+        if (unstaged > end) totals_.take(warp_);
       }
     }
-    wait_for_copies<0>();  // a next product may overwrite the pipeline
+    wait_for_copies<0>();  // the sums or a next product may overwrite the pipeline
   }
 
   TilePlace place_;
   Operand* pipeline_;
   Warp warp_;
+  Totals totals_;
+  bool has_product_ = false;
 };
 
 template <class Choice, class Body>
 struct GpuTileKernel {
   Body body;
-  Index rows;
-  Index columns;
-  unsigned down;  // tiles along each side
-  unsigned across;
+  TileGrid<Choice::shape.rows, Choice::shape.columns> grid;
 
   WEFT_DEVICE void operator()(const GpuBlock& block) const {
-    constexpr unsigned band_tiles = GpuKernels::band_tiles;
-    constexpr Index height = Choice::shape.rows;
-    constexpr Index width = Choice::shape.columns;
-    const Index batch = block.rank < down * across ? 0 : block.rank / (down * across);
-    const auto in_batch = static_cast<unsigned>(block.rank - batch * (down * across));
-    const unsigned band_top = in_batch / (band_tiles * across) * band_tiles;
-    const unsigned in_band = in_batch - band_top * across;
-    const unsigned band_height = down - band_top < band_tiles ? down - band_top : band_tiles;
-    const Index i = (band_top + in_band % band_height) * height;
-    const Index j = in_band / band_height * width;
-    GpuTile<Choice> tile({{i, min(i + height, rows)}, {j, min(j + width, columns)}, batch}, block.scratch);
+    typename GpuTile<Choice>::Totals::Room room;
+    GpuTile<Choice> tile(grid.place(block.rank), block.scratch, room);
     body(tile);
   }
 };
 
 template <class Choice, class Body>
 void launch_tiles_of(const Gpu::Space& space, std::string_view label, const Tiles& tiles, const Body& body) {
-  constexpr TileShape shape = Choice::shape;
-  const Index down = ceil_div(tiles.rows, shape.rows);
-  const Index across = ceil_div(tiles.columns, shape.columns);
-  if (max(down, GpuKernels::band_tiles) * across > INT32_MAX) {
-    throw_error(Message() << "kernel " << in_quotes(label) << ": a result of " << tiles.rows << "×"
-                          << tiles.columns << " has more than 2^31 tiles");
-  }
-  launch_blocks<Choice::threads, shape.blocks>(
-      space, label, {down * across * tiles.batches, dim3_of(Choice::threads), Choice::pipeline_bytes},
-      GpuTileKernel<Choice, Body>{borrow(body), tiles.rows, tiles.columns, static_cast<unsigned>(down),
-                                  static_cast<unsigned>(across)});
+  const GpuTileKernel<Choice, Body> kernel{borrow(body), {label, tiles}};
+  launch_blocks<Choice::threads, Choice::shape.blocks>(
+      space, label, {kernel.grid.count() * tiles.batches, dim3_of(Choice::threads), Choice::shared_bytes},
+      kernel);
 }
 
-// The time of the busiest multiprocessor, in arbitrary units.
-inline double estimated_time(const TileShape& shape, const Tiles& tiles) {
-  const Index count =
-      ceil_div(tiles.rows, shape.rows) * ceil_div(tiles.columns, shape.columns) * tiles.batches;
-  const Index waves = ceil_div(count, Gpu::device().processors);
-  const Index depth = tiles.depth + GpuKernels::tile_overhead_depth / shape.blocks;
-  const Index speed = shape.speed * (waves == 1 && shape.blocks > 1 ? GpuKernels::lone_block_speed : 100);
-  return static_cast<double>(waves * shape.rows * shape.columns) * static_cast<double>(depth) /
-         static_cast<double>(speed);
-}
-
-// Takes the shape of this rank unless a smaller one is faster, or the card lacks the shared memory.
-template <class T, class Operand, bool Tensor, int Rank = 0, class Body>
-void launch_best_tiles(const Gpu::Space& space, std::string_view label, const Tiles& tiles,
-                       const Body& body) {
-  using Choice = TileChoice<T, Operand, Rank, Tensor>;
-  if constexpr (Rank + 1 < GpuKernels::tile_shape_count) {
-    bool best = Choice::pipeline_bytes <= Gpu::device().shared_bytes_per_block;
-    for (int other = Rank + 1; other < GpuKernels::tile_shape_count; ++other) {
-      best = best && estimated_time(tile_shape<Operand>(Rank), tiles) <=
-                         estimated_time(tile_shape<Operand>(other), tiles);
-    }
-    if (!best) return launch_best_tiles<T, Operand, Tensor, Rank + 1>(space, label, tiles, body);
+template <class T, class Operand, bool Tensor, Index Segment, class Body, int... Rank>
+void launch_fastest_tiles(const Gpu::Space& space, std::string_view label, const Tiles& tiles,
+                          const Body& body, std::integer_sequence<int, Rank...> /*ranks*/) {
+  constexpr TileFamily family = tile_family<T, Operand, Tensor>(Segment);
+  constexpr std::size_t bytes[] = {TileChoice<T, Operand, Tensor, Segment, Rank>::shared_bytes...};
+  const TimedShape best = fastest_shape<family>(
+      tiles, [&](int rank) { return bytes[rank] <= Gpu::device().shared_bytes_per_block; });
+  if constexpr (family == TileFamily::halves || family == TileFamily::halves_in_segments) {
+    static_assert(Segment == 0 || Segment == Gpu::TensorCopy::box_edge);
+    if (launch_warp_groups<Operand, (Segment > 0)>(space, label, tiles, body, best.time)) return;
   }
-  launch_tiles_of<Choice>(space, label, tiles, body);
+  ((Rank == best.rank
+        ? launch_tiles_of<TileChoice<T, Operand, Tensor, Segment, Rank>>(space, label, tiles, body)
+        : void()),
+   ...);
 }
 
 template <class T, class Operand, class Space, class Body>
 void GpuKernels::tiles(const Space& space, std::string_view label, const Tiles& shape, const Body& body) {
-  choose_tensor_cores<T>(
-      [&]<class Tensor>(Tensor) { launch_best_tiles<T, Operand, Tensor::value>(space, label, shape, body); });
+  constexpr Index segment = has_fixed_order<T> ? product_segment : wanted_segment<Body>;
+  choose_tensor_cores<T, Operand>([&]<class Tensor>(Tensor) {
+    constexpr int count = tile_shapes(tile_family<T, Operand, Tensor::value>(segment)).count;
+    launch_fastest_tiles<T, Operand, Tensor::value, segment>(space, label, shape, body,
+                                                             std::make_integer_sequence<int, count>{});
+  });
 }
 
-// One, unless the result alone would leave most of the GPU idle.
-template <class Shape>
+template <class T, class Operand, class Shape>
 Index GpuKernels::tile_parts(const Shape& shape) {
-  const Index room =
-      Index{2} * Gpu::device().processors / (ceil_div(shape.rows, 64) * ceil_div(shape.columns, 64));
-  const Index parts = min(room, shape.depth / least_part_depth);
-  return parts >= 4 ? parts : 1;
+  return choose_tensor_cores<T, Operand>([&]<class Tensor>(Tensor) {
+    return fastest_parts<tile_family<T, Operand, Tensor::value>(0), T>(shape);
+  });
+}
+
+// Below these sizes the splitting costs more than it gains, or the sums of a plain product of floats are
+// short enough to be the more accurate.
+template <class Shape>
+bool GpuKernels::gains_by_splitting(const Shape& shape) {
+  return Gpu::device().capability == 90 && shape.depth >= least_split_depth &&
+         min(shape.rows, shape.columns) >= least_split_edge &&
+         shape.rows * shape.columns >= least_split_result;
 }
 
 }  // namespace WEFT_NAMESPACE::detail

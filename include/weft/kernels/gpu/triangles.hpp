@@ -33,7 +33,19 @@ struct GpuTriangle {
     stage(job, a);
     WEFT_UNROLL
     for (int s = 0; s < own_rows; ++s) x[s] = job.alpha * x[s];
+    if constexpr (strict_fp) {
+      apply_in_chains(job.unit, a, x);
+    } else {
+      apply_by_columns(job.unit, a, x);
+    }
+    WEFT_UNROLL
+    for (int s = 0; s < own_rows; ++s) {
+      if (s * lanes + lane < rows) job.b(s * lanes + lane, j) = x[s];
+    }
+  }
 
+  static WEFT_DEVICE void apply_by_columns(bool unit, const T* a, T (&x)[own_rows]) {
+    const int lane = Gpu::thread_index().x % lanes;
     WEFT_UNROLL
     for (int step = 0; step < own_rows; ++step) {
       const int group = Solves ? step : own_rows - 1 - step;
@@ -42,7 +54,7 @@ struct GpuTriangle {
         const int owner = Solves ? k : lanes - 1 - k;
         const T* const column = a + (group * lanes + owner) * pitch;
         const T before = shuffle(x[group], static_cast<int>(Gpu::thread_index().x) - lane + owner);
-        const T after = job.unit ? before : column[group * lanes + owner] * before;
+        const T after = unit ? before : column[group * lanes + owner] * before;
         const T factor = Solves ? -after : before;
         if (lane == owner) x[group] = after;
         WEFT_UNROLL
@@ -51,10 +63,27 @@ struct GpuTriangle {
         }
       }
     }
+  }
 
+  // The same in the fixed order, which keeps a row's other terms apart from its own.
+  static WEFT_DEVICE void apply_in_chains(bool unit, const T* a, T (&x)[own_rows]) {
+    const int lane = Gpu::thread_index().x % lanes;
+    T chains[own_rows] = {};
     WEFT_UNROLL
-    for (int s = 0; s < own_rows; ++s) {
-      if (s * lanes + lane < rows) job.b(s * lanes + lane, j) = x[s];
+    for (int group = 0; group < own_rows; ++group) {
+      const T diagonal = a[(group * lanes + lane) * (pitch + 1)];
+      const auto scaled = [&](const T& value) { return unit ? value : diagonal * value; };
+      WEFT_UNROLL_BY(4)
+      for (int owner = 0; owner < lanes; ++owner) {
+        if (Solves && lane == owner) x[group] = scaled(x[group] - total_of(chains[group]));
+        const T known = shuffle(x[group], static_cast<int>(Gpu::thread_index().x) - lane + owner);
+        const T* const column = a + (group * lanes + owner) * pitch;
+        WEFT_UNROLL
+        for (int s = group; s < own_rows; ++s) {
+          if (s > group || lane > owner) add_triangle_term(chains[s], column[s * lanes + lane], known);
+        }
+      }
+      if (!Solves) x[group] = scaled(x[group]) + total_of(chains[group]);
     }
   }
 

@@ -44,8 +44,8 @@ struct GpuVectorSolve {
 
     T sum = sum_earlier_blocks(rank, row < own.a.rows, rest + size);
     WEFT_UNROLL
-    for (int half = row_threads / 2; half > 0; half /= 2) sum += shuffle_down(sum, half);
-    if (thread % row_threads == 0) rest[row] = given - sum;
+    for (int half = row_threads / 2; half > 0 && !strict_fp; half /= 2) sum += shuffle_down(sum, half);
+    if (thread % row_threads == 0) rest[row] = strict_fp ? sum : given - sum;
     Gpu::block_barrier();
     if (thread < Gpu::warp_lanes) substitute(own, rank, triangle, rest);
   }
@@ -59,13 +59,15 @@ struct GpuVectorSolve {
     const int thread = static_cast<int>(Gpu::thread_index().x);
     const int first = thread % row_threads;
     const Index i = rank * size + thread / row_threads;
+    // In the fixed order a row has one chain, which its threads take in turn.
+    const auto column = [&](int c) { return strict_fp ? first * own_columns + c : first + c * row_threads; };
     T sums[2] = {};
     Index finished = 0;
     for (Index earlier = 0; earlier < rank; ++earlier) {
       T stored[own_columns] = {};
       WEFT_UNROLL
       for (int c = 0; c < own_columns; ++c) {
-        if (has_row) stored[c] = job.a(i, earlier * size + first + c * row_threads);
+        if (has_row) stored[c] = job.a(i, earlier * size + column(c));
       }
       T* const x = staged + earlier % 2 * size;
       if (thread < size) {
@@ -76,14 +78,19 @@ struct GpuVectorSolve {
         x[thread] = unknown;
       }
       Gpu::block_barrier();
-      WEFT_UNROLL
-      for (int c = 0; c < own_columns; ++c)
-        sums[c % 2] += (job.a.conjugated ? weft::conj(stored[c]) : stored[c]) * x[first + c * row_threads];
+      WEFT_UNROLL_BY(1)
+      for (int turn = 0; turn < (strict_fp ? row_threads : 1); ++turn) {
+        WEFT_UNROLL
+        for (int c = 0; c < own_columns; ++c)
+          add_triangle_term(sums[strict_fp ? 0 : c % 2], job.a.conjugated ? weft::conj(stored[c]) : stored[c],
+                            x[column(c)]);
+        if constexpr (strict_fp) sums[0] = shuffle(sums[0], thread - first + turn);
+      }
     }
     return sums[0] + sums[1];
   }
 
-  // By one warp.
+  // By one warp. In the fixed order, `rest` has the chains, and not what they leave of the right-hand side.
   WEFT_DEVICE void substitute(const Triangles<T>& own, Index rank, const T* triangle, const T* rest) const {
     constexpr int lanes = min(Gpu::warp_lanes, size);
     constexpr int own_rows = size / lanes;
@@ -94,17 +101,20 @@ struct GpuVectorSolve {
     WEFT_UNROLL
     for (int group = 0; group < own_rows; ++group) {
       const T reciprocal = triangle[(group * lanes + lane) * (pitch + 1)];
+      const int row = group * lanes + lane;
+      const T given = strict_fp && row < own.a.rows ? own.alpha * own.b(row, 0) : T{};
       WEFT_UNROLL_BY(16)
       for (int owner = 0; owner < lanes; ++owner) {
         const T* const column = triangle + (group * lanes + owner) * pitch + lane;
-        const T solved = shuffle(own.unit ? x[group] : x[group] * reciprocal, owner);
+        const T remainder = strict_fp ? given - total_of(x[group]) : x[group];
+        const T solved = shuffle(own.unit ? remainder : remainder * reciprocal, owner);
         WEFT_UNROLL
         for (int s = group; s < own_rows; ++s) {
-          const T reduced = x[s] - column[s * lanes] * solved;
+          T reduced = x[s];
+          add_triangle_term(reduced, column[s * lanes], strict_fp ? solved : -solved);
           x[s] = s > group || lane > owner ? reduced : lane == owner ? solved : x[s];
         }
       }
-      const int row = group * lanes + lane;
       if (row >= own.a.rows) continue;
       if (progress != nullptr) unknowns[rank * size + row].publish(x[group]);
       own.b(row, 0) = x[group];

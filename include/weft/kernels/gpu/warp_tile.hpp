@@ -25,8 +25,10 @@ struct AtomOperand {
   WEFT_DEVICE AtomOperand(const Operand* elements, [[maybe_unused]] bool conjugated) {
     WEFT_UNROLL
     for (int e = 0; e < Count; ++e) {
-      re[e] = static_cast<Value>(weft::real(elements[e]));
-      if constexpr (is_complex<Operand>) {
+      if constexpr (!is_complex<Operand>) {
+        re[e] = static_cast<Value>(elements[e]);
+      } else {
+        re[e] = static_cast<Value>(elements[e].real());
         im[e] = negated_if(conjugated, static_cast<Value>(elements[e].imag()));
         minus_im[e] = negated_if(!conjugated, static_cast<Value>(elements[e].imag()));
       }
@@ -38,7 +40,8 @@ struct AtomOperand {
   Value minus_im[Count];
 };
 
-// A lane's sums of one atom: the real parts, and then any imaginary ones.
+// A lane's sums of one atom: the real parts, and then any imaginary ones. With four, they are the members of
+// ComplexChains.
 template <Atom Instruction, int Reals>
 struct AtomSums {
   typename Instruction::D parts[Reals][Instruction::c_count];
@@ -56,6 +59,10 @@ struct AtomSums {
       Instruction::multiply_add(parts[1], a.re, b.im, parts[1]);
       Instruction::multiply_add(parts[0], a.im, b.minus_im, parts[0]);
       Instruction::multiply_add(parts[1], a.im, b.re, parts[1]);
+    } else if constexpr (Reals == 4) {
+      Instruction::multiply_add(parts[1], a.im, b.im, parts[1]);
+      Instruction::multiply_add(parts[2], a.re, b.im, parts[2]);
+      Instruction::multiply_add(parts[3], a.im, b.re, parts[3]);
     }
   }
 };
@@ -79,8 +86,8 @@ class WarpTile {
   // A lane's operands for one atom's depth, as they were loaded.
   template <class Operand>
   struct Fragments {
-    Operand a[a_count];
-    Operand b[b_count];
+    std::conditional_t<LoadsLines<Instruction>, typename Instruction::A, Operand> a[a_count];
+    std::conditional_t<LoadsLines<Instruction>, typename Instruction::B, Operand> b[b_count];
   };
 
   WEFT_FUNCTION static constexpr AtomPlace a_place(int e) {
@@ -101,7 +108,10 @@ class WarpTile {
 
   WEFT_DEVICE T sum(int e) const {
     const auto& parts = tile_.sums[atom_column(e)][atom_row(e)].parts;
-    if constexpr (is_complex<T>) {
+    if constexpr (is_complex<T> && strict_fp) {
+      const int at = in_atom(e);
+      return T(ComplexChains<T>{parts[0][at], parts[1][at], parts[2][at], parts[3][at]});
+    } else if constexpr (is_complex<T>) {
       return {static_cast<Real<T>>(parts[0][in_atom(e)]), static_cast<Real<T>>(parts[1][in_atom(e)])};
     } else {
       return static_cast<T>(parts[0][in_atom(e)]);
@@ -124,7 +134,65 @@ class WarpTile {
     return e % Instruction::c_rows + e / own_rows % atom_columns * Instruction::c_rows;
   }
 
-  RegisterTile<AtomSums<Instruction, reals_in<T>>, down, across> tile_;
+  RegisterTile<AtomSums<Instruction, sizeof(Chain<T>) / sizeof(Real<T>)>, down, across> tile_;
+};
+
+// A lane's totals of the chains that have ended. With a Segment of 0, none ends before the sums are finished.
+template <class Warp, class T, Index Segment>
+class SegmentTotals {
+  static constexpr int count = Warp::sum_count;
+  static constexpr int reals = reals_in<T>;
+
+ public:
+  // Totals that are seldom touched must leave the registers to the chains, and `volatile` sees to that.
+  using Room = std::conditional_t<(Segment > 256), volatile Real<T>, Real<T>>[count * reals];
+
+  WEFT_DEVICE explicit SegmentTotals(Room& room) : room_(room) {}
+
+  // Ends the warp's chains.
+  WEFT_DEVICE void take(Warp& warp) {
+    drain(warp, [this](int e, T sum) {
+      room_[e * reals] = weft::real(sum);
+      if constexpr (reals == 2) room_[e * reals + 1] = sum.imag();
+    });
+    is_empty_ = false;
+  }
+
+  WEFT_DEVICE void scale(T factor) {
+    WEFT_UNROLL
+    for (int e = 0; e < count; ++e) room_[e] = room_[e] * factor;
+  }
+
+  // Calls use(e, sum) with each total and its chain, and clears both.
+  template <class Use>
+  WEFT_DEVICE void drain(Warp& warp, const Use& use) {
+    if (Segment == 0 || is_empty_) {
+      WEFT_UNROLL
+      for (int e = 0; e < count; ++e) use(e, total_of(warp.sum(e)));
+    } else if constexpr (Segment > 0) {
+      constexpr int batch = static_cast<int>(min(count, 16 / reals));  // of loads in flight
+      WEFT_UNROLL
+      for (int first = 0; first < count; first += batch) {
+        Real<T> totals[batch * reals];
+        WEFT_UNROLL
+        for (int e = 0; e < batch * reals; ++e) totals[e] = room_[first * reals + e];
+        WEFT_UNROLL
+        for (int e = 0; e < batch; ++e) {
+          if constexpr (reals == 2) {
+            use(first + e, T(totals[2 * e], totals[2 * e + 1]) + warp.sum(first + e));
+          } else {
+            use(first + e, totals[e] + warp.sum(first + e));
+          }
+        }
+      }
+    }
+    warp = {};
+    is_empty_ = true;
+  }
+
+ private:
+  Room& room_;
+  bool is_empty_ = true;
 };
 
 }  // namespace WEFT_NAMESPACE::detail

@@ -28,4 +28,12 @@ concept Atom = requires(typename T::D (&d)[T::c_count], const typename T::A (&a)
   T::multiply_add(d, a, b, c);
 };
 
+// Most atoms' elements are read from shared memory one by one. These read four neighbours at a time,
+template <class T>
+concept LoadsQuads = T::loads_quads;
+
+// and these have an instruction by which a warp reads whole lines, and packs them into its A and B.
+template <class T>
+concept LoadsLines = requires { T::template line_place<true, true>(0); };
+
 }  // namespace WEFT_NAMESPACE::detail

@@ -1,0 +1,113 @@
+// How a GPU cuts a product's result into tiles, and its depth into parts.
+#pragma once
+
+#include "weft/backend/gpu/gpu.hpp"
+#include "weft/base/half.hpp"
+#include "weft/kernels/gpu/manifest.hpp"
+#include "weft/kernels/matrix.hpp"
+
+namespace WEFT_NAMESPACE::detail {
+
+// The tiles of Height × Width that cover a result, numbered so that neighbours share operands.
+template <int Height, int Width>
+struct TileGrid {
+  Index rows;
+  Index columns;
+  unsigned down;  // tiles along each side
+  unsigned across;
+
+  TileGrid(std::string_view label, const Tiles& tiles)
+      : rows(tiles.rows),
+        columns(tiles.columns),
+        down(static_cast<unsigned>(ceil_div(rows, Height))),
+        across(static_cast<unsigned>(ceil_div(columns, Width))) {
+    if (max(ceil_div(rows, Height), GpuKernels::band_tiles) * ceil_div(columns, Width) > INT32_MAX) {
+      throw_error(Message() << "kernel " << in_quotes(label) << ": a result of " << rows << "×" << columns
+                            << " has more than 2^31 tiles");
+    }
+  }
+
+  Index count() const { return Index{down} * across; }
+
+  WEFT_DEVICE TilePlace place(Index rank) const {
+    constexpr unsigned band_tiles = GpuKernels::band_tiles;
+    const Index batch = rank < down * across ? 0 : rank / (down * across);
+    const auto in_batch = static_cast<unsigned>(rank - batch * (down * across));
+    const unsigned band_top = in_batch / (band_tiles * across) * band_tiles;
+    const unsigned in_band = in_batch - band_top * across;
+    const unsigned band_height = down - band_top < band_tiles ? down - band_top : band_tiles;
+    const Index i = Index{band_top + in_band % band_height} * Height;
+    const Index j = Index{in_band / band_height} * Width;
+    return {{i, min(i + Height, rows)}, {j, min(j + Width, columns)}, batch};
+  }
+};
+
+// `segment` is the length of a chain, or 0 if the kernel may choose.
+template <class T, class Operand, bool Tensor>
+constexpr TileFamily tile_family(Index segment) {
+  using enum TileFamily;
+  if (is_complex<T>)
+    return strict_fp ? complex_chains : sizeof(Operand) == 16 ? complex_doubles : complex_floats;
+  if (std::is_same_v<T, float> && !Tensor) return plain_floats;
+  if (std::is_same_v<T, float> && ShortReal<Operand>) return segment > 0 ? halves_in_segments : halves;
+  return sizeof(Operand) == 8 ? wide_reals : narrow_reals;
+}
+
+// In nanoseconds on an H100: the time of the busiest multiprocessor, which is bound by its arithmetic or by
+// waiting for one stage after another.
+inline double estimated_time(const TileShape& shape, const Tiles& tiles) {
+  const Index count =
+      ceil_div(tiles.rows, shape.rows) * ceil_div(tiles.columns, shape.columns) * tiles.batches;
+  const Index own = ceil_div(count, Gpu::device().processors);
+  const Index depth = round_up(tiles.depth, shape.depth);
+  const double arithmetic = static_cast<double>(own * shape.rows * shape.columns) *
+                            static_cast<double>(depth + GpuKernels::tile_overhead_depth / shape.blocks) /
+                            shape.speed;
+  const auto waiting =
+      static_cast<double>(ceil_div(own, shape.blocks) * (depth / shape.depth) * shape.stage_time);
+  return arithmetic + waiting;
+}
+
+struct TimedShape {
+  int rank;
+  double time;
+};
+
+// The last shape of a family fits any card's shared memory.
+template <TileFamily Family, class Fits>
+TimedShape fastest_shape(const Tiles& tiles, const Fits& fits) {
+  constexpr TileShapes shapes = GpuKernels::tile_shapes(Family);
+  TimedShape best{shapes.count - 1, estimated_time(shapes.at[shapes.count - 1], tiles)};
+  for (int rank = shapes.count - 2; rank >= 0; --rank) {
+    const double time = estimated_time(shapes.at[rank], tiles);
+    if (time <= best.time && fits(rank)) best = {rank, time};
+  }
+  return best;
+}
+
+// Cutting the depth fills a GPU that a small result would leave idle, and evens out its last wave. It costs a
+// second launch, and a pass over the parts.
+template <TileFamily Family, class T>
+Index fastest_parts(const Tiles& tiles) {
+  const Index bytes = tiles.rows * tiles.columns * Index{sizeof(T)};
+  const Index most = min(tiles.depth / GpuKernels::least_part_depth, GpuKernels::most_parts_bytes / bytes);
+  if (most < 2) return 1;
+  const auto time_of = [&](Index parts) {
+    const Tiles cut{tiles.rows, tiles.columns, ceil_div(tiles.depth, parts), parts};
+    return fastest_shape<Family>(cut, [](int /*rank*/) { return true; }).time;
+  };
+  Index best = 1;
+  double least = time_of(1);
+  for (Index parts = 2; parts <= min(most, Index{4} * Gpu::device().processors); parts += 1 + parts / 6) {
+    const auto adding =
+        static_cast<double>(GpuKernels::launch_time + parts * bytes / GpuKernels::parts_bandwidth);
+    if (adding >= least) break;
+    if (const double time = time_of(parts) + adding; time < least) {
+      best = parts;
+      least = time;
+    }
+  }
+  return best;
+}
+
+}  // namespace WEFT_NAMESPACE::detail

@@ -1,0 +1,102 @@
+// The order in which the BLAS adds its terms under WEFT_STRICT_FP, which every back end's kernels keep.
+//
+// The manual states these numbers, and users' results depend on them.
+#pragma once
+
+#include <cmath>
+
+#include "weft/simd/storage.hpp"
+
+namespace WEFT_NAMESPACE::detail {
+
+// A sum of integers is the same in any order.
+template <class T>
+inline constexpr bool has_fixed_order = strict_fp && !std::is_integral_v<T>;
+
+// A matrix product's sum is cut into segments of this many terms. Each is a chain of fused multiply-adds from
+// zero, and they are added in turn to a total that starts from zero. So no sum is -0, even where a kernel has
+// padded its operands with zeros.
+inline constexpr Index product_segment = 2048;
+
+// Threads share the segments of a result of up to this many elements.
+inline constexpr Index largest_split_result = Index{512} * 512;
+
+// A row sum's terms go in turn to this many accumulators, which are folded at the end of each segment.
+template <class T>
+inline constexpr int row_accumulators = 128 / sizeof(T);
+template <class T>
+inline constexpr Index row_segment = Index{64} * row_accumulators<T>;
+
+// The blocks into which the rest of level 3 cuts its matrices.
+struct FixedBlocks {
+  template <class T>
+  static constexpr Index triangle = sizeof(T) <= 8 ? 64 : 32;
+  static constexpr Index syrk_diagonal = 128;
+  static constexpr Index panel_width = 1024;
+};
+
+// Part number `part` when `parts` parts share a sum of `terms` terms, each taking whole segments.
+WEFT_FUNCTION constexpr Interval whole_segments_of(Index terms, Index segment, Index part, Index parts) {
+  const Index length = ceil_div(ceil_div(terms, segment), parts) * segment;
+  return {min(part * length, terms), min((part + 1) * length, terms)};
+}
+
+template <SimdScalar T>
+WEFT_FORCE_INLINE void add_product_to(T& sum, const T& a, const T& b) {
+  if constexpr (strict_fp && std::is_floating_point_v<T>) {
+    sum = std::fma(a, b, sum);
+  } else {
+    sum = static_cast<T>(sum + a * b);
+  }
+}
+
+// A complex sum as four real chains. It is the same if the operands change places, as they do for a
+// row-major result.
+template <class T>
+struct ComplexChains {
+  Real<T> re_re = 0;
+  Real<T> im_im = 0;
+  Real<T> re_im = 0;
+  Real<T> im_re = 0;
+
+  WEFT_FORCE_INLINE friend void add_product_to(ComplexChains& sum, const T& a, const T& b) {
+    add_product_to(sum.re_re, a.real(), b.real());
+    add_product_to(sum.im_im, a.imag(), b.imag());
+    add_product_to(sum.re_im, a.real(), b.imag());
+    add_product_to(sum.im_re, a.imag(), b.real());
+  }
+
+  WEFT_FORCE_INLINE explicit operator T() const { return {re_re - im_im, re_im + im_re}; }
+};
+
+// What one segment of a product's sum is kept in.
+template <class T>
+using Chain = std::conditional_t<strict_fp && is_complex<T>, ComplexChains<T>, T>;
+
+// The total of a sum that has one segment.
+template <class T>
+WEFT_FORCE_INLINE T total_of(const T& chain) {
+  return has_fixed_order<T> ? static_cast<T>(T{} + chain) : chain;
+}
+
+// Adds the upper half of the values to the lower half, until the first has their total.
+template <int Count, class Value>
+WEFT_FORCE_INLINE void fold_halves([[maybe_unused]] Value* values) {
+  if constexpr (Count > 1) {
+    unrolled<Count / 2>([&](int e) WEFT_DETAIL_INLINED { values[e] += values[e + Count / 2]; });
+    fold_halves<Count / 2>(values);
+  }
+}
+
+// The chain of a triangle's row. Its operands never change places, so two real chains serve a complex sum.
+template <class T>
+WEFT_FORCE_INLINE void add_triangle_term(T& sum, const T& a, const T& x) {
+  if constexpr (strict_fp && is_complex<T>) {
+    sum = {std::fma(-a.imag(), x.imag(), std::fma(a.real(), x.real(), sum.real())),
+           std::fma(a.real(), x.imag(), std::fma(a.imag(), x.real(), sum.imag()))};
+  } else {
+    add_product_to(sum, a, x);
+  }
+}
+
+}  // namespace WEFT_NAMESPACE::detail

@@ -1,0 +1,8 @@
+// The BLAS of double, under WEFT_STRICT_FP. Only a GPU has kernels for it that the other types do not reach.
+#include "weft/core.hpp"
+
+#ifdef WEFT_BACKEND_CUDA
+#include "same_bits/blas_cases.hpp"
+
+WEFT_TEST_SAME_BITS("double", double)
+#endif
