@@ -36,6 +36,7 @@ struct Contender {
   Sample sample = {};
   double work_share = 1;  // of the experiment's work
   bool is_tuned = false;  // it picks its instructions at run time, so a simulator would run other code
+  std::function<double()> error = nullptr;  // of the result of the last call, beside a product in double
 };
 
 /// Contenders over arrays that exist. `load` fills the inputs.

@@ -26,6 +26,8 @@ function(_weft_choose_architectures)
     if(CMAKE_CUDA_ARCHITECTURES_NATIVE MATCHES "^[0-9]")
       string(REPLACE "-real" "" architectures "${CMAKE_CUDA_ARCHITECTURES_NATIVE}")
     endif()
+    # Only 90a has Hopper's fastest instructions for half.
+    list(TRANSFORM architectures REPLACE "^90$" 90a)
     set_property(CACHE CMAKE_CUDA_ARCHITECTURES PROPERTY VALUE "${architectures}")
   endif()
   set(_WEFT_ARCHITECTURES_SETTLED TRUE CACHE INTERNAL "Later values of CMAKE_CUDA_ARCHITECTURES are the user's")

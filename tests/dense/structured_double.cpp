@@ -10,6 +10,10 @@ TEST_CASE("the symmetric and triangular routines are exact in random placements"
   check_structured_routines<double, weft::LayoutStride>();
 }
 
+TEST_CASE("a triangle of several blocks is exact on a B that is wide enough to stay in place", "[large]") {
+  Structured<double, weft::LayoutStride>().triangular(270, 512);
+}
+
 TEST_CASE("level 3 is exact across batches of blocks and panels of workspace", "[slow]") {
   Structured<double, weft::LayoutStride> cases;
   cases.triangular(1100, 27);

@@ -236,7 +236,7 @@ case_cuda_architectures() {
     present=$(nvidia-smi --query-gpu=compute_cap --format=csv,noheader | tr -d . | paste -sd '|')
     expect "sm_($present)" "$(command_for main.cpp)"
   else
-    expect 'sm_80.*sm_90' "$(command_for main.cpp)"
+    expect 'sm_80.*sm_90a' "$(command_for main.cpp)"
     refuse 'sm_[5-7][0-9]' "$(command_for main.cpp)"
   fi
 

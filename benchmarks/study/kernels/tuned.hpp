@@ -16,4 +16,7 @@ void tuned_axpy(const Space& space, const Strided<double>& x, const Strided<doub
 template <class T>
 Trial tuned_products(Index n);
 
+/// The same product of floats in each of blas::gemm's precisions, with their errors.
+Trial products_by_precision(Index n);
+
 }  // namespace study

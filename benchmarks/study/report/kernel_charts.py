@@ -245,9 +245,27 @@ def abstraction_charts(runs: list[Run]) -> Iterator[Chart | None]:
     yield for_each_run(runs, "abstraction", "Views beside raw pointers and hand-written loops", 1, draw_abstraction)
 
 
+def draw_precisions(run: Run, rows: list[Row], line: list[Axes]) -> str:
+    largest = at_largest(row for row in rows if row.value("error", "relative_error"))
+    if not largest:
+        blank(line[0], "The experiment precisions was not run.")
+        return f"On {run.label}, the precisions were not compared."
+    errors = {row.variant: row.value("error", "relative_error") or 0 for row in largest}
+    for row, colour, marker in zip(largest, COLOURS, "osD^vP", strict=False):
+        line[0].scatter(errors[row.variant], row.rate, s=60, color=colour, marker=marker, label=row.variant)
+    title(line[0], run.label, f"n = {largest[0].size}")
+    line[0].set_xscale("log")
+    line[0].set_xlabel("relative error, beside a product in double")
+    log_axis(line[0], "GFLOP/s")
+    legend(line[0], 6)
+    found = [f"{row.variant} gives {number(row.rate)} with an error of {errors[row.variant]:.1e}" for row in largest]
+    return f"On {run.label} at {largest[0].size}, in GFLOP/s, {listed(found)}."
+
+
 def matmul_charts(runs: list[Run]) -> Iterator[Chart | None]:
     yield for_each_run(runs, "matmul", "Float GEMM, from the naive loop to the vendor's", 2, draw_matmul)
     yield for_each_run(runs, "matmul-unrolling", "The tiled kernel, by block and unrolling", 2, draw_unrolling)
+    yield for_each_run(runs, "matmul-precisions", "Speed against error", 1, draw_precisions)
 
 
 def checks_charts(runs: list[Run]) -> Iterator[Chart | None]:

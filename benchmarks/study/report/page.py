@@ -59,7 +59,7 @@ def machines(runs: list[Run]) -> str:
 
 
 def row_table(rows: list[Row]) -> str:
-    instruments = ("counters", "energy", "memory")
+    instruments = ("counters", "energy", "memory", "error")
     columns = list(
         dict.fromkeys((i, name) for r in rows for i in instruments if i in r.readings for name in r.readings[i].values)
     )

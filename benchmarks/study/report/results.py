@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 VERSION = 1
 STUDIES = ("layout", "sizes", "abstraction", "matmul", "checks", "pi")
-INSTRUMENTS = ("counters", "opcodes", "energy", "memory")
+INSTRUMENTS = ("counters", "opcodes", "energy", "memory", "error")
 Key = TypeVar("Key")
 
 

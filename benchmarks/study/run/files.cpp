@@ -124,7 +124,8 @@ std::string as_csv(const Results& results) {
        {"instructions", "l1_reads", "l1_read_misses", "last_level_misses", "registers", "spill_stores",
         "spill_loads"}},
       {"energy", {"joules", "mean_watts", "least_watts", "peak_watts"}},
-      {"memory", {"held_bytes"}}};
+      {"memory", {"held_bytes"}},
+      {"error", {"relative_error"}}};
   std::ostringstream out;
   out << "version,label,study,experiment,variant,size,runs,median_seconds,least_seconds,most_seconds,spread,"
          "rate,"

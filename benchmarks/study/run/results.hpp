@@ -28,7 +28,7 @@ struct Row {
   Limit limit;
   double work;
   Timing seconds;
-  std::map<std::string, Reading> readings = {};  // counters, opcodes, energy and memory
+  std::map<std::string, Reading> readings = {};  // counters, opcodes, energy, memory and error
 
   double rate() const { return 1e-9 * work / seconds.median; }
   const char* unit() const { return limit == Limit::bandwidth ? "GB/s" : "GFLOP/s"; }

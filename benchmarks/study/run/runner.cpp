@@ -222,6 +222,12 @@ class Runner {
       row.readings["counters"] = perf_.count(batch, calls);
     if (wants_energy(study) && interrupted == 0)
       row.readings["energy"] = measure_energy(meter_, batch, calls);
+    if (contender.error) {
+      contender.run();
+      row.readings["error"] = {.unavailable = "",
+                               .source = "a product in double",
+                               .values = {{"relative_error", contender.error()}}};
+    }
   }
 
   const PerfCounters perf_{cache_and_instruction_events()};  // first, before OpenMP starts its threads

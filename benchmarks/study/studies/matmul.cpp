@@ -65,8 +65,10 @@ Trial tiled(Index n) {
 }  // namespace
 
 Plan matmul_plan(const Sizes& sizes) {
-  const std::pair<const char*, Trial (*)(Index)> families[] = {
-      {"naive", naive}, {"tiled", tiled}, {"tuned", tuned_products<float>}};
+  const std::pair<const char*, Trial (*)(Index)> families[] = {{"naive", naive},
+                                                               {"tiled", tiled},
+                                                               {"tuned", tuned_products<float>},
+                                                               {"precisions", products_by_precision}};
   Plan plan;
   for (const auto& [name, prepare] : families) {
     for (const Index n : chosen_or(sizes.edges, {32, 64, 128, 256, 512, 1024, 2048, 4096, 8192})) {
@@ -74,10 +76,13 @@ Plan matmul_plan(const Sizes& sizes) {
         throw weft::Error("matmul: the size " + std::to_string(n) +
                           " is beyond its 32-bit offsets; the largest is " + std::to_string(largest_edge));
       }
-      plan.push_back(
-          {name, {}, n, Limit::float_flops, scaled(2, n, 3), scaled(12, n, 2), [n, make = prepare] {
-             return make(n);
-           }});
+      plan.push_back({name,
+                      {},
+                      n,
+                      Limit::float_flops,
+                      scaled(2, n, 3),
+                      scaled(prepare == products_by_precision ? 36 : 12, n, 2),
+                      [n, make = prepare] { return make(n); }});
     }
   }
   return plan;

@@ -42,7 +42,7 @@ class Program(unittest.TestCase):
         found = self.study("all", "--sizes=37", "--lengths=1000", "--samples=2^12", f"--label={label}", *SMALL)
         executions = 1 if found["build"]["backend"] == "serial" else 2
         counts = {"layout": executions * 3 * (27 + 6 + 9), "sizes": 12, "abstraction": 30}
-        counts |= {"matmul": 17, "checks": 12, "pi": 5}
+        counts |= {"matmul": 22, "checks": 12, "pi": 5}
         rows = found["rows"]
         self.assertEqual({name: sum(row["study"] == name for row in rows) for name in counts}, counts)
         self.assertEqual((found["label"], found["complete"], found["left_out"]), (label, True, []))
@@ -50,6 +50,8 @@ class Program(unittest.TestCase):
         self.assertAlmostEqual(naive["rate"] * naive["seconds"]["median"] * 1e9 / (2 * 37**3), 1, places=4)
         self.assertAlmostEqual(naive["share_of_peak"] * found["machine"]["peak"]["float_gflops"] / naive["rate"], 1, 4)
         self.assertEqual({r["tags"]["checks"] for r in rows if r["study"] == "checks"}, {"checked", "unchecked"})
+        errors = {r["variant"]: r["error"]["values"]["relative_error"] for r in rows if "error" in r}
+        self.assertTrue(0 < errors["split floats"] < 2**-21 and 2**-14 < errors["half"] < errors["bfloat16"] < 2**-8)
 
         lines = list(csv.DictReader(self.text("out.csv").splitlines()))
         self.assertEqual([(a["label"], a["variant"]) for a in lines], [("'" + label, b["variant"]) for b in rows])
@@ -58,7 +60,7 @@ class Program(unittest.TestCase):
         self.assertIn("On =1+1 &lt;script&gt;", page)
         charts = [base64.b64decode(chart) for chart in re.findall(r'src="data:image/svg\+xml;base64,([^"]+)"', page)]
         self.assertIn("no opcodes were counted", page)  # so that chart has no picture
-        self.assertEqual((len(charts), page.count("src=")), (6 + 4 * executions,) * 2)
+        self.assertEqual((len(charts), page.count("src=")), (7 + 4 * executions,) * 2)
         for chart in charts:
             self.assertIn(label, "".join(ElementTree.fromstring(chart).itertext()))
         self.assertIn("A Stride, B Left, C Right", self.output)

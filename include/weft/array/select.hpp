@@ -44,7 +44,7 @@ struct IsNonzero {
 
 // The truth values of a chunk of elements, as bits.
 template <Index Chunk>
-using FlagWord = std::conditional_t<Chunk == 1, std::uint8_t, std::uint64_t>;
+using FlagWord = std::conditional_t<(Chunk <= 8), std::uint8_t, std::uint64_t>;
 
 template <Index Chunk, class Flags>
 struct PackFlags {
@@ -55,8 +55,12 @@ struct PackFlags {
   WEFT_FORCE_INLINE void operator()(Index chunk, Index& total) const {
     const Index first = chunk * Chunk;
     FlagWord<Chunk> word = 0;
-    if constexpr (Chunk == 1) {
-      word = flags[first] ? 1 : 0;
+    if constexpr (Chunk <= 8) {
+      WEFT_UNROLL
+      for (int k = 0; k < Chunk; ++k) {
+        const bool flag = flags[min(first + k, count - 1)];
+        word = static_cast<std::uint8_t>(word | (flag && first + k < count ? 1 << k : 0));
+      }
     } else if (first + Chunk <= count) {
       // A loop over bytes vectorises, and one product then gathers the lowest bits of eight.
       unsigned char bytes[std::size_t{Chunk}];
@@ -88,7 +92,7 @@ struct CopyFlagged {
     before += count_ones(word);
     if (!final) return;
     const Index first = chunk * Chunk;
-    if (Chunk > 1 && before - place > Chunk / 4) {
+    if (Chunk > 8 && before - place > Chunk / 4) {
       // Of a dense chunk every element up to the last kept one is stored, and overwritten unless it is kept.
       const Index end = first + count_significant_bits(word);
       for (Index i = first; i < end; ++i, word >>= 1) {
@@ -97,15 +101,22 @@ struct CopyFlagged {
       }
       return;
     }
-    for (; word != 0; word &= word - 1)
-      to[place++] = from[first + (Chunk == 1 ? 0 : count_trailing_zeros(word))];
+    T* __restrict const out = to;
+    if constexpr (Chunk <= 8) {
+      WEFT_UNROLL
+      for (int k = 0; k < Chunk; ++k) {
+        if ((word >> k & 1) != 0) out[place++] = from[first + k];
+      }
+    } else {
+      for (; word != 0; word &= word - 1) out[place++] = from[first + count_trailing_zeros(word)];
+    }
   }
 };
 
 // Which elements of a mask are true. It reads the mask once, and waits for their number.
 template <class Space>
 class Selection {
-  static constexpr Index chunk = Kernels<Space>::compaction_chunk;
+  static constexpr Index chunk = Kernels<Space>::selection_chunk;
 
  public:
   template <class Mask>

@@ -44,8 +44,17 @@ void multiply_matrices(const Space& space, std::string_view label, Scalar alpha,
   } else if (a.columns > 0 && !is_known_to_be(alpha, T{0})) {
     const TilePolicy<T, Space, LayoutLeft, SplitK, Operands<Operand>> policy(space, a.rows, b.columns,
                                                                              a.columns);
-    weft::parallel_for(label, policy.with_batches(batches.count),
-                       Gemm<T, ALeft, BLeft, Scalar, Operand, Result>{alpha, a, b, beta, out, batches});
+    const auto launch = [&](const auto& left, const auto& right) WEFT_DETAIL_INLINED {
+      weft::parallel_for(
+          label, policy.with_batches(batches.count),
+          Gemm<T, ALeft, BLeft, Scalar, Operand, Result>{alpha, left, right, beta, out, batches});
+    };
+    if constexpr (ShortReal<Operand> && Kernels<Space>::aligns_halves) {
+      const bool may_copy = batches.count == 1 && min(a.rows, b.columns) >= 32 && a.columns >= 256;
+      launch(AlignedOperand(space, a, may_copy).matrix(), AlignedOperand(space, b, may_copy).matrix());
+    } else {
+      launch(a, b);
+    }
   } else {
     scale_output(space, label, beta, out, batches);
   }

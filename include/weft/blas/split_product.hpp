@@ -15,7 +15,7 @@ namespace WEFT_NAMESPACE::detail {
 inline constexpr Index split_block_edge = 8192;
 
 // What is known of each row of an operand, which is outer × depth.
-struct RowRanges {
+struct RowScales {
   static constexpr Index group = 32;  // rows that are left to the default kernel together
 
   unsigned* largest;   // the bits of each row's largest magnitude
@@ -47,7 +47,7 @@ struct FindLargest {
   static constexpr Index parts = 64;
 
   Matrix<const float, Left> a;
-  RowRanges ranges;
+  RowScales scales;
 
   WEFT_FORCE_INLINE void operator()(Index inner, Index outer) const {
     const Index i = Left ? inner : outer;
@@ -58,7 +58,7 @@ struct FindLargest {
       const unsigned size = __builtin_bit_cast(unsigned, element) & 0x7fffffffU;
       largest = size > largest ? size : largest;
     }
-    weft::atomic_max(ranges.largest + i, largest);
+    weft::atomic_max(scales.largest + i, largest);
   }
 };
 
@@ -73,7 +73,7 @@ struct WriteParts {
   Matrix<const float, true> whole;
   Matrix<half, true> high;  // their columns are aligned and padded
   Matrix<half, true> low;
-  RowRanges ranges;
+  RowScales scales;
 
   WEFT_FORCE_INLINE void operator()(Index unit, Index column) const {
     float numbers[width];
@@ -81,7 +81,7 @@ struct WriteParts {
     unrolled<width>([&](int e) {
       const Index row = min(unit * width + e, whole.rows - 1);
       numbers[e] = whole(row, column);
-      exponents[e] = ranges.exponent(Left ? row : column);
+      exponents[e] = scales.exponent(Left ? row : column);
     });
     Neighbours highs{};
     Neighbours lows{};
@@ -95,7 +95,7 @@ struct WriteParts {
     });
     *reinterpret_cast<Neighbours*>(&high(unit * width, column)) = highs;
     *reinterpret_cast<Neighbours*>(&low(unit * width, column)) = lows;
-    if (!fit) weft::atomic_store(ranges.is_unfit + (Left ? unit * width : column) / RowRanges::group, 1U);
+    if (!fit) weft::atomic_store(scales.is_unfit + (Left ? unit * width : column) / RowScales::group, 1U);
   }
 };
 
@@ -106,24 +106,24 @@ class SplitOperand {
   SplitOperand(const Space& space, std::string_view label, const Matrix<const float, Left>& a)
       : high_(space, a.rows, a.columns),
         low_(space, a.rows, a.columns),
-        words_(space, static_cast<std::size_t>(RowRanges::words_for(a.rows)) * sizeof(unsigned)),
-        ranges_{words_.template as<unsigned>(), words_.template as<unsigned>() + a.rows} {
+        words_(space, static_cast<std::size_t>(RowScales::words_for(a.rows)) * sizeof(unsigned)),
+        scales_{words_.template as<unsigned>(), words_.template as<unsigned>() + a.rows} {
     constexpr Index parts = FindLargest<Left>::parts;
-    launch_range(space, label, Range{0, RowRanges::words_for(a.rows)}, ClearWords{ranges_.largest});
-    launch_matrix(space, label, Left ? a.rows : parts, Left ? parts : a.rows, FindLargest<Left>{a, ranges_});
-    const WriteParts<Left> split{by_lines(a), by_lines(high_.matrix()), by_lines(low_.matrix()), ranges_};
+    launch_range(space, label, Range{0, RowScales::words_for(a.rows)}, ClearWords{scales_.largest});
+    launch_matrix(space, label, Left ? a.rows : parts, Left ? parts : a.rows, FindLargest<Left>{a, scales_});
+    const WriteParts<Left> split{by_lines(a), by_lines(high_.matrix()), by_lines(low_.matrix()), scales_};
     launch_matrix(space, label, ceil_div(split.whole.rows, split.width), split.whole.columns, split);
   }
 
   Matrix<const half, Left> high() const { return high_.matrix().readonly(); }
   Matrix<const half, Left> low() const { return low_.matrix().readonly(); }
-  const RowRanges& ranges() const { return ranges_; }
+  const RowScales& scales() const { return scales_; }
 
  private:
   ScratchMatrix<Space, half, Left> high_;
   ScratchMatrix<Space, half, Left> low_;
   Workspace<typename Space::memory_space> words_;
-  RowRanges ranges_;
+  RowScales scales_;
 };
 
 template <bool ALeft, bool BLeft>
@@ -134,7 +134,7 @@ struct SplitGemm {
 
   Matrix<const half, ALeft> a_high, a_low;
   Matrix<const half, BLeft> b_high, b_low;
-  RowRanges rows, columns;
+  RowScales rows, columns;
   Update<float> update;
 
   template <AnyTile Tile>
@@ -168,7 +168,7 @@ struct UnsplitGemm {
 
   Matrix<const float, ALeft> a;
   Matrix<const float, BLeft> b;
-  RowRanges rows, columns;
+  RowScales rows, columns;
   Update<float> update;
 
   template <AnyTile Tile>
@@ -204,11 +204,11 @@ void multiply_split(const Space& space, std::string_view label, float alpha,
               TilePolicy<float, Space, LayoutLeft, Operands<half>>(space, rows.size(), columns.size(),
                                                                    3 * depth.size()),
               SplitGemm<ALeft, BLeft>{left.high(), left.low(), right.high().transposed(),
-                                      right.low().transposed(), left.ranges(), right.ranges(), update});
+                                      right.low().transposed(), left.scales(), right.scales(), update});
           weft::parallel_for(
               label, TilePolicy<float, Space, LayoutLeft>(space, rows.size(), columns.size(), depth.size()),
-              UnsplitGemm<ALeft, BLeft>{a.block(rows, depth), b.block(depth, columns), left.ranges(),
-                                        right.ranges(), update});
+              UnsplitGemm<ALeft, BLeft>{a.block(rows, depth), b.block(depth, columns), left.scales(),
+                                        right.scales(), update});
         });
       });
     });

@@ -16,14 +16,19 @@ struct TriangularMatrix {
   bool lower;
   bool unit;
 
+  // The block between the two halves of some rows, which are cut at a multiple of `edge`.
+  DiagonalBlocks corner_of(Interval rows, Index edge) const {
+    const Index middle = rows.begin + round_up(rows.size() / 2, edge);
+    return DiagonalBlocks::between(lower, {rows.begin, middle}, {middle, rows.end});
+  }
+
   // Solves for the half that depends on nothing else, takes it out of the other, and solves for that.
   // It tells both steps whether they are the first to change their rows.
   template <class SolveSmall, class TakeOut>
   void solve_by_halves(Interval rows, Index edge, bool first, const SolveSmall& solve_small,
                        const TakeOut& take_out) const {
     if (rows.size() <= edge) return solve_small(rows, first);
-    const Index middle = rows.begin + round_up(rows.size() / 2, edge);
-    const auto corner = DiagonalBlocks::between(lower, {rows.begin, middle}, {middle, rows.end});
+    const DiagonalBlocks corner = corner_of(rows, edge);
     solve_by_halves(corner.columns, edge, first, solve_small, take_out);
     take_out(corner, first);
     solve_by_halves(corner.rows, edge, false, solve_small, take_out);
@@ -67,6 +72,19 @@ struct TriangularMatrix {
     }
   }
 
+  // The half that nothing else reads comes first. Each step waits for the last, but nothing is copied.
+  template <bool Left>
+  void multiply_by_halves(T alpha, const Matrix<T, Left>& b, Interval rows) const {
+    const Index edge = Kernels<Space>::template triangle_size<T>(b.columns);
+    if (rows.size() <= edge)
+      return Kernels<Space>::template triangles<false>(space, label, triangles(alpha, b, rows));
+    const DiagonalBlocks corner = corner_of(rows, edge);
+    multiply_by_halves(alpha, b, corner.rows);
+    multiply_matrices(space, label, alpha, a.block(corner.rows, corner.columns),
+                      b.rows_in(corner.columns).readonly(), T{1}, b.rows_in(corner.rows));
+    multiply_by_halves(alpha, b, corner.columns);
+  }
+
   // With a copy of b to read, the blocks do not wait for each other.
   template <bool Left>
   void multiply(T alpha, const Matrix<T, Left>& b) const {
@@ -106,6 +124,8 @@ void run_triangular(const Space& space, const char* label, const Matrix<const T,
     matrix.multiply_vector(b);
   } else if constexpr (Solves) {
     matrix.solve(alpha, b);
+  } else if (b.columns >= Kernels<Space>::least_uncopied_trmm_columns) {
+    matrix.multiply_by_halves(alpha, b, {0, b.rows});
   } else {
     matrix.multiply(alpha, b);
   }

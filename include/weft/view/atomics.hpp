@@ -128,7 +128,7 @@ WEFT_FORCE_INLINE void atomic_store(T* place, const std::type_identity_t<T>& val
                  detail::store_on_host(place, value);
                  return value;
                });)
-  WEFT_IF_DEVICE(weft::atomic_exchange(place, value);)
+  WEFT_IF_DEVICE(detail::store_on_device(place, value);)
 }
 
 /// Makes this thread's earlier writes visible to other threads before its later ones.

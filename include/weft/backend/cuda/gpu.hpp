@@ -110,6 +110,14 @@ struct Gpu {
     }
   }
 
+  // Starts a copy of 16 bytes, of which all but the first `present` are zeros.
+  static WEFT_DEVICE void start_partial_copy(void* to, Address from, int present) {
+    asm volatile("cp.async.cg.shared.global [%0], [%1], 16, %2;"
+                 :
+                 : "r"(static_cast<unsigned>(__cvta_generic_to_shared(to))), "l"(from), "r"(present)
+                 : "memory");
+  }
+
   // Closes a group of copies.
   static WEFT_DEVICE void commit_copies() {
 #if __CUDA_ARCH__ >= 800

@@ -46,6 +46,21 @@ WEFT_DEVICE T update_under_lock(T* place, const Update& update) {
   return old;
 }
 
+// A value of one or two bytes is swapped within the aligned word that holds it.
+template <class T, class Update>
+WEFT_DEVICE T update_within_word(T* place, const Update& update) {
+  using Bits = WordOf<sizeof(T)>;
+  const auto offset = static_cast<unsigned>(reinterpret_cast<std::uintptr_t>(place) % sizeof(unsigned));
+  auto* const word = reinterpret_cast<unsigned*>(reinterpret_cast<char*>(place) - offset);
+  for (unsigned old = Gpu::Atomics::load(word);;) {
+    const auto before = static_cast<Bits>(old >> 8 * offset);
+    const auto changes = static_cast<unsigned>(before ^ same_bits_as<Bits>(update(same_bits_as<T>(before))));
+    const unsigned found = Gpu::Atomics::compare_exchange(word, old, old ^ changes << 8 * offset);
+    if (found == old) return same_bits_as<T>(before);
+    old = found;
+  }
+}
+
 template <AtomicOperation Operation, class T, class Update>
 WEFT_DEVICE T update_on_device(T* place, [[maybe_unused]] const T& operand,
                                [[maybe_unused]] const Update& update) {
@@ -66,6 +81,8 @@ WEFT_DEVICE T update_on_device(T* place, [[maybe_unused]] const T& operand,
       if (found == old) return same_bits_as<T>(old);
       old = found;
     }
+  } else if constexpr (is_one_word<T>) {
+    return update_within_word(place, update);
   } else {
     return update_under_lock(place, update);
   }
@@ -80,6 +97,15 @@ WEFT_DEVICE T load_on_device(const T* place) {
   } else {
     return update_on_device<AtomicOperation::other>(const_cast<T*>(place), T{},
                                                     [](const T& old) { return old; });
+  }
+}
+
+template <class T>
+WEFT_DEVICE void store_on_device(T* place, const T& value) {
+  if constexpr (is_one_word<T> && std::is_scalar_v<T>) {
+    Gpu::Atomics::store(place, value);
+  } else {
+    update_on_device<AtomicOperation::other>(place, value, [&](const T& /*old*/) { return value; });
   }
 }
 

@@ -39,6 +39,8 @@ template <class Isa, int Vectors, int Columns, class T, class Meanwhile>
                                                            const Meanwhile& meanwhile) {
   using V = SimdOf<Isa, T>;
   constexpr int down = Vectors > 0 ? Vectors : 1;
+  const Index last =
+      Columns > in_place_columns ? Columns - 1 : job.b.columns - 1 - j;  // wide blocks are whole
   const auto row_of = [&](int v) WEFT_DETAIL_INLINED {
     return v < Vectors - 1 ? rows.begin + v * V::size() : rows.end - V::size();
   };
@@ -47,7 +49,7 @@ template <class Isa, int Vectors, int Columns, class T, class Meanwhile>
   };
   const auto for_each_column = [&](const auto& visit) WEFT_DETAIL_INLINED {
     unrolled<Columns>([&](int c) WEFT_DETAIL_INLINED {
-      if (j + c < job.b.columns) visit(c, job.out.data + (j + c) * job.out.column_stride);
+      if (c <= last) visit(c, job.out.data + (j + c) * job.out.column_stride);
     });
   };
   RegisterTile<V, down, Columns> tile;
@@ -57,7 +59,7 @@ template <class Isa, int Vectors, int Columns, class T, class Meanwhile>
     });
   }
   const T* b[std::size_t{Columns}];
-  unrolled<Columns>([&](int c) WEFT_DETAIL_INLINED { b[c] = &job.b(0, min(j + c, job.b.columns - 1)); });
+  unrolled<Columns>([&](int c) WEFT_DETAIL_INLINED { b[c] = &job.b(0, j + min(c, last)); });
   for (Index p = 0; p < job.a.columns; ++p) {
     meanwhile(Index{Columns * sizeof(T)});
     tile.add_outer_product([&](int v) WEFT_DETAIL_INLINED { return load(&job.a(0, p), v); },

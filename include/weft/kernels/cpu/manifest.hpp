@@ -124,6 +124,7 @@ struct CpuKernels : GenericKernels {
   // The rest of the BLAS.
   static constexpr Index syrk_diagonal_block = strict_fp ? FixedBlocks::syrk_diagonal : 96;
   static constexpr Index mirrored_block_rows = 64;
+  static constexpr Index least_uncopied_trmm_columns = strict_fp ? largest_index : 512;
   static constexpr Index panel_bytes = Index{16} << 20;
 
   // Sorting.
@@ -145,6 +146,7 @@ struct CpuKernels : GenericKernels {
 
   // Compaction and searches.
   static constexpr Index compaction_chunk = 64;
+  static constexpr Index selection_chunk = 64;
   static constexpr Index first_search_block = 1 << 12;
 
   // QR.

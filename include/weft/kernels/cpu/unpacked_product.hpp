@@ -39,12 +39,17 @@ class UnpackedProduct {
   [[gnu::always_inline]] UnpackedProduct(const SmallProducts<T>& part, Index rows, Index columns,
                                          bool may_pack = true)
       : kernels_(InPlaceKernels<T>::in_use()) {
+    // The usual small products would take less time than the choice.
+    const Index depth = part.a.columns;
+    if ((rows == 1 || (part.a.row_stride == 1 && part.out.row_stride == 1)) &&
+        depth <= CpuKernels::in_place_edge && (vectors(rows + 1) > 1 || columns * (depth + 1) <= 256) &&
+        rows + (depth - 1) * part.a.column_stride < CpuKernels::compact_bytes / Index{sizeof(T)}) {
+      return;
+    }
     SmallProducts<T> whole = part;
     whole.a.rows = whole.out.rows = rows;
     whole.b.columns = whole.out.columns = columns;
-    const bool is_plain = whole.a.row_stride == 1 && whole.out.row_stride == 1 && vectors(rows + 1) > 1 &&
-                          whole.a.columns <= CpuKernels::in_place_edge && is_compact(whole.a);
-    if (!is_plain) choose(whole, may_pack);
+    choose(whole, may_pack);
   }
 
   bool beats_packing() const { return form_ != Form::packed; }

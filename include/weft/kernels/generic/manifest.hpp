@@ -59,6 +59,7 @@ struct GenericKernels {
   static constexpr bool tiles_read_any_layout = false;  // or are compiled for each
   // Whether three products of halves may beat one of floats. If so, gains_by_splitting(shape) says when.
   static constexpr bool splits_floats = false;
+  static constexpr bool aligns_halves = false;  // whether gemm gains by an aligned copy of them
 
   // Batches of small products: whose own elements lie together, and whose batch index is the contiguous one.
   template <class Space, class Job>
@@ -93,7 +94,8 @@ struct GenericKernels {
 
   // The rest of the BLAS.
   static constexpr Index syrk_diagonal_block = strict_fp ? FixedBlocks::syrk_diagonal : 256;
-  static constexpr Index mirrored_block_rows = 16;        // of a loop that reads half its elements transposed
+  static constexpr Index mirrored_block_rows = 16;  // of a loop that reads half its elements transposed
+  static constexpr Index least_uncopied_trmm_columns = largest_index;  // each step must then fill the machine
   static constexpr Index panel_bytes = Index{128} << 20;  // what symm, syr2k and trmm copy at a time
 
   // Sorting.
@@ -103,6 +105,7 @@ struct GenericKernels {
 
   // Compaction and searches.
   static constexpr Index compaction_chunk = 1;          // the elements in one term of the scan; at most 64
+  static constexpr Index selection_chunk = 4;           // the same for a mask; at most 8, or a multiple of 8
   static constexpr Index first_search_block = 1 << 22;  // each later block of a search is longer
 
   // Sparse matrices.

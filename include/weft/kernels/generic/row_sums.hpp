@@ -78,7 +78,15 @@ struct RowSumKernel {
     constexpr int count = has_fixed_order<T> ? row_accumulators<T> : 1;
     const Interval depth = job.columns_of(i, part_of_row<T>(job.a.columns, part, parts));
     V sums[std::size_t{count}];
-    for (Index p = depth.begin; p < depth.end; ++p) job.add(sums[p % count], V(job.a(i, p)), V(job.x_at(p)));
+    for (Index first = depth.begin / count * count; depth.size() > 0 && first < depth.end; first += count) {
+      WEFT_UNROLL
+      for (int e = 0; e < count; ++e) {  // with no branch around them, the loads are in flight together
+        const Index p = min(max(first + e, depth.begin), depth.end - 1);
+        V sum = sums[e];
+        job.add(sum, V(job.a(i, p)), V(job.x_at(p)));
+        if (p == first + e) sums[e] = sum;
+      }
+    }
     fold_halves<count>(sums);
     visit(i, part, sums[0][0]);
   }

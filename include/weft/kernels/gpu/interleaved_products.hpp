@@ -9,6 +9,16 @@
 
 namespace WEFT_NAMESPACE::detail {
 
+// Copies a unit of up to 16 bytes if `present`, and else writes zeros, whatever `from` is.
+template <class Unit, class T>
+WEFT_DEVICE void start_copy(T* to, Address from, bool present) {
+  if constexpr (Gpu::copies_async<sizeof(Unit)>) {
+    Gpu::start_copy<sizeof(Unit)>(to, from, present);
+  } else {
+    WideAccess<false>::store(to, present ? WideAccess<>::load<Unit>(pointer_to<T>(from)) : Unit());
+  }
+}
+
 // A block takes one task after another: a square of the results of some neighbouring products. Its pipeline
 // in shared memory goes on from task to task, so that loads are in flight while sums are stored.
 template <class T, InterleavedShape Shape>

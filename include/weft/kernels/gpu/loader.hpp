@@ -6,18 +6,6 @@
 
 namespace WEFT_NAMESPACE::detail {
 
-// Copies a unit of up to 16 bytes if `present`, and else writes zeros, whatever `from` is.
-template <class Unit, class T>
-WEFT_DEVICE void start_copy(T* to, Address from, bool present) {
-  if constexpr (Gpu::copies_async<sizeof(Unit)>) {
-    Gpu::start_copy<sizeof(Unit)>(to, from, present);
-  } else {
-    using Lane = typename Unit::value_type;
-    WideAccess<false>::store(reinterpret_cast<Lane*>(to),
-                             present ? WideAccess<>::load<Unit>(pointer_to<Lane>(from)) : Unit());
-  }
-}
-
 // Waits until all threads' groups have arrived, but for the latest Pending.
 template <int Pending>
 WEFT_DEVICE void wait_for_copies() {
@@ -45,11 +33,16 @@ struct SharedBlock {
   static WEFT_DEVICE int at(int outer, int p) { return Left ? start_of(p) + outer : start_of(outer) + p; }
 };
 
+// Single halves cannot be copied without waiting, so the last unit of their lines may be partial.
+template <class T>
+inline constexpr bool copies_partial_units = ShortReal<T> && Gpu::copies_async<16>;
+
 // Whether an operand can be copied 16 bytes at a time.
 template <class T, bool Left>
 WEFT_DEVICE bool allows_wide_copies(const Matrix<const T, Left>& operand) {
   const auto lines = by_lines(operand);
-  return has_wide_columns(lines) && lines.column_stride % wide_lanes<T> == 0;  // even of absent lines
+  return (copies_partial_units<T> ? has_aligned_columns(lines) : has_wide_columns(lines)) &&
+         lines.column_stride % wide_lanes<T> == 0;  // even of absent lines
 }
 
 // Walks along the depth of an operand that has at most the block's rows, Width neighbours at a time. What
@@ -66,20 +59,39 @@ class Loader {
   // Starts one of `parts` shares of the copy of a block, of which `depth` lies inside the operand.
   WEFT_DEVICE void stage(T* block, int depth, int part, int parts) {
     const int lines_left = Left ? (rows_left_ > 0 ? depth - line() : 0) : (along() < depth ? rows_left_ : 0);
-    WEFT_UNROLL
-    for (int pass = 0; pass < passes; ++pass) {
-      if (pass * parts / passes != part) continue;
-      if (Block::across % lines == 0 || line() + pass * lines < Block::across) {
-        start_copy<Unit>(block + Block::start_of(line() + pass * lines) + along(), next_,
-                         pass * lines < lines_left);
+    const auto for_each_pass = [&](const auto& visit) {
+      WEFT_UNROLL
+      for (int pass = 0; pass < passes; ++pass) {
+        if (pass * parts / passes != part) continue;
+        visit(pass, Block::across % lines == 0 || line() + pass * lines < Block::across,
+              block + Block::start_of(line() + pass * lines) + along());
+      }
+    };
+    [[maybe_unused]] Unit waiting[Gpu::copies_async<sizeof(Unit)> ? 1 : passes];
+    for_each_pass([&](int pass, [[maybe_unused]] bool has_place, [[maybe_unused]] T* to) {
+      const bool present = pass * lines < lines_left;
+      if constexpr (!Gpu::copies_async<sizeof(Unit)>) {
+        if (present) waiting[pass] = WideAccess<>::load<Unit>(pointer_to<Lane>(next_));
+      } else if constexpr (copies_partial_units<T>) {
+        const int inside = static_cast<int>(min(Left ? rows_left_ : depth - along(), Width));
+        if (has_place) Gpu::start_partial_copy(to, next_, present ? inside * int{sizeof(T)} : 0);
+      } else if (has_place) {
+        Gpu::start_copy<sizeof(Unit)>(to, next_, present);
       }
       next_ +=
           address_step<T>(pass < passes - 1 ? pass_stride_ : block_stride_ - (passes - 1) * pass_stride_);
+    });
+    // The compiler cannot move a load past a store, so all loads have come first.
+    if constexpr (!Gpu::copies_async<sizeof(Unit)>) {
+      for_each_pass([&](int pass, bool has_place, T* to) {
+        if (has_place) WideAccess<false>::store(reinterpret_cast<Lane*>(to), waiting[pass]);
+      });
     }
   }
 
  private:
-  using Unit = Simd<std::conditional_t<ShortReal<T>, std::uint16_t, T>, Width>;
+  using Lane = std::conditional_t<ShortReal<T>, std::uint16_t, T>;
+  using Unit = Simd<Lane, Width>;
   static constexpr int threads_along = Block::along / Width;
   static constexpr int lines = Threads / threads_along;
   static constexpr int passes = ceil_div(Block::across, lines);

@@ -42,7 +42,7 @@ enum class TileFamily {
 // From large to small.
 struct TileShapes {
   int count;
-  TileShape at[3];
+  TileShape at[6];
 };
 
 struct InterleavedShape {
@@ -99,8 +99,8 @@ struct GpuBlockSizes : GenericKernels {
   }
   // The tile of a cluster of two blocks, and the speed of both. Chains of their own take as many registers
   // again as the sums.
-  static constexpr TileShape warp_group_shape(bool in_segments) {
-    return in_segments ? TileShape{128, 256, 64, 128, 16, 6, 16, 1, 4200, 0}
+  static constexpr TileShape warp_group_shape(int rows) {
+    return rows == 128 ? TileShape{128, 256, 64, 128, 16, 6, 16, 1, 4200, 0}
                        : TileShape{256, 256, 64, 256, 16, 4, 16, 1, 5000, 0};
   }
   // Filling the pipeline and storing the sums take as long as this much depth, shared among the resident
@@ -120,6 +120,7 @@ struct GpuBlockSizes : GenericKernels {
   static constexpr Index least_split_depth = 1024;
   static constexpr Index least_split_edge = 512;
   static constexpr Index least_split_result = Index{1024} * 1024;
+  static constexpr double least_split_product = 0x1p33;
 
   // Interleaved products. 64 bytes of neighbours reach two thirds of the speed of 128, and more gain nothing.
   template <class T>
@@ -144,6 +145,7 @@ struct GpuKernels : GpuBlockSizes {
   static void tiles(const Space& space, std::string_view label, const Tiles& shape, const Body& body);
   template <class T, class Operand, class Shape>
   static Index tile_parts(const Shape& shape);
+  static constexpr bool aligns_halves = true;
   static constexpr bool splits_floats = !strict_fp;
   template <class Shape>
   static bool gains_by_splitting(const Shape& shape);

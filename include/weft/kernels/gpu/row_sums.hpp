@@ -120,6 +120,11 @@ template <class Space, class Job, class Visit>
 void GpuKernels::row_sums(const Space& space, std::string_view label, const Job& job, Index parts,
                           const Visit& visit) {
   using T = typename Job::value_type;
+  if constexpr (has_fixed_order<T> && !Job::is_triangle) {
+    // Many short rows fill the GPU with a thread for each, which has all its accumulators.
+    if (job.a.columns <= 2 * row_accumulators<T> && job.a.rows >= space.concurrency() / 4)
+      return GenericKernels::row_sums(space, label, job, parts, visit);
+  }
   const auto launch = [&]<int Width>(std::integral_constant<int, Width>) {
     if constexpr (has_fixed_order<T>) {
       launch_ordered_row_sums<Width>(space, label, job, parts, visit);

@@ -214,7 +214,11 @@ void launch_fastest_tiles(const Gpu::Space& space, std::string_view label, const
       tiles, [&](int rank) { return bytes[rank] <= Gpu::device().shared_bytes_per_block; });
   if constexpr (family == TileFamily::halves || family == TileFamily::halves_in_segments) {
     static_assert(Segment == 0 || Segment == Gpu::TensorCopy::box_edge);
-    if (launch_warp_groups<Operand, (Segment > 0)>(space, label, tiles, body, best.time)) return;
+    if constexpr (Segment == 0) {
+      const double rival = std::min(best.time, warp_group_time(128, tiles));
+      if (launch_warp_groups<Operand, 256, false>(space, label, tiles, body, rival)) return;
+    }
+    if (launch_warp_groups<Operand, 128, (Segment > 0)>(space, label, tiles, body, best.time)) return;
   }
   ((Rank == best.rank
         ? launch_tiles_of<TileChoice<T, Operand, Tensor, Segment, Rank>>(space, label, tiles, body)
@@ -239,13 +243,15 @@ Index GpuKernels::tile_parts(const Shape& shape) {
   });
 }
 
-// Below these sizes the splitting costs more than it gains, or the sums of a plain product of floats are
-// short enough to be the more accurate.
+// Below these sizes the splitting costs more than it gains. Or a vendor's product of floats has such short
+// chains, with split-K, that it is the more accurate.
 template <class Shape>
 bool GpuKernels::gains_by_splitting(const Shape& shape) {
   return Gpu::device().capability == 90 && shape.depth >= least_split_depth &&
          min(shape.rows, shape.columns) >= least_split_edge &&
-         shape.rows * shape.columns >= least_split_result;
+         shape.rows * shape.columns >= least_split_result &&
+         static_cast<double>(shape.rows * shape.columns) * static_cast<double>(shape.depth) >=
+             least_split_product;
 }
 
 }  // namespace WEFT_NAMESPACE::detail

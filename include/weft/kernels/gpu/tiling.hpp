@@ -68,6 +68,12 @@ inline double estimated_time(const TileShape& shape, const Tiles& tiles) {
   return arithmetic + waiting;
 }
 
+// Each such tile takes two multiprocessors.
+inline double warp_group_time(int rows, const Tiles& tiles) {
+  return estimated_time(GpuKernels::warp_group_shape(rows),
+                        {tiles.rows, tiles.columns, tiles.depth, 2 * tiles.batches});
+}
+
 struct TimedShape {
   int rank;
   double time;

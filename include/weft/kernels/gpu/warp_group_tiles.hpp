@@ -167,9 +167,9 @@ class WarpGroupTile : public StagesSums<WarpGroupTile<Operand, Pipeline, InSegme
   float sums_[count] = {};
 };
 
-template <class Operand, bool InSegments>
+template <class Operand, int Rows, bool InSegments>
 struct WarpGroupKernel {
-  static constexpr TileShape shape = GpuKernels::warp_group_shape(InSegments);
+  static constexpr TileShape shape = GpuKernels::warp_group_shape(Rows);
   using Pipeline = BoxPipeline<shape.rows, shape.columns, shape.stages>;
   using Copy = Gpu::TensorCopy;
   static constexpr int threads = 3 * Pipeline::group_threads;
@@ -208,14 +208,12 @@ struct WarpGroupKernel {
 };
 
 // Launches the product if the GPU has the code and would take less than this time, and says whether it did.
-template <class Operand, bool InSegments, class Body>
+template <class Operand, int Rows, bool InSegments, class Body>
 bool launch_warp_groups(const Gpu::Space& space, std::string_view label, const Tiles& tiles, const Body& body,
                         double rival_time) {
-  using Kernel = WarpGroupKernel<Operand, InSegments>;
+  using Kernel = WarpGroupKernel<Operand, Rows, InSegments>;
   using Pipeline = typename Kernel::Pipeline;
-  Tiles of_blocks = tiles;
-  of_blocks.batches *= Pipeline::cluster_blocks;
-  if (estimated_time(Kernel::shape, of_blocks) > rival_time ||
+  if (warp_group_time(Rows, tiles) > rival_time ||
       needs_on_gpu<Kernel, Body>(label).most_threads < Kernel::threads) {
     return false;
   }
