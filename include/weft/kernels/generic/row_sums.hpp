@@ -78,14 +78,20 @@ struct RowSumKernel {
     constexpr int count = has_fixed_order<T> ? row_accumulators<T> : 1;
     const Interval depth = job.columns_of(i, part_of_row<T>(job.a.columns, part, parts));
     V sums[std::size_t{count}];
-    for (Index first = depth.begin / count * count; depth.size() > 0 && first < depth.end; first += count) {
-      WEFT_UNROLL
-      for (int e = 0; e < count; ++e) {  // with no branch around them, the loads are in flight together
-        const Index p = min(max(first + e, depth.begin), depth.end - 1);
-        V sum = sums[e];
-        job.add(sum, V(job.a(i, p)), V(job.x_at(p)));
-        if (p == first + e) sums[e] = sum;
-      }
+    for (Index first = depth.begin / count * count; first < depth.end; first += count) {
+      // A whole group has no branch between its terms, so their loads are in flight together.
+      constexpr int group = count < 8 ? count : 8;
+      unrolled<count / group>([&](int g) WEFT_DETAIL_INLINED {
+        const Index p = first + g * group;
+        const auto add = [&](int e) WEFT_DETAIL_INLINED {
+          job.add(sums[g * group + e], V(job.a(i, p + e)), V(job.x_at(p + e)));
+        };
+        if (p >= depth.begin && p + group <= depth.end) return unrolled<group>(add);
+        if (p >= depth.end) return;
+        unrolled<group>([&](int e) WEFT_DETAIL_INLINED {
+          if (p + e >= depth.begin && p + e < depth.end) add(e);
+        });
+      });
     }
     fold_halves<count>(sums);
     visit(i, part, sums[0][0]);

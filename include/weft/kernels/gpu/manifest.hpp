@@ -14,6 +14,15 @@ template <class Plan>
 class GpuFft;     // gpu/fft.hpp
 class CufftPlan;  // backend/cuda/cufft.hpp
 
+// What a tile costs one multiprocessor, as fitted to times on an H200 over random shapes. Times are in
+// nanoseconds.
+struct TileCost {
+  int speed;  // multiply-adds in a nanosecond
+  int tile;   // to start a block and store its sums
+  int stage;  // waiting at each stage, which the resident blocks do together
+  int launch;
+};
+
 struct TileShape {
   int rows;  // a tile, which one thread block computes
   int columns;
@@ -22,15 +31,16 @@ struct TileShape {
   int warp_columns;
   int stages;
   int atom_depth;
-  int blocks;      // how many should fit on a multiprocessor
-  int speed;       // multiply-adds in a nanosecond, on one multiprocessor of a full H100
-  int stage_time;  // the nanoseconds for which a block waits at each stage
+  int blocks;  // how many should fit on a multiprocessor
+  TileCost cost;
 };
 
-// Products that take the same shapes. The reals are doubles or floats on the FP64 tensor cores, or integers.
+// Products that take the same shapes. The reals, by the size of their operands, are summed in double on the
+// tensor cores, or are integers.
 enum class TileFamily {
-  wide_reals,
-  narrow_reals,
+  reals_of_8_bytes,
+  reals_of_4_bytes,
+  shorter_reals,
   plain_floats,
   complex_doubles,
   complex_floats,
@@ -39,10 +49,10 @@ enum class TileFamily {
   halves_in_segments
 };
 
-// From large to small.
+// The last fits any card's shared memory.
 struct TileShapes {
   int count;
-  TileShape at[6];
+  TileShape at[5];
 };
 
 struct InterleavedShape {
@@ -64,48 +74,64 @@ struct GpuBlockSizes : GenericKernels {
   static constexpr int row_loads = 4;
   static constexpr int row_blocks = 6;
 
-  // Tiles. A warp has registers for 2,048 real sums of doubles, or twice as many floats.
+  // Tiles. A warp has registers for 2,048 real sums of doubles, or twice as many floats. A shape with a depth
+  // of 8 suits a shallow product, which is bound by storing its result.
   static constexpr TileShapes tile_shapes(TileFamily family) {
-    constexpr TileShape small_reals{32, 32, 32, 16, 16, 3, 8, 3, 150, 150};
-    constexpr TileShape small_complex{32, 16, 16, 16, 8, 3, 4, 3, 36, 150};
+    constexpr TileShape large_narrow{128, 128, 32, 32, 64, 4, 4, 1, {241, 3650, 10, 2270}};
+    constexpr TileShape middle_narrow{64, 64, 32, 32, 32, 3, 8, 3, {244, 570, 114, 4130}};
+    constexpr TileShape small_narrow{32, 32, 32, 16, 16, 3, 8, 3, {187, 330, 104, 2640}};
+    constexpr TileShape small_complex{32, 16, 16, 16, 8, 3, 4, 3, {43, 650, 102, 2520}};
     switch (family) {
-      case TileFamily::wide_reals:
-        return {
-            3,
-            {{128, 128, 32, 64, 32, 3, 4, 1, 230, 0}, {64, 64, 16, 32, 32, 3, 8, 3, 225, 60}, small_reals}};
-      case TileFamily::narrow_reals:
-        return {
-            3,
-            {{128, 128, 32, 32, 64, 4, 4, 1, 240, 0}, {64, 64, 32, 32, 32, 3, 8, 3, 235, 120}, small_reals}};
+      case TileFamily::reals_of_8_bytes:
+        return {5,
+                {{128, 128, 32, 64, 32, 3, 4, 1, {222, 4090, 9, 2330}},
+                 {64, 64, 16, 32, 32, 3, 8, 3, {196, 610, 106, 1510}},
+                 {64, 64, 8, 32, 32, 4, 4, 4, {213, 540, 95, 1910}},
+                 {64, 32, 16, 32, 16, 4, 8, 3, {160, 500, 88, 2630}},
+                 {32, 32, 32, 16, 16, 3, 8, 3, {113, 220, 19, 3100}}}};
+      case TileFamily::reals_of_4_bytes:
+        return {5,
+                {large_narrow,
+                 middle_narrow,
+                 {128, 32, 8, 32, 32, 3, 4, 4, {251, 390, 104, 3260}},
+                 {16, 64, 32, 16, 16, 3, 8, 3, {150, 210, 94, 2600}},
+                 small_narrow}};
+      case TileFamily::shorter_reals: return {3, {large_narrow, middle_narrow, small_narrow}};
       case TileFamily::plain_floats:
         return {3,
-                {{128, 128, 16, 64, 32, 4, 4, 1, 190, 0},
-                 {64, 64, 16, 32, 32, 4, 4, 3, 170, 80},
-                 {32, 32, 32, 32, 16, 3, 4, 6, 110, 300}}};
+                {{128, 128, 32, 64, 32, 3, 4, 1, {183, 4900, 0, 920}},
+                 {64, 64, 16, 32, 32, 4, 4, 3, {185, 1160, 217, 1920}},
+                 {32, 32, 32, 32, 16, 3, 4, 6, {186, 480, 553, 1290}}}};
       case TileFamily::complex_doubles:
         return {3,
-                {{64, 64, 8, 32, 32, 3, 4, 2, 60, 50}, {64, 32, 8, 32, 16, 3, 4, 3, 55, 60}, small_complex}};
+                {{64, 64, 8, 32, 32, 3, 4, 2, {110, 1860, 468, 4090}},
+                 {64, 32, 8, 32, 16, 3, 4, 3, {76, 890, 247, 2310}},
+                 small_complex}};
       case TileFamily::complex_floats:
-        return {
-            3,
-            {{64, 64, 16, 32, 32, 3, 4, 2, 60, 100}, {64, 32, 16, 32, 16, 3, 4, 3, 55, 120}, small_complex}};
+        return {3,
+                {{64, 64, 16, 32, 32, 3, 4, 2, {110, 1860, 936, 4090}},
+                 {64, 32, 16, 32, 16, 3, 4, 3, {76, 890, 494, 2310}},
+                 small_complex}};
       case TileFamily::complex_chains:
-        return {2, {{64, 64, 16, 32, 16, 4, 4, 1, 55, 0}, {32, 32, 8, 32, 16, 4, 4, 4, 50, 150}}};
+        return {2,
+                {{64, 64, 16, 32, 16, 4, 4, 1, {55, 3000, 0, 2300}},
+                 {32, 32, 8, 32, 16, 4, 4, 4, {50, 500, 150, 2300}}}};
       case TileFamily::halves:
-        return {2, {{128, 128, 32, 64, 64, 4, 16, 2, 1600, 80}, {64, 64, 32, 32, 32, 4, 16, 4, 1000, 80}}};
+        return {2,
+                {{128, 128, 32, 64, 64, 4, 16, 2, {1420, 880, 9, 4970}},
+                 {64, 64, 32, 32, 32, 4, 16, 4, {720, 590, 10, 3770}}}};
       default:
-        return {2, {{128, 128, 32, 64, 32, 4, 16, 1, 1300, 0}, {64, 64, 32, 32, 32, 4, 16, 3, 900, 80}}};
+        return {2,
+                {{128, 128, 32, 64, 32, 4, 16, 1, {1200, 2000, 0, 4970}},
+                 {64, 64, 32, 32, 32, 4, 16, 3, {700, 590, 10, 3770}}}};
     }
   }
-  // The tile of a cluster of two blocks, and the speed of both. Chains of their own take as many registers
-  // again as the sums.
+  // The tiles of a cluster of two blocks, and the speed of both. Only the smaller leaves registers for chains
+  // that are apart from the sums.
   static constexpr TileShape warp_group_shape(int rows) {
-    return rows == 128 ? TileShape{128, 256, 64, 128, 16, 6, 16, 1, 4200, 0}
-                       : TileShape{256, 256, 64, 256, 16, 4, 16, 1, 5000, 0};
+    return rows == 128 ? TileShape{128, 256, 64, 128, 16, 6, 16, 1, {5510, 2720, 11, 6420}}
+                       : TileShape{256, 256, 64, 256, 16, 4, 16, 1, {6450, 5250, 10, 5110}};
   }
-  // Filling the pipeline and storing the sums take as long as this much depth, shared among the resident
-  // blocks.
-  static constexpr Index tile_overhead_depth = 128;
   // Blocks walk the result in bands of this many tile rows, so that neighbours share operands in the L2
   // cache.
   static constexpr int band_tiles = 8;
@@ -113,7 +139,7 @@ struct GpuBlockSizes : GenericKernels {
   // them takes these nanoseconds, and one more for each so many of their bytes.
   static constexpr Index least_part_depth = 64;
   static constexpr Index most_parts_bytes = Index{64} << 20;
-  static constexpr Index launch_time = 3000;
+  static constexpr Index launch_time = 2500;
   static constexpr Index parts_bandwidth = 1500;
 
   // Floats that are split into halves.

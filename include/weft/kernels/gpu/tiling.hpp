@@ -50,22 +50,20 @@ constexpr TileFamily tile_family(Index segment) {
     return strict_fp ? complex_chains : sizeof(Operand) == 16 ? complex_doubles : complex_floats;
   if (std::is_same_v<T, float> && !Tensor) return plain_floats;
   if (std::is_same_v<T, float> && ShortReal<Operand>) return segment > 0 ? halves_in_segments : halves;
-  return sizeof(Operand) == 8 ? wide_reals : narrow_reals;
+  return sizeof(Operand) == 8 ? reals_of_8_bytes : sizeof(Operand) == 4 ? reals_of_4_bytes : shorter_reals;
 }
 
-// In nanoseconds on an H100: the time of the busiest multiprocessor, which is bound by its arithmetic or by
-// waiting for one stage after another.
+inline Index count_tiles(const TileShape& shape, const Tiles& tiles) {
+  return ceil_div(tiles.rows, shape.rows) * ceil_div(tiles.columns, shape.columns) * tiles.batches;
+}
+
+// The nanoseconds of the busiest multiprocessor.
 inline double estimated_time(const TileShape& shape, const Tiles& tiles) {
-  const Index count =
-      ceil_div(tiles.rows, shape.rows) * ceil_div(tiles.columns, shape.columns) * tiles.batches;
-  const Index own = ceil_div(count, Gpu::device().processors);
-  const Index depth = round_up(tiles.depth, shape.depth);
-  const double arithmetic = static_cast<double>(own * shape.rows * shape.columns) *
-                            static_cast<double>(depth + GpuKernels::tile_overhead_depth / shape.blocks) /
-                            shape.speed;
-  const auto waiting =
-      static_cast<double>(ceil_div(own, shape.blocks) * (depth / shape.depth) * shape.stage_time);
-  return arithmetic + waiting;
+  const Index own = ceil_div(count_tiles(shape, tiles), Gpu::device().processors);
+  const auto stages = static_cast<double>(ceil_div(tiles.depth, shape.depth));
+  const double arithmetic = stages * shape.rows * shape.columns * shape.depth / shape.cost.speed;
+  return static_cast<double>(own) * (arithmetic + shape.cost.tile) +
+         static_cast<double>(ceil_div(own, shape.blocks)) * stages * shape.cost.stage + shape.cost.launch;
 }
 
 // Each such tile takes two multiprocessors.
@@ -79,7 +77,6 @@ struct TimedShape {
   double time;
 };
 
-// The last shape of a family fits any card's shared memory.
 template <TileFamily Family, class Fits>
 TimedShape fastest_shape(const Tiles& tiles, const Fits& fits) {
   constexpr TileShapes shapes = GpuKernels::tile_shapes(Family);
@@ -98,19 +95,23 @@ Index fastest_parts(const Tiles& tiles) {
   const Index bytes = tiles.rows * tiles.columns * Index{sizeof(T)};
   const Index most = min(tiles.depth / GpuKernels::least_part_depth, GpuKernels::most_parts_bytes / bytes);
   if (most < 2) return 1;
-  const auto time_of = [&](Index parts) {
-    const Tiles cut{tiles.rows, tiles.columns, ceil_div(tiles.depth, parts), parts};
-    return fastest_shape<Family>(cut, [](int /*rank*/) { return true; }).time;
-  };
+  constexpr TileShapes shapes = GpuKernels::tile_shapes(Family);
   Index best = 1;
-  double least = time_of(1);
-  for (Index parts = 2; parts <= min(most, Index{4} * Gpu::device().processors); parts += 1 + parts / 6) {
-    const auto adding =
-        static_cast<double>(GpuKernels::launch_time + parts * bytes / GpuKernels::parts_bandwidth);
-    if (adding >= least) break;
-    if (const double time = time_of(parts) + adding; time < least) {
-      best = parts;
-      least = time;
+  double least = fastest_shape<Family>(tiles, [](int /*rank*/) { return true; }).time;
+  for (int rank = 0; rank < shapes.count; ++rank) {
+    const TileShape& shape = shapes.at[rank];
+    Index parts = 1;
+    // Only the counts that just fill each multiprocessor with some number of tiles are worth trying.
+    for (Index own = 1; own <= 16 && parts < most; own += 1 + own / 4) {
+      const Index filling = min(own * Gpu::device().processors / count_tiles(shape, tiles), most);
+      if (filling <= parts) continue;
+      parts = filling;
+      const Tiles cut{tiles.rows, tiles.columns, round_up(ceil_div(tiles.depth, parts), split_k_unit), parts};
+      const Index adding = GpuKernels::launch_time + parts * bytes / GpuKernels::parts_bandwidth;
+      if (const double time = estimated_time(shape, cut) + static_cast<double>(adding); time < least) {
+        best = parts;
+        least = time;
+      }
     }
   }
   return best;
