@@ -45,8 +45,10 @@ concept SummableAs =
 /// The tiles of a rows × columns result whose sums have the type T. The optional template arguments are an
 /// execution space, `Operands<U>`, SplitK, and LayoutLeft or LayoutRight: that of the result, by default the
 /// space's own. The layout and `depth`, the number of terms in a sum, are hints for speed.
-template <TileScalar T, class... Properties>
+template <TileOperand T, class... Properties>
 class TilePolicy {
+  static_assert(TileScalar<T>,
+                "weft: half and bfloat16 are summed in float, so write TilePolicy<float, Operands<half>>");
   template <class P>
   static constexpr bool is_order = std::is_same_v<P, LayoutLeft> || std::is_same_v<P, LayoutRight>;
   static_assert((ExecutionSpace<Properties> || ...) + (is_order<Properties> || ...) +

@@ -97,6 +97,14 @@ class Tile {
     add_product(first, second);
   }
 
+  template <ViewOfRank<2> A, ViewOfRank<2> B>
+    requires(!MatrixOperand<A, operand_type> || !MatrixOperand<B, operand_type>)
+  WEFT_FORCE_INLINE void add_product(const A& /*a*/, const B& /*b*/) {
+    static_assert(never<A>,
+                  "weft: add_product takes two matrices of the TilePolicy's element type; for a narrower "
+                  "type U, such as half, add Operands<U> to the policy");
+  }
+
   /// Calls visit(i, j, sum) once for each element of the tile, in any order and at the same time. The sums
   /// then start again from zero.
   template <std::invocable<Index, Index, T> Visit>
