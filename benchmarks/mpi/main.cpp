@@ -126,7 +126,7 @@ void sum_row(const mpi::Communicator& comm, int power, bool dot, int octaves) {
   for (const auto plain : {plain_by_weft, plain_by_openmp}) {
     if (plain == plain_by_openmp && by_hand::on_gpu) continue;
     peers.emplace_back([&, plain] {
-      found = plain(x.data(), y.data(), n);
+      found = plain(x.data(), dot ? y.data() : nullptr, n);
       MPI_Allreduce(MPI_IN_PLACE, &found, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
     })();
     require(std::abs(found - exact) < 1e-15 * static_cast<double>(n * comm.size()), name);

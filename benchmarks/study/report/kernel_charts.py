@@ -91,6 +91,11 @@ def matmul_lines(rows: list[Row]) -> dict[str, list[Row]]:
 
 
 def draw_matmul(run: Run, rows: list[Row], line: list[Axes]) -> str:
+    rows = [row for row in rows if row.experiment != "precisions"]
+    if not rows:
+        for axes in line:
+            blank(axes, "Only the precisions were run.")
+        return f"On {run.label}, only the precisions were run."
     lines = matmul_lines(rows)
     order = ("naive", "naive by hand", "tiled", "block 32 by hand", "blas::gemm", "vendor")
     for place, name in enumerate(order):

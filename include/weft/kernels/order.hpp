@@ -37,6 +37,7 @@ struct FixedBlocks {
 
 // Part number `part` when `parts` parts share a sum of `terms` terms, each taking whole segments.
 WEFT_FUNCTION constexpr Interval whole_segments_of(Index terms, Index segment, Index part, Index parts) {
+  if (parts == 1) return {0, terms};
   const Index length = ceil_div(ceil_div(terms, segment), parts) * segment;
   return {min(part * length, terms), min((part + 1) * length, terms)};
 }
@@ -72,6 +73,10 @@ struct ComplexChains {
 // What one segment of a product's sum is kept in.
 template <class T>
 using Chain = std::conditional_t<strict_fp && is_complex<T>, ComplexChains<T>, T>;
+
+// The real numbers in one.
+template <class T>
+inline constexpr int chain_reals = strict_fp ? reals_in<T> * reals_in<T> : reals_in<T>;
 
 // The total of a sum that has one segment.
 template <class T>

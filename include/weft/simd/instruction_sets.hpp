@@ -159,7 +159,7 @@ struct Avx2 {
   template <class Real, class Vector>
   [[gnu::target("avx2,fma")]] static void make_mask(Vector& mask, int count) {
     static constexpr int words[16] = {-1, -1, -1, -1, -1, -1, -1, -1};
-    __builtin_memcpy(&mask, words + 8 - count * int{sizeof(Real) / 4}, sizeof mask);
+    __builtin_memcpy(&mask, words + 8 - count * Index{sizeof(Real) / 4}, sizeof mask);
   }
 
   WEFT_DETAIL_AVX_INSTRUCTIONS("avx2,fma", "x")

@@ -104,8 +104,7 @@ class BlockedProduct {
         job.a_step = i < unpacked ? a.column_stride : height;
         job.earlier = adds ? tile_.sums + place : nullptr;
         job.sums = visits ? reinterpret_cast<T*>(finished) : ends_chain ? tile_.sums + place : nullptr;
-        if (tile_.chains != nullptr)
-          job.chains = tile_.chains + place * Index{sizeof(Chain<T>) / sizeof(Real<T>)};
+        if (tile_.chains != nullptr) job.chains = tile_.chains + place * chain_reals<T>;
         kernels_.multiply[(min(height, a.rows - i) - 1) >> lane_bits](job);
         job.next_b += address_step<char>(job.depth * 16);
         if (!visits) continue;

@@ -47,7 +47,7 @@ bool is_worth_sharing(const Tiles& shape) {
   const auto results = static_cast<double>(shape.rows * shape.columns * shape.batches);
   const auto lines = static_cast<double>(shape.rows + shape.columns) * static_cast<double>(shape.batches);
   const auto depth = static_cast<double>(shape.depth);
-  return results * (depth + 6) * reals_in<T> * reals_in<T> >= CpuKernels::least_parallel_product ||
+  return results * (depth + 6) * reals_in<T> * sizeof(T) >= 8 * CpuKernels::least_parallel_product ||
          lines * depth * sizeof(T) >= 8 * CpuKernels::least_parallel_pass;
 }
 

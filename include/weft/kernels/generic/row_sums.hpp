@@ -82,7 +82,7 @@ struct RowSumKernel {
       // A whole group has no branch between its terms, so their loads are in flight together.
       constexpr int group = count < 8 ? count : 8;
       unrolled<count / group>([&](int g) WEFT_DETAIL_INLINED {
-        const Index p = first + g * group;
+        const Index p = first + Index{g} * group;
         const auto add = [&](int e) WEFT_DETAIL_INLINED {
           job.add(sums[g * group + e], V(job.a(i, p + e)), V(job.x_at(p + e)));
         };

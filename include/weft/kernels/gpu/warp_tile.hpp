@@ -134,7 +134,7 @@ class WarpTile {
     return e % Instruction::c_rows + e / own_rows % atom_columns * Instruction::c_rows;
   }
 
-  RegisterTile<AtomSums<Instruction, sizeof(Chain<T>) / sizeof(Real<T>)>, down, across> tile_;
+  RegisterTile<AtomSums<Instruction, chain_reals<T>>, down, across> tile_;
 };
 
 // A lane's totals of the chains that have ended. With a Segment of 0, none ends before the sums are finished.
