@@ -32,7 +32,7 @@ stage_package() {
 stage_neon() {
   weft_require g++-aarch64-linux-gnu qemu-user
   configure neon serial -O1 --toolchain "$PWD/.ci/aarch64.cmake"
-  test_folders neon simd tile blas
+  test_folders neon simd tile blas same_bits
 }
 
 # Over shared memory and loopback, on threads and on the simulated GPU.

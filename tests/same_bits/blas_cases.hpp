@@ -112,6 +112,7 @@ struct SameBitsCases {
       const Index count = shape[0];
       const auto draw = [&](Index rows, Index columns) {
         std::vector<Dense<T>> all;
+        all.reserve(static_cast<std::size_t>(count));
         for (Index k = 0; k < count; ++k) all.push_back(random_matrix<T>(rows, columns, random));
         return all;
       };

@@ -116,8 +116,8 @@ template <class Isa, class Job, class T = typename Job::value_type>
 [[gnu::always_inline]] inline void sum_strip_in_order(const Job& shared, const T* contiguous_x, Interval rows,
                                                       Interval depth, T* sums) {
   const CopyIfCheap<Job> job = shared;
-  if (walks_columns(job.a))
-    return sum_columns_in_order<Isa>(job, rows, depth, sums + ordered_strip_bytes / sizeof(T), sums);
+  constexpr Index strip_height = ordered_strip_bytes / sizeof(T);
+  if (walks_columns(job.a)) return sum_columns_in_order<Isa>(job, rows, depth, sums + strip_height, sums);
   for (Index i = rows.begin; i < rows.end; ++i)
     sums[i - rows.begin] = sum_row_in_order<Isa>(job, contiguous_x, i, job.columns_of(i, depth));
 }
