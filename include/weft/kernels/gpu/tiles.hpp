@@ -244,14 +244,16 @@ Index GpuKernels::tile_parts(const Shape& shape) {
 }
 
 // Below these sizes the splitting costs more than it gains. Or a vendor's product of floats has such short
-// chains, with split-K, that it is the more accurate.
+// chains, with split-K, that it is the more accurate. Without warp groups, splitting is slower than the
+// default.
 template <class Shape>
 bool GpuKernels::gains_by_splitting(const Shape& shape) {
   return Gpu::device().capability == 90 && shape.depth >= least_split_depth &&
          min(shape.rows, shape.columns) >= least_split_edge &&
          shape.rows * shape.columns >= least_split_result &&
          static_cast<double>(shape.rows * shape.columns) * static_cast<double>(shape.depth) >=
-             least_split_product;
+             least_split_product &&
+         needs_on_gpu<WarpGroupProbe, Shape>("gemm").most_threads > Gpu::warp_lanes;
 }
 
 }  // namespace WEFT_NAMESPACE::detail

@@ -207,6 +207,15 @@ struct WarpGroupKernel {
   }
 };
 
+// Never launched. It has the bound of a WarpGroupKernel, for a caller that has no body yet.
+struct WarpGroupProbe {
+  static constexpr int most_threads = WarpGroupKernel<half, 128, true>::most_threads;
+  static constexpr int least_blocks = 1;
+
+  template <class Body>
+  WEFT_DEVICE void operator()(const Body& /*body*/) const {}
+};
+
 // Launches the product if the GPU has the code and would take less than this time, and says whether it did.
 template <class Operand, int Rows, bool InSegments, class Body>
 bool launch_warp_groups(const Gpu::Space& space, std::string_view label, const Tiles& tiles, const Body& body,
