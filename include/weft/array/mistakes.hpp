@@ -88,3 +88,16 @@ WEFT_DETAIL_MISTAKEN_CALL(
 
 }  // namespace qualified_only
 }  // namespace WEFT_NAMESPACE::detail
+
+// These names are declared in weft itself, so a lookup of them would not reach qualified_only.
+namespace WEFT_NAMESPACE {
+
+WEFT_DETAIL_MISTAKEN_CALL(write_maximum_for_an_array,
+                          "weft: for the greatest element of an array, write weft::maximum(a)",
+                          max(detail::mistakes::AnArray));
+
+WEFT_DETAIL_MISTAKEN_CALL(write_minimum_for_an_array,
+                          "weft: for the least element of an array, write weft::minimum(a)",
+                          min(detail::mistakes::AnArray));
+
+}  // namespace WEFT_NAMESPACE
