@@ -6,7 +6,7 @@ stage_cuda() {
   weft_require g++ cmake ninja-build
   weft_require_backend cuda
   # Nothing here runs on a GPU, so device code is not optimised either.
-  printf '%s\n' "-arch=sm_90 -o $out/features-sm_90" "-arch=sm_75 --cubin -o $out/features-sm_75.cubin" |
+  printf '%s\n' "-gencode=arch=compute_90a,code=sm_90a -o $out/features-sm_90a" "-arch=sm_75 --cubin -o $out/features-sm_75.cubin" |
     for_each_split nvcc "${nvcc_flags[@]}" --Ofast-compile=max -Xcompiler=-fopenmp,-Wall,-Wextra,-Werror "$features"
   configure cuda-package cuda -O0 -DCMAKE_CXX_COMPILER=g++ -DCMAKE_CUDA_ARCHITECTURES=90-real -DWEFT_BUILD_EXAMPLES=OFF
   cmake --build "$out/cuda-package" --target run_with_gpu
@@ -49,7 +49,7 @@ stage_cuda_suite() {
   weft_require_backend cuda
   weft_require "${benchmark_libraries[@]}" "${mpi[@]}" git gfortran
   local options=(-DCMAKE_CXX_COMPILER=g++ '-DCMAKE_CUDA_FLAGS_RELEASE=-O0 --Ofast-compile=max')
-  configure cuda cuda -O0 "${options[@]}" -DCMAKE_CUDA_ARCHITECTURES=90-real -DWEFT_BUILD_BENCHMARKS=ON \
+  configure cuda cuda -O0 "${options[@]}" -DCMAKE_CUDA_ARCHITECTURES=90a-real -DWEFT_BUILD_BENCHMARKS=ON \
     -DWEFT_SLOW_TESTS=OFF -DWEFT_BUILD_MPI=ON -DWEFT_UNITY_BUILD=ON
   cmake --build "$out/cuda"
   ctest --test-dir "$out/cuda" --no-tests=error

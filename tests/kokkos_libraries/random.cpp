@@ -26,10 +26,11 @@ std::vector<double> draws_of_teams(int team_size) {
 }
 
 struct LeastBits {
-  static LeastBits seeded(std::uint64_t /*seed*/, std::uint64_t /*stream*/, std::uint64_t /*step*/) {
+  [[maybe_unused]] static LeastBits seeded(std::uint64_t /*seed*/, std::uint64_t /*stream*/,
+                                           std::uint64_t /*step*/) {
     return {};
   }
-  static std::uint64_t next() { return 0; }
+  [[maybe_unused]] static std::uint64_t next() { return 0; }
 };
 
 }  // namespace

@@ -17,7 +17,7 @@ struct Highest {
   };
   value_type* result;
 
-  WEFT_FUNCTION void init(value_type& value) const { value = {-1, -1}; }
+  [[maybe_unused]] WEFT_FUNCTION void init(value_type& value) const { value = {-1, -1}; }
   WEFT_FUNCTION void join(value_type& into, const value_type& from) const {
     if (from.height > into.height) into = from;
   }

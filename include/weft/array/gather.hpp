@@ -56,7 +56,7 @@ auto gathered(const char* name, const V& source, const I& indices, int dimension
     Geometry<rank> others;
     for (int r = 0; r < rank; ++r) {
       const bool indexed = r >= dimension && r < dimension + added;
-      const int own = r < dimension ? r : r + 1 - added;
+      const int own = r < dimension ? r : std::max(r + 1 - added, 0);
       places.extent[r] = indexed ? given.extent[r - dimension] : 1;
       places.stride[r] = indexed ? given.stride[r - dimension] : 1;
       others.extent[r] = indexed ? 1 : from.extent[own];

@@ -144,6 +144,17 @@ void complex_floats() {
   expect("a complex gemm", static_cast<double>(weft::abs(weft::sum(c))), n * n * n);
 }
 
+void halves() {
+  const View<weft::half**> a("a", n, n);
+  const View<float**> c("c", n, n);
+  const View<float**> square("square", n, n);
+  weft::deep_copy(a, weft::half(1));
+  weft::blas::gemm(1, a, a, 0, c);
+  expect("gemm of halves", total(c), n * n * n);
+  weft::blas::gemm(1, c, c, 0, square, weft::blas::split_floats);
+  expect("gemm with split_floats", weft::maximum(square), n * n * n);
+}
+
 void linear_algebra() {
   namespace blas = weft::blas;
   const auto a = weft::ones(n, n);
@@ -192,6 +203,7 @@ int main() {
   batches<weft::LayoutLeft>();
   batches<weft::LayoutRight>();
   complex_floats();
+  halves();
   linear_algebra();
   graphs();
   return failures;
