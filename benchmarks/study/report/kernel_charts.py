@@ -260,6 +260,8 @@ def draw_precisions(run: Run, rows: list[Row], line: list[Axes]) -> str:
         line[0].scatter(errors[row.variant], row.rate, s=60, color=colour, marker=marker, label=row.variant)
     title(line[0], run.label, f"n = {largest[0].size}")
     line[0].set_xscale("log")
+    line[0].xaxis.set_major_formatter("{x:.0e}")
+    line[0].xaxis.set_minor_formatter("")
     line[0].set_xlabel("relative error, beside a product in double")
     log_axis(line[0], "GFLOP/s")
     legend(line[0], 6)

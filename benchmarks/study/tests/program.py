@@ -62,7 +62,9 @@ class Program(unittest.TestCase):
         self.assertIn("no opcodes were counted", page)  # so that chart has no picture
         self.assertEqual((len(charts), page.count("src=")), (7 + 4 * executions,) * 2)
         for chart in charts:
-            self.assertIn(label, "".join(ElementTree.fromstring(chart).itertext()))
+            text = "".join(ElementTree.fromstring(chart).itertext())
+            self.assertIn(label, text)
+            self.assertNotIn("mathdefault", text)  # Matplotlib's own labels for a logarithmic axis
         self.assertIn("A Stride, B Left, C Right", self.output)
 
     def test_counters_see_the_reads_of_the_kernel_and_the_opcodes_add_up(self) -> None:
