@@ -85,7 +85,7 @@ class WarpGroupTile : public StagesSums<WarpGroupTile<Operand, Pipeline, InSegme
  public:
   static constexpr bool was_checked = true;
 
-  // `box` is its box of the block's columns, and `room` has Pipeline::staged_sums for this warp.
+  // `box` is its box of the block's columns, and `room` is this warp's Pipeline::room_for_sums.
   WEFT_DEVICE WarpGroupTile(const TilePlace& place, Pipeline& pipeline, int box, float* room)
       : place_(place), pipeline_(pipeline), box_(box), room_(room) {}
 
