@@ -1,5 +1,7 @@
-// Sparse matrices in compressed rows, and their product with a vector.
+// Sparse matrices in compressed rows: their assembly and products, Krylov solvers and preconditioners.
 #pragma once
 
 #include "weft/sparse/csr.hpp"
+#include "weft/sparse/operations.hpp"
 #include "weft/sparse/spmv.hpp"
+#include "weft/sparse/transpose_view.hpp"

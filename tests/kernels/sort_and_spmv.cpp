@@ -174,7 +174,8 @@ TEST_CASE("a CPU's sparse product sums each row as the generic one does") {
   for (double& value : values) value = static_cast<double>(random() % 100);  // whose sums are exact
   const auto sums_by = [&](auto kernel) {
     std::vector<double> sums(900);
-    kernel.plan("rows", offsets.data(), 900);
+    kernel.plan(weft::DefaultHostExecutionSpace{}, "rows",
+                weft::detail::sparse::RowOffsets<weft::Index>{offsets.data(), 900, offsets.back()}, 3 * 807);
     kernel.launch(weft::DefaultHostExecutionSpace{}, offsets.back(),
                   SparseRowSums<double>{offsets.data(), columns.data(), values.data(), 900, sums.data()});
     return sums;

@@ -104,4 +104,13 @@ WEFT_FORCE_INLINE void add_triangle_term(T& sum, const T& a, const T& x) {
   }
 }
 
+// A row of a sparse matrix with up to `longest_chain` entries is summed from left to right. A longer one is
+// cut into segments, whose terms go to the accumulators in turn. Those, and then the segments, are added in
+// order.
+struct SparseOrder {
+  static constexpr Index longest_chain = 96;
+  static constexpr Index segment = 1024;
+  static constexpr int accumulators = 32;
+};
+
 }  // namespace WEFT_NAMESPACE::detail

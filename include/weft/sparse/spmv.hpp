@@ -1,4 +1,4 @@
-// The product of a sparse matrix and a vector.
+// The product of a sparse matrix and one or several vectors.
 #pragma once
 
 #include "weft/blas/scale_output.hpp"
@@ -17,18 +17,107 @@ struct SparseProduct {
   const T* values;
   X x;
   AnyUpdate update;
+  Index row_count;
 
-  WEFT_FORCE_INLINE Index rows() const { return update.out.rows; }
+  WEFT_FORCE_INLINE Index rows() const { return row_count; }
   WEFT_FORCE_INLINE Index start_of(Index row) const { return static_cast<Index>(offsets[row]); }
   WEFT_FORCE_INLINE T term(Index entry) const { return static_cast<T>(values[entry] * x(columns[entry])); }
   WEFT_FORCE_INLINE void finish(Index row, T sum) const { update(row, 0, sum); }
 };
 
+template <class Space, class A, class X, class AnyUpdate>
+void launch_spmv(const Space& space, const A& a, const X& x, const AnyUpdate& update) {
+  if (a.rows() == 0) return;
+  sparse::CsrAccess::spmv(a).launch(
+      space, a.entries(),
+      SparseProduct<A, X, AnyUpdate>{a.row_offsets().data(), a.column_indices().data(), a.values().data(), x,
+                                     update, a.rows()});
+}
+
+// Multiplies a row by `Width` vectors, which then share each entry's loads. Neighbouring iterations touch
+// neighbouring elements of y.
+template <int Width, class T, class Ordinal, class Offset>
+struct SparseBlockProduct {
+  sparse::CsrRows<T, Ordinal, Offset> a;
+  Matrix<const T, true> x;
+  Update<T> update;
+  Index blocks;  // of each row, in this launch
+
+  WEFT_FORCE_INLINE void operator()(Index i) const {
+    const Index row = blocks == 1 ? i : i / blocks;
+    const Index first = (i - row * blocks) * Width;
+    const Interval entries = a.entries_of(row);
+    const auto count = static_cast<int>(min(Width, x.columns - first));
+    T sums[std::size_t{Width}] = {};
+    const auto add_terms = [&](const auto& step) WEFT_DETAIL_INLINED {
+      WEFT_UNROLL_BY(4)
+      for (Index e = entries.begin; e < entries.end; ++e) {
+        const T value = a.values[e];
+        const T* const from = &x(a.column(e), first);
+        WEFT_UNROLL
+        for (int k = 0; k < Width; ++k) sums[k] += static_cast<T>(value * from[step(k)]);
+      }
+    };
+    if (count == Width && x.column_stride == 1) {
+      add_terms([](int k) { return k; });
+    } else {
+      add_terms([&](int k) { return (k < count ? k : 0) * x.column_stride; });
+    }
+    WEFT_UNROLL
+    for (int k = 0; k < Width; ++k) {
+      if (k < count) update(row, first + k, sums[k]);
+    }
+  }
+};
+
+template <int Width, class Space, class A, class T>
+void launch_block_product(const Space& space, const A& a, const Matrix<const T, true>& x,
+                          const Update<T>& update) {
+  const Index step = x.leans_left() ? Width : x.columns;
+  for (Index first = 0; first < x.columns; first += step) {
+    const Interval columns{first, min(first + step, x.columns)};
+    const Index blocks = ceil_div(columns.size(), Width);
+    sparse::launch_loop(space, "spmv", a.rows() * blocks,
+                        SparseBlockProduct<Width, T, typename A::ordinal_type, typename A::offset_type>{
+                            sparse::rows_of(a),
+                            x.columns_in(columns),
+                            {update.alpha, update.beta, update.out.columns_in(columns)},
+                            blocks},
+                        sparse::serial_rows / 4);
+  }
+}
+
+template <class T>
+struct MatrixColumn {
+  const T* data;
+  Index stride;
+
+  WEFT_FORCE_INLINE T operator()(Index i) const { return data[i * stride]; }
+};
+
+template <class Space, class A, class T>
+void launch_spmm(const Space& space, const A& a, const Matrix<const T, true>& x, const Update<T>& update) {
+  const Index longest = strict_fp ? SparseOrder::longest_chain : Kernels<Space>::spmm_longest_row;
+  if (x.columns == 1 || sparse::CsrAccess::longest_row(a) > longest) {
+    for (Index j = 0; j < x.columns; ++j) {
+      launch_spmv(space, a, MatrixColumn<T>{x.columns_in({j, j + 1}).data, x.row_stride},
+                  Update<T>{update.alpha, update.beta, update.out.columns_in({j, j + 1})});
+    }
+  } else if (x.columns <= 2) {
+    launch_block_product<2>(space, a, x, update);
+  } else if (x.columns <= 4 || (!x.leans_left() && Kernels<Space>::spmm_row_major_width <= 4)) {
+    launch_block_product<4>(space, a, x, update);
+  } else {
+    launch_block_product<8>(space, a, x, update);
+  }
+}
+
 template <class A>
 void check_spmv(const A& a, const Named& x, const Named& y) {
-  Named matrix{"A", a.label().c_str(), {nullptr, 0, Geometry<2>{{a.rows(), a.columns()}, {}}}};
+  Named matrix = sparse::named_matrix("A", a);
   check_extents("spmv", matrix, 1, x, 0);
   check_extents("spmv", matrix, 0, y, 0);
+  if (y.place.shape.rank == 2) check_extents("spmv", x, 1, y, 1);
   check_writable("spmv", y);
   check_input("spmv", x, y);
   matrix.place = footprint(a.values());
@@ -45,18 +134,16 @@ void run_spmv(const Space& space, const A& a, const X& x, const AnyUpdate& updat
   const ProfiledLaunch profiled(space, "spmv");
   if (is_known_to_be(update.alpha, typename A::value_type{0}))
     return scale_output(space, "spmv", update.beta, update.out);
-  spmv_kernel_of(a).launch(space, a.entries(),
-                           SparseProduct<A, X, AnyUpdate>{a.row_offsets().data(), a.column_indices().data(),
-                                                          a.values().data(), x, update});
+  if constexpr (X::rank.value == 2) {
+    using T = typename A::value_type;
+    launch_spmm(space, a, matrix_of<const T>(x).template with_layout<true>(), update);
+  } else {
+    launch_spmv(space, a, x, update);
+  }
 }
 
-template <class A>
-inline constexpr bool is_csr = false;
-template <class T, class Space, class Ordinal, class Offset>
-inline constexpr bool is_csr<CsrMatrix<T, Space, Ordinal, Offset>> = true;
-
 template <class A, class Y>
-concept CsrFor = is_csr<A> && std::is_same_v<typename A::value_type, typename Y::value_type> &&
+concept CsrFor = AnyCsrMatrix<A> && std::is_same_v<typename A::value_type, typename Y::value_type> &&
                  std::is_same_v<typename A::memory_space, typename Y::memory_space>;
 
 namespace qualified_only {
@@ -75,7 +162,20 @@ void spmv(ScalarFor<Y> alpha, const A& a, const X& x, ScalarFor<Y> beta, const Y
   qualified_only::spmv(typename Y::execution_space{}, alpha, a, x, beta, y);
 }
 
-/// The same with alpha, beta or both in a rank-0 view, which is read in order on `space`.
+/// The same for each column of the matrices x and y.
+template <blas::Output<2> Y, CsrFor<Y> A, blas::InputLike<Y> X, blas::SpaceFor<Y> Space>
+void spmv(const Space& space, ScalarFor<Y> alpha, const A& a, const X& x, ScalarFor<Y> beta, const Y& y) {
+  using T = typename Y::value_type;
+  check_spmv(a, named("x", x), named("y", y));
+  run_spmv(space, a, x, Update<T>{alpha, beta, matrix_of<T>(y).template with_layout<true>()}, y);
+}
+
+template <blas::Output<2> Y, CsrFor<Y> A, blas::InputLike<Y> X>
+void spmv(ScalarFor<Y> alpha, const A& a, const X& x, ScalarFor<Y> beta, const Y& y) {
+  qualified_only::spmv(typename Y::execution_space{}, alpha, a, x, beta, y);
+}
+
+/// The product with a vector, with alpha, beta or both in a rank-0 view, which is read in order on `space`.
 template <blas::Output<1> Y, CsrFor<Y> A, blas::InputLike<Y> X, blas::SpaceFor<Y> Space, class Alpha,
           class Beta>
   requires blas::ScalarViewsFor<Alpha, Beta, Y>

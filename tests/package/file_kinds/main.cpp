@@ -68,6 +68,7 @@ void containers(const Vector& x, weft::HashMap<int, int>& map) {
   if (map.failed_insert()) map.clear();
   weft::deep_copy(map, map);
   const weft::CsrMatrix<double> sparse("sparse", 1, 1, {});
+  const weft::CsrMatrix<double> shared("shared", 1, 1, sparse.row_offsets(), sparse.column_indices(), x);
 }
 
 void messages(const weft::mpi::Decomposition<2>& grid, const Matrix& a) {

@@ -20,6 +20,12 @@ struct CpuSort;  // cpu/sort.hpp
 template <class Memory>
 struct CpuSpmv;  // cpu/spmv.hpp
 class CpuFft;    // cpu/fft.hpp
+namespace sparse {
+struct CpuEntryLoop;  // cpu/sparse_rows.hpp
+struct CpuAssembly;   // cpu/assemble.hpp
+struct CpuSpadd;      // cpu/spadd.hpp
+struct CpuSpgemm;     // cpu/spgemm.hpp
+}  // namespace sparse
 
 struct CpuKernels : GenericKernels {
   // Less work than this, in real multiply-adds, runs on one thread: if it is bound by arithmetic, or by
@@ -143,6 +149,14 @@ struct CpuKernels : GenericKernels {
   static constexpr Index spmv_least_parallel_work = 4'000;
   static constexpr Index spmv_chunk_work = 100'000;  // what a thread claims at a time
   static constexpr Index spmv_prefetch_entries = 256;
+  static constexpr Index spmm_longest_row = largest_index;
+  static constexpr int spmm_row_major_width = 8;
+  using EntryLoop = sparse::CpuEntryLoop;
+  using Assembly = sparse::CpuAssembly;
+  using Spadd = sparse::CpuSpadd;
+  using Spgemm = sparse::CpuSpgemm;
+  static constexpr Index sparse_least_parallel_work = 8'000;
+  static constexpr bool finishes_launches = true;
 
   // Compaction and searches.
   static constexpr Index compaction_chunk = 64;

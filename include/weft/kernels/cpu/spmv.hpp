@@ -2,8 +2,7 @@
 #pragma once
 
 #include "weft/base/address.hpp"
-#include "weft/core.hpp"
-#include "weft/kernels/kernels.hpp"
+#include "weft/kernels/sparse_arrays.hpp"
 
 namespace WEFT_NAMESPACE::detail {
 
@@ -29,6 +28,20 @@ struct RowRanges {
     return range.begin;
   }
 
+  [[gnu::noinline]] WEFT_FUNCTION static auto sum_of_long_row(const Product& of, Interval entries) {
+    using T = typename Product::T;
+    T total{};
+    for (Index first = entries.begin; first < entries.end; first += SparseOrder::segment) {
+      T accumulators[SparseOrder::accumulators] = {};
+      for (Index e = 0; e < min(SparseOrder::segment, entries.end - first); ++e)
+        accumulators[e % SparseOrder::accumulators] += of.term(first + e);
+      T sum{};
+      for (const T& accumulator : accumulators) sum += accumulator;
+      total += sum;
+    }
+    return total;
+  }
+
   WEFT_FORCE_INLINE void operator()(const TeamMember<Space>& team) const {
     const Index rows = product.rows();
     const Interval work = share_of(product.start_of(rows) + rows, team.league_rank(), team.league_size());
@@ -38,9 +51,17 @@ struct RowRanges {
     for (Index entry = own.start_of(row); row < last; ++row) {
       typename Product::T sum{};
       const Index end = own.start_of(row + 1);
+      if (strict_fp && end - entry > SparseOrder::longest_chain) {
+        sum = sum_of_long_row(product, {entry, end});
+        entry = end;
+      }
       for (; entry + 4 <= end; entry += 4) {
         WEFT_IF_HOST(prefetch_streams(own, entry);)
-        sum += (own.term(entry) + own.term(entry + 1)) + (own.term(entry + 2) + own.term(entry + 3));
+        if constexpr (strict_fp) {
+          for (int k = 0; k < 4; ++k) sum += own.term(entry + k);
+        } else {
+          sum += (own.term(entry) + own.term(entry + 1)) + (own.term(entry + 2) + own.term(entry + 3));
+        }
       }
       WEFT_IF_HOST(prefetch_streams(own, entry);)
       for (int k = 0; k < 3 && entry < end; ++k) sum += own.term(entry++);
@@ -52,8 +73,9 @@ struct RowRanges {
 // It needs no plan, as each team searches for its rows.
 template <class Memory>
 struct CpuSpmv {
-  template <class Offset>
-  void plan(std::string_view /*label*/, const Offset* /*offsets*/, Index /*rows*/) {}
+  template <class Space, class Offset>
+  void plan(const Space& /*space*/, std::string_view /*label*/, const sparse::RowOffsets<Offset>& /*matrix*/,
+            Index /*longest_row*/) {}
 
   template <class Space, class Product>
   void launch(const Space& space, Index entries, const Product& product) const {

@@ -21,6 +21,12 @@ template <class Key, class Value>
 struct GenericSort;  // generic/sort.hpp
 template <class Memory>
 class GenericSpmv;  // generic/spmv.hpp
+namespace sparse {
+struct GenericEntryLoop;  // generic/entry_loop.hpp
+struct GenericAssembly;   // generic/assemble.hpp
+struct GenericSpadd;      // generic/spadd.hpp
+struct GenericSpgemm;     // generic/spgemm.hpp
+}  // namespace sparse
 
 struct GenericKernels {
   // Sets each element of a matrix from the same elements of others.
@@ -112,9 +118,21 @@ struct GenericKernels {
   template <class Memory>
   using Spmv = GenericSpmv<Memory>;
   static constexpr int spmv_lanes = 32;
-  static constexpr int spmv_team_size = 4;  // each member takes one share of the entries
-  static constexpr int spmv_loads = 8;      // that a lane keeps in flight
-  static constexpr Index spmv_longest_packed_row = 96;
+  static constexpr int spmv_team_size = 4;         // each member takes one share of the entries
+  static constexpr int spmv_loads = 8;             // that a lane keeps in flight
+  static constexpr int spmv_longest_lone_row = 8;  // if none is longer, each row has a thread
+  static constexpr Index spmm_longest_row = 1024;  // a longer one makes spmv take one vector at a time
+  static constexpr int spmm_row_major_width = 4;   // the vectors that one iteration multiplies
+  using EntryLoop = sparse::GenericEntryLoop;      // calls body(row, entry) for each entry
+  using Assembly = sparse::GenericAssembly;
+  using Spadd = sparse::GenericSpadd;
+  using Spgemm = sparse::GenericSpgemm;
+  static constexpr int spgemm_team_threads = 128;
+  static constexpr Index spgemm_team_bytes = 40 << 10;  // of fast scratch
+
+  // Sparse solvers. Where a launch has not finished when it returns, their steps replay as graphs.
+  static constexpr bool finishes_launches = false;
+  static constexpr Index least_parallel_level = 512;  // of a triangle's rows; narrower levels share one team
 
   // QR. Its recursion ends at a width that goes a column at a time. Unless the columns are long, the time
   // there is that of the launches, whatever the width.

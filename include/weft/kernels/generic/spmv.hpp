@@ -24,7 +24,7 @@ struct RowShares {
     const Index own = member.league_rank() * member.team_size() + member.team_rank();
     if (own >= count) return;
     const RowShare share = shares[own];
-    if (share.rows == 1) {
+    if (share.rows == 1 && (share.entries > SparseOrder::longest_chain || share.partial >= 0)) {
       sum_segment(member, share);
     } else {
       sum_rows(member, share);
@@ -43,17 +43,26 @@ struct RowShares {
   }
 
   WEFT_FORCE_INLINE void sum_segment(const TeamMember<Space>& member, const RowShare& share) const {
+    const auto add_terms = [&](Index lane, T& sum) {
+      for (auto first = static_cast<int>(lane); first < share.entries; first += lanes * loads) {
+        const Array<T, std::size_t{loads}> terms = load_terms(share, first);
+        WEFT_UNROLL
+        for (int u = 0; u < loads; ++u) sum += first + u * lanes < share.entries ? terms[u] : T{};
+      }
+    };
     T total{};
-    weft::parallel_reduce(
-        ThreadVectorRange(member, lanes),
-        [&](Index lane, T& sum) {
-          for (auto first = static_cast<int>(lane); first < share.entries; first += lanes * loads) {
-            const Array<T, std::size_t{loads}> terms = load_terms(share, first);
-            WEFT_UNROLL
-            for (int u = 0; u < loads; ++u) sum += first + u * lanes < share.entries ? terms[u] : T{};
-          }
-        },
-        total);
+    if constexpr (strict_fp) {
+      static_assert(lanes == SparseOrder::accumulators);
+      const Terms staged(member.thread_scratch(0), lanes);
+      weft::parallel_for(ThreadVectorRange(member, lanes), [&](Index lane) {
+        T sum{};
+        add_terms(lane, sum);
+        staged(lane) = sum;
+      });
+      for (int lane = 0; lane < lanes; ++lane) total += staged(lane);
+    } else {
+      weft::parallel_reduce(ThreadVectorRange(member, lanes), add_terms, total);
+    }
     weft::single(PerThread(member), [&] {
       if (share.partial < 0) return product.finish(share.first_row, total);
       partials[share.partial] = total;
@@ -89,10 +98,37 @@ struct JoinSegments {
   WEFT_FORCE_INLINE void operator()(const TeamMember<Space>& member) const {
     const SplitRow split = rows[member.league_rank()];
     T total{};
-    weft::parallel_reduce(
-        ThreadVectorRange(member, split.partials.begin, split.partials.end),
-        [&](Index segment, T& sum) { sum += partials[segment]; }, total);
+    if constexpr (strict_fp) {
+      for (Index segment = split.partials.begin; segment < split.partials.end; ++segment)
+        total += partials[segment];
+    } else {
+      weft::parallel_reduce(
+          ThreadVectorRange(member, split.partials.begin, split.partials.end),
+          [&](Index segment, T& sum) { sum += partials[segment]; }, total);
+    }
     weft::single(PerThread(member), [&] { product.finish(split.row, total); });
+  }
+};
+
+// Where all rows are short, the level-1 cache lets neighbouring threads share the lines that they read.
+template <class Product, int Longest>
+struct LoneRows {
+  using T = typename Product::T;
+
+  Product product;
+
+  WEFT_FORCE_INLINE void operator()(Index row) const {
+    const Index first = product.start_of(row);
+    const auto length = static_cast<int>(product.start_of(row + 1) - first);
+    T sum{};
+    if (length > 0) {
+      Array<T, std::size_t{Longest}> terms;
+      WEFT_UNROLL
+      for (int u = 0; u < Longest; ++u) terms[u] = product.term(first + (u < length ? u : length - 1));
+      WEFT_UNROLL
+      for (int u = 0; u < Longest; ++u) sum += u < length ? terms[u] : T{};
+    }
+    product.finish(row, sum);
   }
 };
 
@@ -103,42 +139,43 @@ class GenericSpmv {
   static constexpr Index packed_entries = Index{Sizes::spmv_lanes} * Sizes::spmv_loads;
 
  public:
-  // The offsets are in host memory.
-  template <class Offset>
-  WEFT_DETAIL_PER_FILE_KIND void plan(std::string_view label, const Offset* offsets, Index rows) {
-    const RowPlan made(offsets, rows, packed_entries, Sizes::spmv_longest_packed_row);
-    shares_ = copy_of(label, made.shares);
-    split_rows_ = copy_of(label, made.split_rows);
-    partials_ = made.partials;
+  // The offsets are where `space` can read them, which may be on the host.
+  template <class Space, class Offset>
+  void plan(const Space& space, std::string_view label, const sparse::RowOffsets<Offset>& matrix,
+            Index longest_row) {
+    if (longest_row <= Sizes::spmv_longest_lone_row) return;
+    if constexpr (can_access<Space, Memory>) {
+      plan_ = plan_rows<Memory>(space, label, matrix, packed_entries, longest_row);
+    } else {
+      const auto made = plan_rows<HostSpace>(space, label, matrix, packed_entries, longest_row);
+      const typename Memory::execution_space there;
+      plan_ = {sparse::copied<Memory>(there, label, made.shares.data(), made.shares.size()),
+               sparse::copied<Memory>(there, label, made.split_rows.data(), made.split_rows.size()),
+               made.partials};
+    }
   }
 
   template <class Space, class Product>
   void launch(const Space& space, Index /*entries*/, const Product& product) const {
     using T = typename Product::T;
     using Kernel = RowShares<Space, Product>;
-    const auto count = static_cast<Index>(shares_.size());
-    const Workspace partials(space, static_cast<std::size_t>(partials_) * sizeof(T));
+    const auto count = static_cast<Index>(plan_.shares.size());
+    if (count == 0)
+      return sparse::launch_loop(space, "spmv", product.rows(),
+                                 LoneRows<Product, Sizes::spmv_longest_lone_row>{product});
+    const Workspace partials(space, static_cast<std::size_t>(plan_.partials) * sizeof(T));
     TeamPolicy<Space> teams(space, ceil_div(count, Sizes::spmv_team_size), Sizes::spmv_team_size,
                             Sizes::spmv_lanes);
     teams.set_scratch_size(0, PerThread(Kernel::Terms::shmem_size(packed_entries)));
-    weft::parallel_for("spmv", teams, Kernel{product, shares_.data(), count, partials.template as<T>()});
-    if (partials_ == 0) return;
-    weft::parallel_for("spmv", TeamPolicy<Space>(space, split_rows_.size(), 1, Sizes::spmv_lanes),
-                       JoinSegments<Space, Product>{product, split_rows_.data(), partials.template as<T>()});
+    weft::parallel_for("spmv", teams, Kernel{product, plan_.shares.data(), count, partials.template as<T>()});
+    if (plan_.partials == 0) return;
+    weft::parallel_for(
+        "spmv", TeamPolicy<Space>(space, plan_.split_rows.size(), 1, Sizes::spmv_lanes),
+        JoinSegments<Space, Product>{product, plan_.split_rows.data(), partials.template as<T>()});
   }
 
  private:
-  template <class T>
-  WEFT_DETAIL_PER_FILE_KIND static View<const T*, Memory> copy_of(std::string_view label,
-                                                                  const std::vector<T>& values) {
-    const View<T*, Memory> copy(view_alloc(label, WithoutInitializing), values.size());
-    weft::deep_copy(copy, View<const T*, HostSpace>(values.data(), values.size()));
-    return copy;
-  }
-
-  View<const RowShare*, Memory> shares_;
-  View<const SplitRow*, Memory> split_rows_;
-  Index partials_ = 0;
+  RowPlan<Memory> plan_;
 };
 
 }  // namespace WEFT_NAMESPACE::detail

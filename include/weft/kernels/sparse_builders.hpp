@@ -1,0 +1,9 @@
+// Defines the kernels that each manifest names for building sparse matrices.
+#pragma once
+
+#include "weft/kernels/cpu/assemble.hpp"
+#include "weft/kernels/cpu/spadd.hpp"
+#include "weft/kernels/cpu/spgemm.hpp"
+#include "weft/kernels/generic/assemble.hpp"
+#include "weft/kernels/generic/spadd.hpp"
+#include "weft/kernels/generic/spgemm.hpp"
