@@ -1,4 +1,10 @@
-// QR factorisation and least squares.
+// Dense factorisations, solves, eigenvalues and singular values.
 #pragma once
 
+#include "weft/linalg/cholesky.hpp"
+#include "weft/linalg/eigh.hpp"
+#include "weft/linalg/least_norm.hpp"
+#include "weft/linalg/lu.hpp"
 #include "weft/linalg/qr.hpp"
+#include "weft/linalg/solve.hpp"
+#include "weft/linalg/svd.hpp"

@@ -1,45 +1,11 @@
-// Judges QR and least squares by the ratios of LAPACK's tests, whose threshold is 30.
+// Judges QR and least squares by the ratios of LAPACK's tests.
 #pragma once
 
-#include "blas/reference.hpp"
-#include "weft/linalg.hpp"
+#include <span>
+
+#include "linalg/kinds.hpp"
 
 namespace test {
-
-template <class V>
-Dense<typename V::non_const_value_type> dense_of(const V& view) {
-  const auto host = to_host(view);
-  Dense<typename V::non_const_value_type> matrix(host.extent_int(0), host.extent_int(1));
-  for (Index e = 0; e < matrix.rows * matrix.columns; ++e)
-    matrix(e / matrix.columns, e % matrix.columns) = host(e / matrix.columns, e % matrix.columns);
-  return matrix;
-}
-
-/// The largest column sum of |a - b|, which is NaN if any element is.
-template <class T>
-double distance(const Dense<T>& a, const Dense<T>& b) {
-  double most = 0;
-  for (Index j = 0; j < a.columns; ++j) {
-    double sum = 0;
-    for (Index i = 0; i < a.rows; ++i) sum += weft::abs(a(i, j) - b(i, j));
-    most = sum > most || std::isnan(sum) ? sum : most;
-  }
-  return most;
-}
-
-template <class T>
-double norm_of(const Dense<T>& a) {
-  return distance(a, Dense<T>(a.rows, a.columns));
-}
-
-template <class T>
-Dense<T> adjoint_times(const Dense<T>& a, const Dense<T>& b) {
-  return plain_product(T{1}, conjugated(transposed(a)), b);
-}
-
-/// LAPACK's ε is the unit roundoff.
-template <class T>
-inline constexpr double roundoff = std::numeric_limits<RealOf<T>>::epsilon() / 2;
 
 template <class T>
 void check_factors(const Dense<T>& a, std::mt19937& random) {
@@ -51,17 +17,15 @@ void check_factors(const Dense<T>& a, std::mt19937& random) {
   const double unit = static_cast<double>(std::max<Index>(a.rows, 1)) * roundoff<T>;
   REQUIRE((placed.read().same_bits(a) && q.rows == a.rows && r.columns == a.columns &&
            r.rows == std::min(a.rows, a.columns)));
-  Dense<T> identity(r.rows, r.rows);
   bool triangular = true;
   for (Index i = 0; i < r.rows; ++i) {
-    identity(i, i) = 1;
     for (Index j = 0; j <= i; ++j)
       triangular = triangular && (j == i ? weft::imag(r(i, j)) == 0 : r(i, j) == T{0});
   }
   CHECK(triangular);
   CHECK(distance(r, adjoint_times(q, a)) <= 30 * unit * norm_of(a));
   CHECK(distance(a, plain_product(T{1}, q, r)) <= 30 * unit * norm_of(a));
-  CHECK(distance(identity, adjoint_times(q, q)) <= 30 * unit);
+  CHECK(distance(identity<T>(r.rows), adjoint_times(q, q)) <= 30 * unit);
 
   qr.apply_adjoint_q(placed.strided());
   Dense<T> padded(a.rows, a.columns);
@@ -69,6 +33,15 @@ void check_factors(const Dense<T>& a, std::mt19937& random) {
   CHECK(distance(padded, placed.read()) <= 30 * unit * norm_of(a));
   qr.apply_q(placed.strided());
   CHECK(distance(a, placed.read()) <= 30 * unit * norm_of(a));
+
+  const Placed<T> overwritten("a", a, random_placement(random));
+  const auto in_place = weft::qr_in_place(overwritten.strided());
+  Dense<T> upper = overwritten.read();
+  for (Index e = 0; e < a.rows * a.columns; ++e) {
+    if (e / a.columns > e % a.columns) upper(e / a.columns, e % a.columns) = 0;
+  }
+  CHECK(distance(a, times(dense_of(in_place.q()), dense_of(in_place.r()))) <= 30 * unit * norm_of(a));
+  CHECK(std::ranges::equal(dense_of(in_place.r()).values, std::span(upper.values).first(r.values.size())));
 }
 
 // The residual of a fit is orthogonal to A's columns.
@@ -77,10 +50,13 @@ void check_fit(Index m, Index n, std::mt19937& random) {
   CAPTURE(m, n);
   const auto a = random_matrix<T>(m, n, random);
   const auto b = random_matrix<T>(m, 5, random);
-  const auto x = dense_of(weft::least_squares(Placed<T>("a", a, random_placement(random)).strided(),
-                                              Placed<T>("b", b, random_placement(random)).strided()));
-  CHECK(distance(adjoint_times(a, plain_product(T{1}, a, x)), adjoint_times(a, b)) <=
-        30 * static_cast<double>(m) * roundoff<T> * norm_of(a) * norm_of(b));
+  const Placed<T> matrix("a", a, random_placement(random));
+  const Placed<T> sides("b", b, random_placement(random));
+  const auto copied = dense_of(weft::least_squares(matrix.strided(), sides.strided()));
+  for (const auto& x : {copied, dense_of(weft::qr_in_place(matrix.strided()).solve(sides.strided()))}) {
+    CHECK(distance(adjoint_times(a, times(a, x)), adjoint_times(a, b)) <=
+          30 * static_cast<double>(m) * roundoff<T> * norm_of(a) * norm_of(b));
+  }
 }
 
 // Small whole numbers stay exact under any power of two, so the fit is known.

@@ -71,6 +71,9 @@ struct Matrix {
   }
 };
 
+template <class T>
+using Columns = Matrix<T, true>;
+
 // The matrix or its transpose, whichever kernels walk down the columns of.
 template <class T, bool Left>
 WEFT_FORCE_INLINE Matrix<T, true> by_lines(const Matrix<T, Left>& matrix) {
@@ -100,6 +103,24 @@ struct Tiles {
   Index columns = 0;
   Index depth = 0;
   Index batches = 1;
+};
+
+// The part of a matrix that a factorisation's panel of `depth` columns has yet to update.
+struct BlockUpdate {
+  Interval rows;
+  Interval columns;
+  Index depth;
+};
+
+// Memory through which the thread blocks of one factorisation's leaf kernels meet. It starts as zeros.
+struct BlockExchange {
+  void* memory = nullptr;
+  Index first_column = 0;  // of the panel
+
+  // A number that marks what is published for this column of the panel, and for no other.
+  WEFT_FORCE_INLINE unsigned round(Index column) const {
+    return static_cast<unsigned>(first_column + column + 1);
+  }
 };
 
 // The longest chain that a tile kernel wants tensor cores to sum, or 0.

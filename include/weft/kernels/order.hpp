@@ -27,12 +27,18 @@ inline constexpr int row_accumulators = 128 / sizeof(T);
 template <class T>
 inline constexpr Index row_segment = Index{64} * row_accumulators<T>;
 
-// The blocks into which the rest of level 3 cuts its matrices.
+// The blocks into which the rest of level 3 and the factorisations cut their matrices.
 struct FixedBlocks {
   template <class T>
   static constexpr Index triangle = sizeof(T) <= 8 ? 64 : 32;
   static constexpr Index syrk_diagonal = 128;
   static constexpr Index panel_width = 1024;
+
+  // Those of LU, Cholesky and QR.
+  static constexpr Index factor_panel = 128;
+  template <class T>
+  static constexpr Index leaf_columns = sizeof(T) <= 8 ? 32 : 16;
+  static constexpr Index qr_leaf_columns = 16;
 };
 
 // Part number `part` when `parts` parts share a sum of `terms` terms, each taking whole segments.

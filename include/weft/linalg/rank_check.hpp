@@ -1,40 +1,22 @@
 // Judges whether a triangular factor has full rank.
 #pragma once
 
-#include "weft/blas/matrix_loop.hpp"
-#include "weft/blas/scratch_matrix.hpp"
 #include "weft/blas/triangular.hpp"
-#include "weft/linalg/column_sizes.hpp"
+#include "weft/linalg/scaling.hpp"
 
 namespace WEFT_NAMESPACE::detail {
-
-template <class R>
-struct KeepSize {
-  R* sizes;
-
-  WEFT_FUNCTION void operator()(Index j, R size) const { sizes[j] = size; }
-};
-
-template <class T>
-struct SetIdentity {
-  Columns<T> out;
-  Index first_row;  // of the one in column 0
-
-  WEFT_FORCE_INLINE void operator()(Index i, Index j) const { out(i, j) = i == first_row + j ? T{1} : T{0}; }
-};
 
 // R with columns of size 1. No diagonal element is left zero and nothing NaN, so that a bad column does not
 // spoil the earlier columns of the inverse.
 template <class T>
 struct NormaliseR {
-  Columns<T> out;
-  Columns<const T> r;
+  Columns<T> r;
   const Real<T>* sizes;
 
   WEFT_FORCE_INLINE void operator()(Index i, Index j) const {
     constexpr Real<T> least = std::numeric_limits<Real<T>>::epsilon() / 2;
     const T element = sizes[j] > 0 && std::isfinite(sizes[j]) ? r(i, j) / sizes[j] : T{0};
-    out(i, j) = i == j && weft::abs(element) < least ? T{least} : element;
+    r(i, j) = i == j && weft::abs(element) < least ? T{least} : element;
   }
 };
 
@@ -46,9 +28,11 @@ void check_full_rank(const Space& space, const Columns<const T>& r, Index rows, 
   using R = Real<T>;
   const Index n = r.columns;
   const View<R* [2], LayoutLeft, typename Space::memory_space> sizes(view_alloc(label, space), n);
-  measure_columns(space, "least_squares", r, KeepSize<R>{sizes.data()});
   const ScratchMatrix<Space, T> normalised(space, n, n);
-  launch_matrix(space, "least_squares", n, n, NormaliseR<T>{normalised.matrix(), r, sizes.data()});
+  const auto keep_sizes = [&](Index first) { return KeepSize<R>{{sizes.data() + first, 1, n, 1, 1}}; };
+  launch_matrix(space, "least_squares", n, n, ExtractR<T>{normalised.matrix(), r, nullptr});
+  measure_columns(space, "least_squares", normalised.matrix().readonly(), keep_sizes(0));
+  launch_matrix(space, "least_squares", n, n, NormaliseR<T>{normalised.matrix(), sizes.data()});
   const Index width = min(n, Kernels<Space>::rank_check_columns);
   const ScratchMatrix<Space, T> room(space, n, width);
   for (Index first = 0; first < n; first += width) {
@@ -58,7 +42,7 @@ void check_full_rank(const Space& space, const Columns<const T>& r, Index rows, 
     run_triangular<true, false>(space, "least_squares",
                                 normalised.matrix().block(leading, leading).readonly(), false, false, T{1},
                                 inverse);
-    measure_columns(space, "least_squares", inverse.readonly(), KeepSize<R>{sizes.data() + n + first});
+    measure_columns(space, "least_squares", inverse.readonly(), keep_sizes(n + first));
   }
   const auto found = weft::create_mirror_view_and_copy(HostSpace{}, sizes);
   const R noise = std::numeric_limits<R>::epsilon() * (16 + std::sqrt(static_cast<R>(rows)));

@@ -1,24 +1,32 @@
 // Scales a matrix's columns by powers of two for a factorisation, and undoes that in its results.
 #pragma once
 
-#include "weft/blas/matrix_loop.hpp"
 #include "weft/linalg/column_sizes.hpp"
 
 namespace WEFT_NAMESPACE::detail {
 
-// The power of two, itself a normal number, that brings a column's size between 1/2 and 2^highest. Scaling by
-// it rounds nothing.
+// The power of two, itself a normal number, that brings a size between 2^(lowest - 1) and 2^highest. Scaling
+// by it rounds nothing.
+template <class R>
+WEFT_FUNCTION R scale_for(R size, int lowest, int highest) {
+  constexpr int limit = std::numeric_limits<R>::max_exponent - 2;
+  int exponent = 0;
+  if (size > 0 && has_finite_parts(size)) static_cast<void>(std::frexp(size, &exponent));
+  exponent = exponent > highest ? exponent - highest : exponent < lowest ? exponent - lowest : 0;
+  return std::ldexp(R{1}, exponent > limit ? -limit : exponent < -limit ? limit : -exponent);
+}
+
+// A column within this many powers of two of 1 is safe to factor as it is.
+inline constexpr int safe_exponent = 12;
+
 template <class R>
 struct KeepScale {
   R* scales;
+  int lowest;
   int highest;
 
-  WEFT_FUNCTION void operator()(Index j, R size) const {
-    constexpr int limit = std::numeric_limits<R>::max_exponent - 2;
-    int exponent = 0;
-    if (size > 0 && std::isfinite(size)) static_cast<void>(std::frexp(size, &exponent));
-    if (exponent > 0) exponent = exponent > highest ? exponent - highest : 0;
-    scales[j] = std::ldexp(R{1}, exponent > limit ? -limit : exponent < -limit ? limit : -exponent);
+  WEFT_FUNCTION void operator()(Index /*part*/, Index j, R size) const {
+    scales[j] = scale_for(size, lowest, highest);
   }
 };
 
@@ -33,13 +41,16 @@ struct ScaleColumns {
   Columns<T> a;
   const Real<T>* scales;
 
-  WEFT_FORCE_INLINE void operator()(Index i, Index j) const { a(i, j) *= scales[j]; }
+  WEFT_FORCE_INLINE void operator()(Index i, Index j) const {
+    if (scales[j] != 1) a(i, j) *= scales[j];
+  }
 };
 
-// Scales the columns of `a` in place, and keeps the factors.
+// Scales the columns of `a` in place, and keeps the factors. `highest` is 0 for a matrix to factor.
 template <class Space, class T>
 void scale_columns(const Space& space, const char* label, const Columns<T>& a, Real<T>* scales, int highest) {
-  measure_columns(space, label, a.readonly(), KeepScale<Real<T>>{scales, highest});
+  const int slack = highest == 0 ? safe_exponent : 0;
+  measure_columns(space, label, a.readonly(), KeepScale<Real<T>>{scales, -slack, highest + slack});
   launch_matrix(space, label, a.rows, a.columns, ScaleColumns<T>{a, scales});
 }
 
@@ -68,15 +79,21 @@ struct Unscale {
 template <class T>
 struct ExtractR {
   Columns<T> r;
-  Columns<T> scaled_r;
   Columns<const T> a;
-  const Real<T>* diagonal;
+  const Real<T>* scales;  // null stands for ones
+
+  WEFT_FORCE_INLINE void operator()(Index i, Index j) const {
+    r(i, j) = i > j ? T{0} : scales == nullptr ? a(i, j) : a(i, j) * (1 / scales[j]);
+  }
+};
+
+template <class T>
+struct UnscaleR {
+  Columns<T> a;
   const Real<T>* scales;
 
   WEFT_FORCE_INLINE void operator()(Index i, Index j) const {
-    const T scaled = i > j ? T{0} : i == j ? T{diagonal[j]} : a(i, j);
-    scaled_r(i, j) = scaled;
-    r(i, j) = scaled / scales[j];
+    if (scales[j] != 1 && i <= j) a(i, j) /= scales[j];
   }
 };
 

@@ -86,6 +86,21 @@ struct Gpu {
     return __shfl_down_sync(mask, word, distance);
   }
 
+  // The largest of a whole warp's words, in every lane.
+  static WEFT_DEVICE unsigned warp_maximum(unsigned word) {
+#if __CUDA_ARCH__ >= 800
+    return __reduce_max_sync(whole_warp, word);
+#else
+    for (int half = warp_lanes / 2; half > 0; half /= 2)
+      word = ::umax(word, __shfl_xor_sync(whole_warp, word, half));
+    return word;
+#endif
+  }
+
+  // 1 / √x to about one unit in the last place, in half the time of a root and a division.
+  static WEFT_DEVICE double reciprocal_root(double x) { return ::rsqrt(x); }
+  static WEFT_DEVICE float reciprocal_root(float x) { return __frsqrt_rn(x); }
+
   // The place of a bit in a word that is not zero.
   static WEFT_DEVICE int lowest_bit(unsigned word) { return __ffs(word) - 1; }
   static WEFT_DEVICE int highest_bit(unsigned word) { return 31 - __clz(word); }

@@ -129,6 +129,10 @@ void launch_kernel(const Cuda& space, std::string_view label, const GpuGrid& gri
     attribute.id = cudaLaunchAttributeProgrammaticStreamSerialization;
     attribute.val.programmaticStreamSerializationAllowed = 1;
     config.numAttrs = awaits_earlier_kernels<Kernel>(label) ? 1 : 0;
+  } else if constexpr (Start == KernelStart::cooperative) {
+    attribute.id = cudaLaunchAttributeCooperative;
+    attribute.val.cooperative = 1;
+    config.numAttrs = 1;
   } else if (grid.cluster_blocks > 1) {
     attribute.id = cudaLaunchAttributeClusterDimension;
     attribute.val.clusterDim = {grid.cluster_blocks, 1, 1};

@@ -47,4 +47,13 @@ void launch_blocks(const Gpu::Space& space, std::string_view label, const GpuBlo
   }
 }
 
+// The same for blocks that wait for each other, of which each multiprocessor has room for one. The body must
+// call Gpu::await_earlier_kernels.
+template <int MostThreads, class Body>
+void launch_resident_blocks(const Gpu::Space& space, std::string_view label, const GpuBlocks& blocks,
+                            const Body& body) {
+  if (blocks.count == 1) return launch_blocks<MostThreads, 1, KernelStart::early>(space, label, blocks, body);
+  launch_blocks<MostThreads, 1, KernelStart::cooperative>(space, label, blocks, body);
+}
+
 }  // namespace WEFT_NAMESPACE::detail

@@ -33,7 +33,7 @@ struct GpuGrid {
 
 // A kernel may start while the one before it ends, which saves about a microsecond. It must call
 // Gpu::await_earlier_kernels before it touches memory. That rules out users' bodies: the compiler may move a
-// read-only load ahead of the call.
-enum class KernelStart { in_order, early };
+// read-only load ahead of the call. All blocks of a cooperative kernel are resident at once.
+enum class KernelStart { in_order, early, cooperative };
 
 }  // namespace WEFT_NAMESPACE::detail

@@ -163,8 +163,35 @@ struct CpuKernels : GenericKernels {
   static constexpr Index selection_chunk = 64;
   static constexpr Index first_search_block = 1 << 12;
 
-  // QR.
-  static constexpr Index qr_unblocked_columns(Index /*rows*/) { return 8; }
+  // Dense factorisations.
+  template <class Space, class Job>
+  static void lu_columns(const Space& space, std::string_view label, const Job& job);
+  template <class Space, class Job>
+  static void cholesky_columns(const Space& space, std::string_view label, const Job& job);
+  static constexpr Index cholesky_strip_rows = 128;
+  template <class Space, class Job>
+  static void interchange_rows(const Space& space, std::string_view label, const Job& job);
+  static constexpr Index interchanged_columns = 8;  // at a time, if they are contiguous
+  template <class T>
+  static PanelWidths panel_widths(Factorization kind, Index rows, Index columns) {
+    if (strict_fp) return GenericKernels::panel_widths<T>(kind, rows, columns);
+    const Index size = min(rows, columns);
+    if (kind == Factorization::cholesky) return {size >= 3000 ? 256 : 128, 16};
+    if (kind == Factorization::qr) return {size >= 1500 ? 128 : 64, 8};
+    return {size >= 6000 ? 256 : size >= 1000 ? 128 : 64, 16};
+  }
+
+  template <class Space, class Update, class Panel>
+  static void update_in_blocks(const Space& space, std::string_view label, const BlockUpdate& shape,
+                               const Update& update, const Panel& panel);
+  // An update is cut into about this many blocks, within limits on their edges.
+  static constexpr Index update_blocks = 96;
+  static constexpr Index least_update_edge = 96;
+  static constexpr Index most_update_edge = 480;
+  template <class Space>
+  static bool looks_ahead(const Space& space, Index columns, Index panel_work);
+  static constexpr Index look_ahead_share = 8;  // in sixteenths: see looks_ahead
+  static constexpr Index longest_plain_merge = 16;
   static constexpr Index rank_check_columns = 256;
 
   template <class Space, class Job, std::size_t Rank>

@@ -10,6 +10,7 @@
 
 namespace WEFT_NAMESPACE::detail {
 
+struct BlockUpdate;
 struct Tiles;
 enum class Rounds;  // generic/lines.hpp
 
@@ -27,6 +28,14 @@ struct GenericAssembly;   // generic/assemble.hpp
 struct GenericSpadd;      // generic/spadd.hpp
 struct GenericSpgemm;     // generic/spgemm.hpp
 }  // namespace sparse
+
+enum class Factorization { lu, cholesky, qr };
+
+// A factorisation takes a panel at a time, and halves that until a leaf kernel can take its columns.
+struct PanelWidths {
+  Index panel;
+  Index leaf;
+};
 
 struct GenericKernels {
   // Sets each element of a matrix from the same elements of others.
@@ -134,10 +143,43 @@ struct GenericKernels {
   static constexpr bool finishes_launches = false;
   static constexpr Index least_parallel_level = 512;  // of a triangle's rows; narrower levels share one team
 
-  // QR. Its recursion ends at a width that goes a column at a time. Unless the columns are long, the time
-  // there is that of the launches, whatever the width.
-  static constexpr Index qr_block = 128;
-  static constexpr Index qr_unblocked_columns(Index rows) { return rows > 50'000 ? 8 : 64; }
+  // Dense factorisations. The leaves of LU and Cholesky factor a few columns of a panel. So does QR's, if the
+  // machine has one, which it says. Only a machine with `reduces_whole_squares` has tridiagonal_columns.
+  template <class Space, class Job>
+  static void lu_columns(const Space& space, std::string_view label, const Job& job);
+  template <class Space, class Job>
+  static void cholesky_columns(const Space& space, std::string_view label, const Job& job);
+  template <class Space, class Job>
+  static bool qr_columns(const Space& /*space*/, std::string_view /*label*/, const Job& /*job*/) {
+    return false;
+  }
+  static constexpr bool reduces_whole_squares = false;
+  template <class Space, class Job>
+  static void interchange_rows(const Space& space, std::string_view label, const Job& job);
+  template <class T>
+  static PanelWidths panel_widths(Factorization kind, Index /*rows*/, Index /*columns*/) {
+    return {FixedBlocks::factor_panel,
+            kind == Factorization::qr ? FixedBlocks::qr_leaf_columns : FixedBlocks::leaf_columns<T>};
+  }
+  static constexpr Index most_single_solves = 2;  // right sides, up to which they are solved one by one
+  static constexpr Index reduction_panel = 32;    // on the way to tridiagonal or bidiagonal form
+  static constexpr Index reflector_block = 128;   // on the way back
+  static constexpr std::size_t exchange_bytes = 0;
+
+  // Calls update(space, rows, columns) for blocks that cover a shape, beside panel(space) unless that is
+  // null. The other function says whether that pays, for a panel with this many operations in each element.
+  template <class Space, class Shape, class Update, class Panel>
+  static void update_in_blocks(const Space& space, std::string_view /*label*/, const Shape& shape,
+                               const Update& update, [[maybe_unused]] const Panel& panel) {
+    if constexpr (!std::is_null_pointer_v<Panel>) panel(space);
+    update(space, shape.rows, shape.columns);
+  }
+  template <class Space>
+  static bool looks_ahead(const Space& /*space*/, Index /*columns*/, Index /*panel_work*/) {
+    return false;
+  }
+  static constexpr Index longest_plain_merge =
+      strict_fp ? 16 : 128;                          // of eigenvectors, with a thread for each element
   static constexpr Index rank_check_columns = 2048;  // of R's inverse, at a time
 
   // Computes an array expression in tiles of its first two loops, if that suits the machine, and says whether

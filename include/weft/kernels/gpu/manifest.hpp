@@ -154,6 +154,17 @@ struct GpuBlockSizes : GenericKernels {
       sizeof(T) == 16 ? InterleavedShape{8, 32, 4, 4, 4, 3, 1} : InterleavedShape{16, 32, 8, 4, 4, 3, 1};
   // Those with fewer rows or columns than this are not staged in shared memory.
   static constexpr Index least_staged_edge = 13;
+
+  // The leaves of dense factorisations. A thread has registers for 256 bytes of a matrix, or 512 in a
+  // smaller block.
+  static constexpr int lu_threads = 512;
+  template <class T>
+  static constexpr int cholesky_leaf = (strict_fp ? 1 : 2) * FixedBlocks::leaf_columns<T>;
+  static constexpr int qr_leaf = 32;
+  static constexpr int qr_threads = 256;
+  template <class T>
+  static constexpr int qr_lane_rows = FixedBlocks::leaf_columns<T>;
+  static constexpr int most_exchanging_blocks = 160;
 };
 
 // A file that cannot launch on the GPU has the block sizes alone. The generic kernels then say what is wrong.
@@ -198,6 +209,27 @@ struct GpuKernels : GpuBlockSizes {
   template <class Space, class Job>
   static void vector_solve(const Space& space, std::string_view label, const Job& job);
   static constexpr Index longest_vector_solve = Index{1} << 30;
+
+  template <class Space, class Job>
+  static void lu_columns(const Space& space, std::string_view label, const Job& job);
+  template <class Space, class Job>
+  static void cholesky_columns(const Space& space, std::string_view label, const Job& job);
+  template <class Space, class Job>
+  static bool qr_columns(const Space& space, std::string_view label, const Job& job);
+  template <class T>
+  static Index most_qr_rows();
+  template <class Space, class Job>
+  static void tridiagonal_columns(const Space& space, std::string_view label, const Job& job);
+  static constexpr bool reduces_whole_squares = !strict_fp;
+  static constexpr std::size_t exchange_bytes = 328 << 10;
+  template <class T>
+  static PanelWidths panel_widths(Factorization kind, Index rows, Index columns) {
+    if (strict_fp) return GenericKernels::panel_widths<T>(kind, rows, columns);
+    const Index size = min(rows, columns);
+    if (kind == Factorization::cholesky) return {size > 2048 ? 512 : 256, cholesky_leaf<T>};
+    if (kind == Factorization::qr) return {size > 3000 ? 256 : 128, rows <= most_qr_rows<T>() ? qr_leaf : 8};
+    return {256, FixedBlocks::leaf_columns<T>};
+  }
 
   template <class Space, class Job>
   static Rounds line_rounds(const Space& space, const Job& job);

@@ -1,0 +1,40 @@
+// Interchanges a matrix's rows on a CPU: each thread makes all the swaps in its own columns.
+#pragma once
+
+#include <algorithm>
+
+#include "weft/kernels/cpu/common.hpp"
+#include "weft/kernels/generic/interchanges.hpp"
+
+namespace WEFT_NAMESPACE::detail {
+
+template <class T>
+void interchange_columns(const Interchanges<T>& job, Interval columns) {
+  const Index width = job.a.leans_left() ? CpuKernels::interchanged_columns : columns.size();
+  for (Index first = columns.begin; first < columns.end; first += width) {
+    const Columns<T> a = job.a.columns_in({first, min(first + width, columns.end)});
+    for (Index step = 0; step < job.steps.size(); ++step) {
+      const Index k = job.backwards ? job.steps.end - 1 - step : job.steps.begin + step;
+      const Index pivot = job.pivots[k];
+      if (pivot == k) continue;
+      if (a.column_stride == 1) {
+        std::swap_ranges(&a(k, 0), &a(k, 0) + a.columns, &a(pivot, 0));
+      } else {
+        for (Index j = 0; j < a.columns; ++j) std::swap(a(k, j), a(pivot, j));
+      }
+    }
+  }
+}
+
+template <class Space, class Job>
+void CpuKernels::interchange_rows(const Space& space, std::string_view label, const Job& job) {
+  const bool parallel = job.steps.size() * job.columns() > least_parallel_elements;
+  run_workers(space, label, parallel, job, [](const Job& own, int rank, int threads) {
+    const Interval mine = aligned_share_of(own.columns(), 8, rank, threads);
+    const Index gap = own.skipped.begin;
+    interchange_columns(own, {mine.begin, min(mine.end, gap)});
+    interchange_columns(own, {max(mine.begin, gap) + own.skipped.size(), mine.end + own.skipped.size()});
+  });
+}
+
+}  // namespace WEFT_NAMESPACE::detail

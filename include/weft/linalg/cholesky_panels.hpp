@@ -1,0 +1,74 @@
+// Cholesky's factorisation of a lower triangle, in place, and solves with its factor.
+#pragma once
+
+#include "weft/linalg/lower_product.hpp"
+#include "weft/linalg/panels.hpp"
+#include "weft/linalg/solve_triangles.hpp"
+
+namespace WEFT_NAMESPACE::detail {
+
+template <class Space, class T>
+struct CholeskyPanels {
+  static constexpr Index panel_work = 2;  // of 1, but beside an update of half the size
+
+  Columns<T> a;
+  Index leaf;
+  const FactorPanels<Space, T>& panels;
+  const ExchangeMemory<Space>& exchange;
+
+  void factor(const Space& space, Interval panel) const {
+    panels.load(space, "cholesky", panel, Copied::lower);
+    halve(space, panels[panel], {0, panel.size()});
+    panels.store(space, "cholesky", panel, Copied::lower);
+  }
+
+  Interval prepare(const Space& /*space*/, Interval panel) const { return {panel.end, a.rows}; }
+
+  void update(const Space& space, Interval panel, Interval rows, Interval columns) const {
+    eliminate(space, panels[panel], panel.begin, a, rows, columns);
+  }
+
+  void finish(const Space& /*space*/, Interval /*panel*/) const {}
+
+ private:
+  void halve(const Space& space, const Columns<T>& panel, Interval part) const {
+    if (part.size() <= leaf) {
+      return Kernels<Space>::cholesky_columns(
+          space, "cholesky", CholeskyColumns<T>{panel.block({part.begin, panel.rows}, part), exchange.at(0)});
+    }
+    const Index middle = middle_of(part, leaf);
+    halve(space, panel, {part.begin, middle});
+    eliminate(space, panel.columns_in({part.begin, middle}), 0, panel, {middle, panel.rows},
+              {middle, part.end});
+    halve(space, panel, {middle, part.end});
+  }
+
+  // The finished columns start at row `top` of m.
+  static void eliminate(const Space& space, const Columns<T>& done, Index top, const Columns<T>& m,
+                        Interval rows, Interval columns) {
+    Columns<const T> mirror = done.rows_in({columns.begin - top, columns.end - top}).readonly();
+    mirror.conjugated = true;
+    subtract_lower_product(space, "cholesky", done.rows_in({rows.begin - top, rows.end - top}).readonly(),
+                           mirror, m.block(rows, columns), columns.begin - rows.begin);
+  }
+};
+
+// If the matrix is not positive definite, the first diagonal element that is not positive shows where.
+template <class Space, class T>
+void factor_cholesky(const Space& space, const Columns<T>& a) {
+  const PanelWidths widths =
+      Kernels<Space>::template panel_widths<T>(Factorization::cholesky, a.rows, a.rows);
+  const FactorPanels<Space, T> panels(space, a, widths.panel);
+  const ExchangeMemory<Space> exchange(space);
+  factor_by_panels(space, "cholesky", CholeskyPanels<Space, T>{a, widths.leaf, panels, exchange}, a.rows,
+                   a.rows, widths.panel);
+}
+
+template <class Space, class T>
+void solve_cholesky(const Space& space, const char* label, const Columns<const T>& factor,
+                    const Columns<T>& b) {
+  with_memory_order(factor,
+                    [&](const auto& l) { solve_triangles(space, label, l, false, l.adjoint(), false, b); });
+}
+
+}  // namespace WEFT_NAMESPACE::detail

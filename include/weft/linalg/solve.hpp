@@ -1,0 +1,80 @@
+// One call for a solve, an inverse, a determinant or a Cholesky factor.
+#pragma once
+
+#include "weft/linalg/cholesky.hpp"
+#include "weft/linalg/lu.hpp"
+
+namespace WEFT_NAMESPACE::detail {
+
+// A singular matrix has a determinant too.
+template <class Space, class A>
+auto factors_for_determinant(const Space& space, const char* operation, const A& a) {
+  const Named name = named("A", view_of(a));
+  check_square(operation, name);
+  check_readable(operation, name);
+  check_finite(space, operation, name, as_columns<const DenseElement<A>>(a));
+  return LU(space, a, FactorOptions{.check = false});
+}
+
+namespace qualified_only {
+
+/// `LU(a).solve(b)`: a new view of the x with A x = b. Throws Error, naming the column, if A is singular.
+template <DenseMatrix A, blas::SpaceFor<A> Space, ColumnsOf<DenseElement<A>, Space> B>
+auto solve(const Space& space, const A& a, const B& b) {
+  check_square("solve", named("A", view_of(a)));
+  check_extents("solve", named("A", view_of(a)), 0, named("b", b), 0);
+  return LU(space, a).solve(b);
+}
+
+template <DenseMatrix A, ColumnsOf<DenseElement<A>, DenseSpace<A>> B>
+auto solve(const A& a, const B& b) {
+  return qualified_only::solve(DenseSpace<A>{}, a, b);
+}
+
+/// `LU(a).inverse()`.
+template <DenseMatrix A, blas::SpaceFor<A> Space>
+auto inverse(const Space& space, const A& a) {
+  check_square("inverse", named("A", view_of(a)));
+  return LU(space, a).inverse();
+}
+
+template <DenseMatrix A>
+auto inverse(const A& a) {
+  return qualified_only::inverse(DenseSpace<A>{}, a);
+}
+
+/// The determinant, also of a singular matrix. It waits.
+template <DenseMatrix A, blas::SpaceFor<A> Space>
+DenseElement<A> det(const Space& space, const A& a) {
+  return factors_for_determinant(space, "det", a).det();
+}
+
+template <DenseMatrix A>
+DenseElement<A> det(const A& a) {
+  return qualified_only::det(DenseSpace<A>{}, a);
+}
+
+/// The determinant's sign and logarithm, also of a singular matrix. It waits.
+template <DenseMatrix A, blas::SpaceFor<A> Space>
+SignAndLog<DenseElement<A>> slogdet(const Space& space, const A& a) {
+  return factors_for_determinant(space, "slogdet", a).slogdet();
+}
+
+template <DenseMatrix A>
+SignAndLog<DenseElement<A>> slogdet(const A& a) {
+  return qualified_only::slogdet(DenseSpace<A>{}, a);
+}
+
+/// `Cholesky(a).l()`.
+template <DenseMatrix A, blas::SpaceFor<A> Space>
+auto cholesky(const Space& space, const A& a) {
+  return Cholesky(space, a).l();
+}
+
+template <DenseMatrix A>
+auto cholesky(const A& a) {
+  return qualified_only::cholesky(DenseSpace<A>{}, a);
+}
+
+}  // namespace qualified_only
+}  // namespace WEFT_NAMESPACE::detail
