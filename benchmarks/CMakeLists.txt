@@ -5,6 +5,7 @@ find_package(benchmark REQUIRED)
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:-falign-functions=64;-falign-loops=64>")
 
 add_library(weft_vendor STATIC support/vendor_host_only.cpp support/vendor_dense_host_only.cpp)
+target_sources(weft_vendor PRIVATE support/vendor_solvers_host_only.cpp)
 set_target_properties(weft_vendor PROPERTIES WEFT_HOST_ONLY ON)
 target_include_directories(weft_vendor PUBLIC .)
 target_link_libraries(weft_vendor PRIVATE weft::weft weft_warnings)

@@ -1,9 +1,7 @@
-// The symmetric and triangular products, and QR, beside the vendor's.
+// The symmetric and triangular products beside the vendor's.
 #include "products.hpp"
 #include "sections.hpp"
 #include "support/vendor_dense.hpp"
-#include "weft/array.hpp"
-#include "weft/linalg.hpp"
 
 namespace bench {
 namespace {
@@ -71,26 +69,6 @@ void level3_rows() {
   }
 }
 
-// Both start from a copy of the matrix. R is unique but for the signs of its rows.
-void qr_row(int m, int n) {
-  using Matrix = weft::View<double**, weft::LayoutLeft>;
-  const std::string name = text("qr double ", m, "x", n);
-  const Matrix a = with_noise(Matrix("a", m, n), 1);
-  const Matrix work("work", m, n);
-  const auto factor = vendor_qr(m, n, work.data());
-  const auto peer = [&] {
-    weft::deep_copy(weft::DefaultExecutionSpace{}, work, a);
-    factor();
-  };
-  peer();
-  const auto places = weft::linspace(0, n - 1, n);
-  const auto upper = weft::expand_dims(places, weft::Axis{1}) <= places;
-  require_close(
-      name, weft::eval(weft::abs(weft::QR(a).r())),
-      weft::eval(weft::where(upper, weft::abs(weft::subview(work, weft::pair(0, n), weft::ALL)), 0)), 1e-9);
-  compare(name, flops(2.0 * n * n * (m - n / 3.0)), [&] { static_cast<void>(weft::QR(a)); }, peer);
-}
-
 }  // namespace
 
 void level3_beside_vendor() {
@@ -98,12 +76,6 @@ void level3_beside_vendor() {
   level3_rows<double>();
   level3_rows<float>();
   level3_rows<weft::complex<double>>();
-}
-
-void qr_beside_vendor() {
-  start_table("QR beside geqrf", on_gpu ? "cuSOLVER" : "LAPACK");
-  for (const int n : {512, on_gpu ? 4096 : 2048}) qr_row(n, n);
-  qr_row(on_gpu ? 1'000'000 : 100'000, 64);
 }
 
 }  // namespace bench

@@ -28,6 +28,7 @@ constexpr Section sections[] = {
     {"precisions", bench::precisions_beside_vendor, false},
     {"level3", bench::level3_beside_vendor, false},
     {"batched", bench::batches_beside_vendor, false},
+    {"solvers", bench::solvers_beside_vendor, false},
     {"qr", bench::qr_beside_vendor, false},
     {"sparse", bench::sparse_beside_peer, false},
     {"arrays", bench::arrays_beside_hand_written, false},

@@ -9,6 +9,7 @@ void random_shapes_beside_vendor();
 void precisions_beside_vendor();
 void level3_beside_vendor();
 void batches_beside_vendor();
+void solvers_beside_vendor();
 void qr_beside_vendor();
 void sparse_beside_peer();
 void arrays_beside_hand_written();

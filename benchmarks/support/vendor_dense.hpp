@@ -1,7 +1,5 @@
-// The vendor's level 3, batched products and QR. Matrices are stored by columns, with no padding.
+// The vendor's level 3 and batched products. Matrices are stored by columns, with no padding.
 #pragma once
-
-#include <functional>
 
 namespace bench {
 
@@ -15,8 +13,5 @@ void vendor_level3(Level3 routine, bool from_right, int n, const T* a, const T* 
 /// c = a b for `count` products of m × k by k × n that lie one after another. On a CPU, all but MKL get
 /// a parallel loop over its gemm.
 void vendor_gemm_batched(int count, int m, int n, int k, const double* a, const double* b, double* c);
-
-/// Readies geqrf on an m × n matrix: cuSOLVER's, or the LAPACK in OpenBLAS.
-std::function<void()> vendor_qr(int m, int n, double* a);
 
 }  // namespace bench

@@ -1,16 +1,12 @@
-// The vendor's level 3, batched products and QR.
+// The vendor's level 3 and batched products.
 #include "support/vendor_dense.hpp"
 
 #include "support/vendor_calls.hpp"
 
 #ifdef WEFT_BACKEND_CUDA
 #include <cublas_v2.h>
-#include <cusolverDn.h>
 #else
 #include <cblas.h>
-
-extern "C" void dgeqrf_(const int* m, const int* n, double* a, const int* lead, double* tau, double* work,
-                        const int* room, int* info);
 #endif
 
 namespace bench {
@@ -52,16 +48,6 @@ void vendor_gemm_batched(int count, int m, int n, int k, const double* a, const 
   const double zero = 0;
   require_zero(cublasDgemmStridedBatched(lasting<cublasHandle_t, cublasCreate>(), CUBLAS_OP_N, CUBLAS_OP_N, m,
                                          n, k, &one, a, m, m * k, b, k, k * n, &zero, c, m, m * n, count));
-}
-
-std::function<void()> vendor_qr(int m, int n, double* a) {
-  auto* const handle = lasting<cusolverDnHandle_t, cusolverDnCreate>();
-  int room = 0;
-  require_zero(cusolverDnDgeqrf_bufferSize(handle, m, n, a, m, &room));
-  return [=, tau = weft::View<double*>("tau", n), work = weft::View<double*>("work", room),
-          info = weft::View<int>("info")] {
-    require_zero(cusolverDnDgeqrf(handle, m, n, a, m, tau.data(), work.data(), room, info.data()));
-  };
 }
 
 #else
@@ -107,20 +93,6 @@ void vendor_gemm_batched(int count, int m, int n, int k, const double* a, const 
          c + i * m * n, m);
   });
   if (set_threads != nullptr) set_threads(weft::DefaultExecutionSpace().concurrency());
-}
-
-std::function<void()> vendor_qr(int m, int n, double* a) {
-  const int query = -1;
-  double wanted = 0;
-  int status = 0;
-  dgeqrf_(&m, &n, a, &m, nullptr, &wanted, &query, &status);
-  require_zero(status);
-  const auto room = static_cast<int>(wanted);
-  return [=, tau = weft::View<double*>("tau", n), work = weft::View<double*>("work", room)] {
-    int info = 0;
-    dgeqrf_(&m, &n, a, &m, tau.data(), work.data(), &room, &info);
-    require_zero(info);
-  };
 }
 
 #endif
