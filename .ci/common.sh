@@ -7,7 +7,7 @@ warnings=(-Wall -Wextra -Wpedantic -Wshadow -Werror)
 nvcc_flags=(-std=c++20 -Iinclude -x cu --extended-lambda --expt-relaxed-constexpr --Werror=all-warnings)
 clang=(clang-19 libomp-19-dev)
 mpi=(libopenmpi-dev openmpi-bin)
-benchmark_libraries=(libbenchmark-dev libopenblas-openmp-dev libcli11-dev nlohmann-json3-dev python3-matplotlib)
+benchmark_libraries=(libbenchmark-dev libopenblas-openmp-dev libeigen3-dev libcli11-dev nlohmann-json3-dev python3-matplotlib)
 # A user's program with each kind of kernel.
 features=tests/package/features/main.cpp
 export CMAKE_BUILD_PARALLEL_LEVEL=$jobs CTEST_PARALLEL_LEVEL=$jobs CTEST_OUTPUT_ON_FAILURE=1

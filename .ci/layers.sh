@@ -2,7 +2,7 @@
 # Checks that each layer includes only those before it, that back-end code stays in its folders, and that
 # no routine forks on the back end.
 set -euo pipefail
-layers=(base backend simd view parallel core graph kernels vectorized tile blas random algorithms containers interop array linalg sparse
+layers=(base backend simd view parallel core small graph kernels vectorized tile blas random algorithms containers interop array linalg sparse
   io cccl sort study mpi fft hdf5 dlpack python weft)
 declare -A rank
 for i in "${!layers[@]}"; do rank[${layers[i]}]=$i; done

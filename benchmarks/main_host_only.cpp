@@ -29,6 +29,8 @@ constexpr Section sections[] = {
     {"level3", bench::level3_beside_vendor, false},
     {"batched", bench::batches_beside_vendor, false},
     {"solvers", bench::solvers_beside_vendor, false},
+    {"small", bench::small_solves_beside_peer, false},
+    {"systems", bench::batched_systems_beside_vendor, false},
     {"qr", bench::qr_beside_vendor, false},
     {"sparse", bench::sparse_beside_peer, false},
     {"arrays", bench::arrays_beside_hand_written, false},

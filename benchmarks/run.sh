@@ -18,7 +18,7 @@ done
 weft_read_arguments "${arguments[@]}"
 [[ $backend != checked ]] || weft_refuse_argument "--backend checked"
 packages=(g++ cmake ninja-build libbenchmark-dev libcli11-dev nlohmann-json3-dev python3-matplotlib)
-[[ $backend == cuda ]] || packages+=(libopenblas-openmp-dev)
+[[ $backend == cuda ]] || packages+=(libopenblas-openmp-dev libeigen3-dev)
 weft_require "${packages[@]}"
 
 # These would hold OpenBLAS to older kernels than the processor's best.

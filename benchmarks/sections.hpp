@@ -10,6 +10,8 @@ void precisions_beside_vendor();
 void level3_beside_vendor();
 void batches_beside_vendor();
 void solvers_beside_vendor();
+void small_solves_beside_peer();
+void batched_systems_beside_vendor();
 void qr_beside_vendor();
 void sparse_beside_peer();
 void arrays_beside_hand_written();

@@ -11,6 +11,11 @@ s/^namespace WEFT_NAMESPACE/namespace weft/
 # Namespace detail is hidden, but the names in detail::qualified_only are public, as weft::name.
 s/^namespace weft::detail::qualified_only {/namespace weft {/
 /^ *\(}  \/\/ \)\?namespace detail::qualified_only/s/.*//
+# So are those in detail::fixed_size, which argument-dependent lookup finds for a Vec or a Mat.
+s/^namespace weft::detail::fixed_size {/namespace weft {/
+s|^namespace fixed_size {|/** @endcond */|
+s|^}  // namespace fixed_size|/** @cond */|
+/^using .*detail::fixed_size/s/.*//
 s|^namespace weft::detail\(::[a-z]*\)\? {|namespace weft { /** @cond */|
 s|^}  // namespace WEFT_NAMESPACE::detail\(::[a-z]*\)\?$|/** @endcond */ }|
 s|^namespace qualified_only {|/** @endcond */|

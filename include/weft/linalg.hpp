@@ -1,6 +1,7 @@
 // Dense factorisations, solves, eigenvalues and singular values.
 #pragma once
 
+#include "weft/linalg/batched.hpp"
 #include "weft/linalg/cholesky.hpp"
 #include "weft/linalg/eigh.hpp"
 #include "weft/linalg/least_norm.hpp"
@@ -8,3 +9,4 @@
 #include "weft/linalg/qr.hpp"
 #include "weft/linalg/solve.hpp"
 #include "weft/linalg/svd.hpp"
+#include "weft/linalg/team_solvers.hpp"

@@ -12,5 +12,6 @@
 #include "weft/linalg.hpp"
 #include "weft/random.hpp"
 #include "weft/simd.hpp"
+#include "weft/small.hpp"
 #include "weft/sparse.hpp"
 #include "weft/tile.hpp"

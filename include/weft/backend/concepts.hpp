@@ -227,6 +227,7 @@ concept GpuVendor = GpuThreads<G> && GpuAtomics<typename G::Atomics> &&
                     requires(unsigned word, Array<double, 2> pair, Address address) {
                       G::device().processors;
                       G::await_earlier_kernels();
+                      word = G::warp_maximum(word) + G::any_lane(true);
                       G::template copies_async<16>;
                       G::template start_copy<16>(&pair, address, true);
                       G::commit_copies();

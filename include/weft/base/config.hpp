@@ -157,6 +157,13 @@
 #define WEFT_UNROLL_BY(times)
 #endif
 
+// A small array stays in registers only if every loop over it is unrolled, on a CPU too.
+#ifdef __CUDACC__
+#define WEFT_DETAIL_UNROLL_SMALL WEFT_UNROLL
+#else
+#define WEFT_DETAIL_UNROLL_SMALL _Pragma("GCC unroll 8")
+#endif
+
 // A statement that is compiled only for the side on which it runs, as its functions may exist there alone.
 #define WEFT_DETAIL_ON_SIDE(on_cpu, ...) \
   if constexpr (on_cpu) {                \

@@ -1,4 +1,4 @@
-// The batched GEMM, GEMV and TRSM of Kokkos Kernels, which a kernel calls for each small problem.
+// The batched GEMM, GEMV, TRSM and TRSV of Kokkos Kernels, which a kernel calls for each small problem.
 #pragma once
 
 #include "team_blas.hpp"
@@ -18,6 +18,11 @@ struct Side {
 struct Uplo {
   struct Upper {};
   struct Lower {};
+};
+
+struct Direct {
+  struct Forward {};
+  struct Backward {};
 };
 
 struct Diag {
@@ -61,6 +66,9 @@ struct Trsm {
   }
 };
 
+template <class Member, class Triangle, class Operation, class Diagonal, class Sharing, class Algorithm>
+struct Trsv : Trsm<Member, Side::Left, Triangle, Operation, Diagonal, Sharing, Algorithm> {};
+
 template <class OperationA, class OperationB, class Algorithm>
 struct SerialGemm
     : KokkosBlas::weft_detail::WithoutTeam<Gemm<void, OperationA, OperationB, Mode::Serial, Algorithm>> {};
@@ -76,5 +84,12 @@ template <class Member, class Where, class Triangle, class Operation, class Diag
 struct TeamTrsm : Trsm<Member, Where, Triangle, Operation, Diagonal, Mode::Team, Algorithm> {};
 template <class Member, class Where, class Triangle, class Operation, class Diagonal, class Algorithm>
 struct TeamVectorTrsm : Trsm<Member, Where, Triangle, Operation, Diagonal, Mode::TeamVector, Algorithm> {};
+
+template <class Triangle, class Operation, class Diagonal, class Algorithm>
+struct SerialTrsv : SerialTrsm<Side::Left, Triangle, Operation, Diagonal, Algorithm> {};
+template <class Member, class Triangle, class Operation, class Diagonal, class Algorithm>
+struct TeamTrsv : Trsv<Member, Triangle, Operation, Diagonal, Mode::Team, Algorithm> {};
+template <class Member, class Triangle, class Operation, class Diagonal, class Algorithm>
+struct TeamVectorTrsv : Trsv<Member, Triangle, Operation, Diagonal, Mode::TeamVector, Algorithm> {};
 
 }  // namespace KokkosBatched

@@ -40,6 +40,18 @@ struct Algo {
   using Trsm = Level3;
   using Gemv = Level2;
   using Trsv = Level2;
+  using Tbsv = Level2;
+  using LU = Level3;
+  using SolveLU = Level3;
+  using InverseLU = Level3;
+  using Getrf = Level3;
+  using Getrs = Level3;
+  using Gbtrf = Level3;
+  using Gbtrs = Level3;
+  using Pbtrf = Level3;
+  using Pbtrs = Level3;
+  using Pttrf = Level3;
+  using Pttrs = Level3;
 };
 
 namespace weft_detail {

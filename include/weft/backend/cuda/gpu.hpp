@@ -97,6 +97,9 @@ struct Gpu {
 #endif
   }
 
+  // Whether the condition holds in any lane of a whole warp.
+  static WEFT_DEVICE bool any_lane(bool condition) { return __any_sync(whole_warp, condition) != 0; }
+
   // 1 / √x to about one unit in the last place, in half the time of a root and a division.
   static WEFT_DEVICE double reciprocal_root(double x) { return ::rsqrt(x); }
   static WEFT_DEVICE float reciprocal_root(float x) { return __frsqrt_rn(x); }

@@ -105,6 +105,19 @@ struct CpuKernels : GenericKernels {
   // A result of this size would only push the operands out of the caches.
   static constexpr Index least_streamed_bytes = 16 << 20;
 
+  template <class Space, class Job>
+  static void factor_batch(const Space& space, std::string_view label, const Job& job);
+  template <class Space, class Job>
+  static void solve_batch(const Space& space, std::string_view label, const Job& job);
+  template <class Space, class Job>
+  static void tridiagonal_batch(const Space& space, std::string_view label, const Job& job);
+  // Smaller matrices, and fewer right sides, are not worth a copy into whole vectors.
+  static constexpr Index least_packed_order = 6;
+  static constexpr Index least_packed_sides = 3;
+  static constexpr Index most_prefetched_system_bytes = 128 << 10;
+  // This many are solved together, so that each of their elements is a stream worth starting.
+  static constexpr Index interleaved_systems = 264;
+
   template <class Member, class Job>
   WEFT_FORCE_INLINE static void team_product(const Member& member, const Job& job);
 

@@ -86,6 +86,14 @@ struct GenericKernels {
   static constexpr Index largest_small_edge = 48;
   static constexpr Index largest_small_depth = 256;
 
+  // Batches of small systems: factors them, solves with their factors, or does both to tridiagonal ones.
+  template <class Space, class Job>
+  static void factor_batch(const Space& space, std::string_view label, const Job& job);
+  template <class Space, class Job>
+  static void solve_batch(const Space& space, std::string_view label, const Job& job);
+  template <class Space, class Job>
+  static void tridiagonal_batch(const Space& space, std::string_view label, const Job& job);
+
   // One small product, shared by a team.
   template <class Member, class Job>
   WEFT_FORCE_INLINE static void team_product(const Member& member, const Job& job);

@@ -165,6 +165,11 @@ struct GpuBlockSizes : GenericKernels {
   template <class T>
   static constexpr int qr_lane_rows = FixedBlocks::leaf_columns<T>;
   static constexpr int most_exchanging_blocks = 160;
+
+  // Batches of systems. A block stages its matrices in at most this much shared memory, unless it has one.
+  static constexpr Index staged_matrix_bytes = 72 << 10;
+  // This many interleaved systems fill the machine with one thread each.
+  static constexpr Index least_threaded_systems = 16 << 10;
 };
 
 // A file that cannot launch on the GPU has the block sizes alone. The generic kernels then say what is wrong.
@@ -192,6 +197,13 @@ struct GpuKernels : GpuBlockSizes {
 
   template <class Space, class Job>
   static void interleaved_products(const Space& space, std::string_view label, const Job& job);
+
+  template <class Space, class Job>
+  static void factor_batch(const Space& space, std::string_view label, const Job& job);
+  template <class Space, class Job>
+  static void solve_batch(const Space& space, std::string_view label, const Job& job);
+  template <class Space, class Job>
+  static void tridiagonal_batch(const Space& space, std::string_view label, const Job& job);
 
   template <class Member, class Job>
   WEFT_FORCE_INLINE static void team_product(const Member& member, const Job& job);
