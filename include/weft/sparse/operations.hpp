@@ -135,6 +135,7 @@ namespace qualified_only {
 template <AnyCsrMatrix A, sparse::SpaceOfMatrix<A> Space>
 View<typename A::value_type*, typename A::memory_space> diagonal(const Space& space, const A& a) {
   using T = typename A::value_type;
+  refuse_recording("take the diagonal of", a.label());
   const Index count = min(a.rows(), a.columns());
   const auto out = sparse::unwritten<T, typename A::memory_space>(a.label(), count);
   sparse::launch_loop(space, "diagonal", count,

@@ -170,6 +170,9 @@ struct CpuKernels : GenericKernels {
   using Spgemm = sparse::CpuSpgemm;
   static constexpr Index sparse_least_parallel_work = 8'000;
   static constexpr bool finishes_launches = true;
+  static constexpr Index longest_row_chain = 256;
+  static constexpr int level_team_size = 1;
+  static constexpr Index least_parallel_level = 10'000;
 
   // Compaction and searches.
   static constexpr Index compaction_chunk = 64;

@@ -149,7 +149,11 @@ struct GenericKernels {
 
   // Sparse solvers. Where a launch has not finished when it returns, their steps replay as graphs.
   static constexpr bool finishes_launches = false;
-  static constexpr Index least_parallel_level = 512;  // of a triangle's rows; narrower levels share one team
+  // A triangle's rows go in chains, a level of them at a time. Levels with few chains or entries share one
+  // team.
+  static constexpr Index longest_row_chain = 1;
+  static constexpr int level_team_size = 256;
+  static constexpr Index least_parallel_level = 0;
 
   // Dense factorisations. The leaves of LU and Cholesky factor a few columns of a panel. So does QR's, if the
   // machine has one, which it says. Only a machine with `reduces_whole_squares` has tridiagonal_columns.

@@ -162,6 +162,13 @@ struct GenericSpgemm {
     return out;
   }
 
+  // (R A) P
+  template <class Memory, class Space, class T, class Ordinal>
+  static CsrArrays<T, Memory, Ordinal> triple(const Space& space, const ProductJob<T, Ordinal>& first,
+                                              const CsrRows<T, Ordinal, Index>& p) {
+    return launch<Memory>(space, ProductJob<T, Ordinal>{first.label, launch<Memory>(space, first).rows(), p});
+  }
+
  private:
   template <class Memory, class Space, class Kernel>
   static void for_all_rows(const Space& space, Kernel kernel, Index usual_length) {
