@@ -2,8 +2,8 @@
 # Checks that each layer includes only those before it, that back-end code stays in its folders, and that
 # no routine forks on the back end.
 set -euo pipefail
-layers=(base backend simd view parallel core small graph kernels vectorized tile blas random algorithms containers interop array linalg sparse
-  io cccl sort study mpi fft hdf5 dlpack python weft)
+layers=(base backend simd view parallel core small graph kernels vectorized tile blas random algorithms containers interop array linalg io
+  sparse cccl sort study mpi fft hdf5 dlpack python weft)
 declare -A rank
 for i in "${!layers[@]}"; do rank[${layers[i]}]=$i; done
 status=0

@@ -6,6 +6,7 @@
 #include "weft/sparse/csr.hpp"
 #include "weft/sparse/ilu0.hpp"
 #include "weft/sparse/jacobi.hpp"
+#include "weft/sparse/matrix_market.hpp"
 #include "weft/sparse/operations.hpp"
 #include "weft/sparse/rigid_body_modes.hpp"
 #include "weft/sparse/solvers.hpp"
