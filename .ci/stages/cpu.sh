@@ -48,6 +48,17 @@ stage_mpi() {
   ctest --test-dir "$out/mpi-openmp" --no-tests=error -R '^package/mpi$'
 }
 
+stage_petsc() {
+  weft_require "${mpi[@]}" pkg-config libpetsc-real-dev
+  local backend
+  for backend in openmp checked; do
+    configure "petsc-$backend" openmp -O0 -DCMAKE_CXX_COMPILER=g++ -DWEFT_BACKEND="$backend" -DWEFT_BUILD_MPI=ON \
+      -DWEFT_BUILD_PETSC_EXAMPLE=ON
+    cmake --build "$out/petsc-$backend" --target example_mpi_petsc
+    ctest --test-dir "$out/petsc-$backend" --no-tests=error -R '^mpi/petsc$'
+  done
+}
+
 stage_benchmarks() {
   weft_require "${benchmark_libraries[@]}" "${mpi[@]}" valgrind
   configure benchmarks bench-openmp -O0 -DCMAKE_CXX_COMPILER=g++ -DWEFT_BUILD_TESTS=ON -DWEFT_BUILD_MPI=ON

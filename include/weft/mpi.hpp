@@ -6,4 +6,5 @@
 #include "weft/mpi/guard.hpp"
 #include "weft/mpi/halo.hpp"
 #include "weft/mpi/messages.hpp"
+#include "weft/mpi/solvers.hpp"
 #include "weft/mpi/sums.hpp"

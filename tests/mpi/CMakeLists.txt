@@ -1,6 +1,7 @@
 # The tests that need several ranks. `filter` comes from the folder above.
-weft_add_mpi_program(test_mpi grids.cpp messages.cpp)
+weft_add_mpi_program(test_mpi grids.cpp messages.cpp solvers.cpp)
 target_link_libraries(test_mpi PRIVATE weft_test_main)
+_weft_use_strict_fp(test_mpi PRIVATE)
 set(start "${MPIEXEC_EXECUTABLE}" -n)
 set(program "$<TARGET_FILE:test_mpi>" --order lex)  # all ranks must take the cases in one order
 weft_add_mpi_run(shared_memory COMMAND ${start} 4 ${program} "${filter}")
@@ -21,4 +22,7 @@ if(WEFT_BUILD_EXAMPLES)
   weft_add_mpi_run(heat COMMAND "${check}" heat "$<TARGET_FILE:example_mpi_heat>")
   weft_add_mpi_run(conjugate_gradients
     COMMAND "${check}" conjugate_gradients "$<TARGET_FILE:example_mpi_conjugate_gradients>")
+endif()
+if(WEFT_BUILD_EXAMPLES AND WEFT_BUILD_PETSC_EXAMPLE)
+  weft_add_mpi_run(petsc COMMAND "${check}" petsc "$<TARGET_FILE:example_mpi_petsc>")
 endif()

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Checks a whole MPI program from outside: programs.sh guard|heat|conjugate_gradients <program>
+# Checks a whole MPI program from outside: programs.sh guard|heat|conjugate_gradients|petsc <program>
 set -euo pipefail
 program=$(realpath "$2")
 work=$(mktemp -d)
@@ -38,5 +38,12 @@ check_heat() {
 }
 
 check_conjugate_gradients() { expect_same_output 157e45ac79fb3ffdbea9a7045b2f0c14; }
+
+# The program compares PETSc's solution with the exact one, so it must fail if PETSc stops early.
+check_petsc() {
+  local ranks
+  for ranks in 1 2 3 4; do on "$ranks"; done
+  if on 2 -ksp_rtol 0.1 >output 2>&1; then fail "a rough solution passed: $(<output)"; fi
+}
 
 "check_$1"
