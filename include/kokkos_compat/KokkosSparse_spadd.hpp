@@ -1,0 +1,65 @@
+// The sum of sparse matrices of Kokkos Kernels, on weft's spadd. Each phase computes the whole sum.
+#pragma once
+
+#include "KokkosKernels_Handle.hpp"
+
+namespace KokkosSparse {
+
+/// Gives C the pattern of A + B.
+template <weft::ExecutionSpace Space, class Handle, weft_detail::AnyCrsMatrix A, weft_detail::AnyCrsMatrix B,
+          weft_detail::AnyCrsMatrix C>
+void spadd_symbolic(const Space& space, Handle* handle, const A& a, const B& b, C& c) {
+  auto& own = weft_detail::required(handle->get_spadd_handle(), "spadd");
+  c = weft_detail::kokkos_matrix<C>(
+      weft::spadd(space, 0, weft_detail::weft_matrix(a), 0, weft_detail::weft_matrix(b)));
+  own.c_nnz = c.nnz();
+}
+
+/// The same on views. It writes C's offsets, and leaves the number of its entries in the handle.
+template <weft::ExecutionSpace Space, class Handle>
+void spadd_symbolic(const Space& space, Handle* handle, weft::Index m, weft::Index n, const auto& a_offsets,
+                    const auto& a_indices, const auto& b_offsets, const auto& b_indices,
+                    const auto& c_offsets) {
+  using T = typename Handle::nnz_scalar_t;
+  auto& own = weft_detail::required(handle->get_spadd_handle(), "spadd");
+  const auto sum = weft::spadd(space, 0, weft_detail::weft_pattern<T>("A", m, n, a_offsets, a_indices), 0,
+                               weft_detail::weft_pattern<T>("B", m, n, b_offsets, b_indices));
+  weft::deep_copy(c_offsets, sum.row_offsets());
+  own.c_nnz = static_cast<typename Handle::size_type>(sum.entries());
+}
+
+/// C = alpha A + beta B, with sorted columns.
+template <weft::ExecutionSpace Space, class Handle, weft_detail::AnyCrsMatrix A, weft_detail::AnyCrsMatrix B,
+          weft_detail::AnyCrsMatrix C>
+void spadd_numeric(const Space& space, Handle* handle, weft::detail::ScalarFor<C> alpha, const A& a,
+                   weft::detail::ScalarFor<C> beta, const B& b, C& c) {
+  weft_detail::required(handle->get_spadd_handle(), "spadd");
+  weft_detail::copy_entries(
+      "spadd_numeric",
+      weft::spadd(space, alpha, weft_detail::weft_matrix(a), beta, weft_detail::weft_matrix(b)),
+      c.graph.entries, c.values);
+}
+
+template <weft::ExecutionSpace Space, class Handle>
+void spadd_numeric(const Space& space, Handle* handle, weft::Index m, weft::Index n, const auto& a_offsets,
+                   const auto& a_indices, const auto& a_values, auto alpha, const auto& b_offsets,
+                   const auto& b_indices, const auto& b_values, auto beta, const auto& /*c_offsets*/,
+                   const auto& c_indices, const auto& c_values) {
+  weft_detail::required(handle->get_spadd_handle(), "spadd");
+  const auto sum =
+      weft::spadd(space, alpha, weft_detail::weft_matrix("A", m, n, a_offsets, a_indices, a_values), beta,
+                  weft_detail::weft_matrix("B", m, n, b_offsets, b_indices, b_values));
+  weft_detail::copy_entries("spadd_numeric", sum, c_indices, c_values);
+}
+
+template <class Handle, class... Arguments>
+void spadd_symbolic(Handle* handle, Arguments&&... arguments) {
+  KokkosSparse::spadd_symbolic(typename Handle::HandleExecSpace{}, handle, arguments...);
+}
+
+template <class Handle, class... Arguments>
+void spadd_numeric(Handle* handle, Arguments&&... arguments) {
+  KokkosSparse::spadd_numeric(typename Handle::HandleExecSpace{}, handle, arguments...);
+}
+
+}  // namespace KokkosSparse
