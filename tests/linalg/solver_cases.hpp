@@ -98,6 +98,35 @@ void check_determinants(std::mt19937& random) {
 }
 
 template <class T>
+Dense<T> dominant(Index n, std::mt19937& random) {
+  Dense<T> a = random_matrix<T>(n, n, random);
+  for (Index i = 0; i < n; ++i) {
+    for (Index j = 0; j <= i; ++j)
+      a(j, i) = i == j ? number<T>(static_cast<double>(n), 0) : weft::conj(a(i, j));
+  }
+  return a;
+}
+
+// Enough rows for several panels and for look-ahead, for a GPU's leaf to need several blocks, and for a tall
+// one not to fit in its registers.
+template <class T>
+void check_large_systems(Index n) {
+  std::mt19937 random(8);
+  const auto check = [&](const Dense<T>& a, const auto& factor) {
+    const auto b = times(a, random_matrix<T>(a.columns, 3, random));
+    for (const bool left : {true, false}) {
+      const Placed<T> placed("a", a, {left});
+      const auto x = dense_of(factor(placed.strided()).solve(Placed<T>("b", b, {}).strided()));
+      CHECK(distance(times(a, x), b) <= allowed<T>(a.columns, norm_of(a) * norm_of(x)));
+    }
+  };
+  check(random_matrix<T>(n, n, random), [](const auto& a) { return weft::lu_in_place(a); });
+  check(dominant<T>(n, random), [](const auto& a) { return weft::cholesky_in_place(a); });
+  check(random_matrix<T>(n, n, random), [](const auto& a) { return weft::qr_in_place(a); });
+  check(random_matrix<T>(40'000, 19, random), [](const auto& a) { return weft::qr_in_place(a); });
+}
+
+template <class T>
 void check_square_solvers() {
   std::mt19937 random(4);
   for (const Index n : {0, 1, 2, 3, 17, 33, 70, 141}) {

@@ -14,46 +14,24 @@ weft::View<double**, weft::LayoutStride> labelled(const Dense<double>& a, const 
   return view;
 }
 
-Dense<double> dominant(Index n, std::mt19937& random) {
-  Dense<double> a = random_matrix<double>(n, n, random);
-  for (Index i = 0; i < n; ++i) {
-    for (Index j = 0; j <= i; ++j) a(j, i) = i == j ? static_cast<double>(n) : a(i, j);
-  }
-  return a;
-}
-
 }  // namespace
 
 TEST_CASE("real LU and Cholesky meet LAPACK's ratios") { check_square_solvers<double>(); }
 
-// Enough rows for several panels, for look-ahead, and for a GPU's leaf to need several blocks.
-TEST_CASE("large systems are solved in each layout", "[large]") {
-  std::mt19937 random(8);
-  const Index n = 1100;
-  const auto check = [&](const Dense<double>& a, const auto& factor) {
-    const auto b = random_matrix<double>(n, 3, random);
-    for (const bool left : {true, false}) {
-      const Placed<double> placed("a", a, {left});
-      check_solution(a, dense_of(factor(placed.strided()).solve(labelled(b))), b);
-    }
-  };
-  check(random_matrix<double>(n, n, random), [](const auto& a) { return weft::lu_in_place(a); });
-  check(dominant(n, random), [](const auto& a) { return weft::cholesky_in_place(a); });
-  check(random_matrix<double>(n, n, random), [](const auto& a) { return weft::qr_in_place(a); });
-}
+TEST_CASE("large real systems are solved in each layout", "[large]") { check_large_systems<double>(1100); }
 
 #ifdef WEFT_BACKEND_OPENMP
 TEST_CASE("the factors' bits do not depend on the number of threads", "[large]") {
   std::mt19937 random(9);
   const auto a = labelled(random_matrix<double>(777, 777, random));
-  const auto definite = labelled(dominant(777, random));
+  const auto definite = labelled(dominant<double>(777, random));
   const auto factors_on = [&](int threads) {
     const weft::OpenMP space(threads);
     return std::array{dense_of(weft::LU(space, a).factors()), dense_of(weft::cholesky(space, definite)),
                       dense_of(weft::QR(space, a).r())};
   };
   const auto alone = factors_on(1);
-  for (const int threads : {2, 3}) {
+  for (const int threads : {2, 5}) {
     const auto shared = factors_on(threads);
     for (std::size_t k = 0; k < alone.size(); ++k) CHECK(shared[k].same_bits(alone[k]));
   }
@@ -109,14 +87,15 @@ TEST_CASE("a dependent column is found though rounding leaves its pivot above ze
 TEST_CASE("badly scaled rows and columns do not make a matrix singular") {
   std::mt19937 random(11);
   const auto scales = spectrum(Spectrum::graded, 40, 1e-100);
-  const auto a = with_columns_scaled(transposed(with_columns_scaled(dominant(40, random), scales)), scales);
+  const auto a =
+      with_columns_scaled(transposed(with_columns_scaled(dominant<double>(40, random), scales)), scales);
   CHECK(!weft::LU(labelled(a)).failed_column());
   CHECK(!weft::Cholesky(labelled(a)).failed_column());
 }
 
 TEST_CASE("a matrix that is not positive definite is refused with its label and column") {
   std::mt19937 random(12);
-  auto a = dominant(150, random);
+  auto a = dominant<double>(150, random);
   a(133, 133) = -1;
   CHECK_THROWS_WITH(
       weft::Cholesky(labelled(a)),
@@ -132,7 +111,7 @@ TEST_CASE("an infinity or a NaN is refused with its place, and nothing is overwr
   std::mt19937 random(13);
   for (const double bad : {std::nan(""), -HUGE_VAL, HUGE_VAL}) {
     for (const auto& [i, j] : {weft::pair(0, 0), {69, 0}, {69, 69}, {50, 33}}) {
-      auto spoilt = dominant(70, random);
+      auto spoilt = dominant<double>(70, random);
       spoilt(i, j) = bad;
       const auto a = labelled(spoilt);
       const auto message = ContainsSubstring(

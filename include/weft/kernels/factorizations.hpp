@@ -4,8 +4,8 @@
 #include "weft/kernels/cpu/interchanges.hpp"
 #include "weft/kernels/cpu/look_ahead.hpp"
 #include "weft/kernels/cpu/panel_columns.hpp"
+#include "weft/kernels/cpu/qr_columns.hpp"
 #include "weft/kernels/kernels.hpp"
-#include "weft/kernels/reflector.hpp"
 
 #ifdef WEFT_DETAIL_NVCC
 #include "weft/kernels/gpu/cholesky_columns.hpp"

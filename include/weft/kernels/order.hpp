@@ -38,7 +38,7 @@ struct FixedBlocks {
   static constexpr Index factor_panel = 128;
   template <class T>
   static constexpr Index leaf_columns = sizeof(T) <= 8 ? 32 : 16;
-  static constexpr Index qr_leaf_columns = 16;
+  static constexpr Index qr_leaf_columns = 8;
 };
 
 // Part number `part` when `parts` parts share a sum of `terms` terms, each taking whole segments.

@@ -9,34 +9,48 @@ namespace WEFT_NAMESPACE::detail {
 
 template <class Space, class T>
 struct CholeskyPanels {
-  static constexpr Index panel_work = 2;  // of 1, but beside an update of half the size
+  static constexpr Index panel_work = 0;  // if its leaves take the square alone
 
   Columns<T> a;
-  Index leaf;
+  PanelWidths widths;
   const FactorPanels<Space, T>& panels;
   const ExchangeMemory<Space>& exchange;
 
-  void factor(const Space& space, Interval panel) const {
+  void load(const Space& space, Interval panel) const {
     panels.load(space, "cholesky", panel, Copied::lower);
-    halve(space, panels[panel], {0, panel.size()});
-    panels.store(space, "cholesky", panel, Copied::lower);
   }
 
-  Interval prepare(const Space& /*space*/, Interval panel) const { return {panel.end, a.rows}; }
+  void factor(const Space& space, Interval panel) const {
+    halve(space, widths.solves_beside ? panels[panel] : panels[panel].rows_in({0, panel.size()}),
+          {0, panel.size()});
+  }
+
+  Interval prepare(const Space& space, Interval panel) const {
+    if (!widths.solves_beside) {  // L₂₁ᵀ = conj(L₁₁)⁻¹ A₂₁ᵀ
+      const Columns<T> own = panels[panel];
+      Columns<const T> square = own.rows_in({0, panel.size()}).readonly();
+      square.conjugated = true;
+      run_triangular<true, false>(space, "cholesky", square, true, false, T{1},
+                                  own.rows_in({panel.size(), own.rows}).transposed());
+    }
+    return {panel.end, a.rows};
+  }
 
   void update(const Space& space, Interval panel, Interval rows, Interval columns) const {
     eliminate(space, panels[panel], panel.begin, a, rows, columns);
   }
 
-  void finish(const Space& /*space*/, Interval /*panel*/) const {}
+  void finish(const Space& space, Interval panel) const {
+    panels.store(space, "cholesky", panel, Copied::lower);
+  }
 
  private:
   void halve(const Space& space, const Columns<T>& panel, Interval part) const {
-    if (part.size() <= leaf) {
+    if (part.size() <= widths.leaf) {
       return Kernels<Space>::cholesky_columns(
           space, "cholesky", CholeskyColumns<T>{panel.block({part.begin, panel.rows}, part), exchange.at(0)});
     }
-    const Index middle = middle_of(part, leaf);
+    const Index middle = middle_of(part, widths.leaf);
     halve(space, panel, {part.begin, middle});
     eliminate(space, panel.columns_in({part.begin, middle}), 0, panel, {middle, panel.rows},
               {middle, part.end});
@@ -60,8 +74,8 @@ void factor_cholesky(const Space& space, const Columns<T>& a) {
       Kernels<Space>::template panel_widths<T>(Factorization::cholesky, a.rows, a.rows);
   const FactorPanels<Space, T> panels(space, a, widths.panel);
   const ExchangeMemory<Space> exchange(space);
-  factor_by_panels(space, "cholesky", CholeskyPanels<Space, T>{a, widths.leaf, panels, exchange}, a.rows,
-                   a.rows, widths.panel);
+  factor_by_panels(space, "cholesky", CholeskyPanels<Space, T>{a, widths, panels, exchange}, a.rows, a.rows,
+                   widths.panel);
 }
 
 template <class Space, class T>

@@ -28,16 +28,21 @@ struct PassedError {
   double* errors;
 
   WEFT_FUNCTION double length(const Columns<const T>& factor, bool has_ones, Index side, Index k) const {
-    double sum = 0;
-    for (Index i = k; i < factor.rows; ++i) {
-      const double element = has_ones && i == k ? 1 : weft::abs(factor(i, k));
-      sum = weft::hypot(sum, i < weights.rows ? element * weft::abs(weights(i, side)) : element);
-    }
-    return sum;
+    const auto term = [&](Index i) {
+      const double element = has_ones && i == k ? 1 : sum_of_parts(factor(i, k));
+      return i < weights.rows ? element * sum_of_parts(weights(i, side)) : element;
+    };
+    double most = std::numeric_limits<double>::min();
+    for (Index i = k; i < factor.rows; ++i) most = term(i) > most ? term(i) : most;
+    const double scale = 1 / most;
+    double squares = 0;
+    for (Index i = k; i < factor.rows; ++i) squares += term(i) * scale * (term(i) * scale);
+    return most * std::sqrt(squares);
   }
 
   WEFT_FUNCTION void operator()(Index k) const {
-    errors[k] = length(l, is_unit, 0, k) * length(u_transposed, false, 1, k);
+    const double of_u = length(u_transposed, false, 1, k);
+    errors[k] = of_u * (is_unit ? length(l, true, 0, k) : of_u);
   }
 };
 
@@ -77,9 +82,7 @@ std::optional<Index> first_lost_pivot(const Space& space, const char* label,
   int tests_left = 3;
   for (auto share = shares.begin(); share != lost; ++share) {
     const Index j = share - shares.begin();
-    // LU's products add up to about √j times as much as they do by their squares. Cholesky's are squares.
-    const double suspect =
-        64 * epsilon * (is_unit ? std::sqrt(static_cast<double>(j)) : static_cast<double>(j));
+    const double suspect = std::max(std::sqrt(epsilon), 64 * epsilon * std::sqrt(static_cast<double>(j)));
     if (*share <= suspect && (tests_left-- > 0 || share == smallest) &&
         is_rounding_error(space, label, l, u_transposed, is_unit, j))
       return j;

@@ -10,6 +10,7 @@ namespace WEFT_NAMESPACE::detail {
 template <class T>
 struct SubtractInBand {
   static constexpr bool is_library_kernel = true;
+  static constexpr bool reads_ahead = true;
 
   Columns<const T> a;
   Columns<const T> b;
@@ -21,9 +22,12 @@ struct SubtractInBand {
     return last_row - first_column < band.begin || first_row - last_column >= band.end;
   }
 
-  WEFT_FORCE_INLINE void operator()(Index i, Index j, T sum) const {
-    if (i - j >= band.begin && i - j < band.end) c(i, j) = Update<T>{T{-1}, T{1}, c}.value(i, j, sum);
+  WEFT_FORCE_INLINE bool holds(Index i, Index j) const { return i - j >= band.begin && i - j < band.end; }
+  WEFT_FORCE_INLINE T read(Index i, Index j) const { return holds(i, j) ? c(i, j) : T{}; }
+  WEFT_FORCE_INLINE void write(Index i, Index j, T old, T sum) const {
+    if (holds(i, j)) c(i, j) = T{-1} * sum + T{1} * old;  // the zeros' signs are those of a whole tile
   }
+  WEFT_FORCE_INLINE void operator()(Index i, Index j, T sum) const { write(i, j, read(i, j), sum); }
 
   template <AnyTile Tile>
   WEFT_FORCE_INLINE void operator()(Tile& tile) const {

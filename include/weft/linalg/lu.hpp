@@ -42,9 +42,11 @@ class LU : public SquareSolver<LU<T, Space>, T, Space> {
     const detail::ProfiledLaunch profiled(space, "lu");
     const auto given = detail::as_columns<const T>(a);
     // Rows that are contiguous are the fastest to interchange.
-    this->factors_ = detail::new_factors<T>(space, "LU", given.rows, given.rows, false);
+    this->factors_ = detail::new_factors<T>(space, "LU", given.rows, given.rows,
+                                            given.rows <= detail::Kernels<Space>::widest_single_lu_panel);
     detail::copy_part(space, "lu", detail::as_columns<T>(this->factors_), given);
-    factor(detail::matrix_of<T>(this->factors_).template with_layout<false>());
+    detail::with_memory_order(detail::as_columns<T>(this->factors_),
+                              [&](const auto& matrix) { factor(matrix); });
     if (const auto column = options.check ? failed_column() : std::nullopt) {
       detail::check_finite(space, "LU", this->named_a(), given);
       refuse(*column);

@@ -12,18 +12,23 @@ struct LuPanels {
 
   Matrix<T, Left> a;
   Index* pivots;
-  Index leaf;
+  PanelWidths widths;
   const FactorPanels<Space, T>& panels;
   const ExchangeMemory<Space>& exchange;
 
+  void load(const Space& space, Interval panel) const { panels.load(space, "lu", panel); }
+
   void factor(const Space& space, Interval panel) const {
-    panels.load(space, "lu", panel);
-    halve(space,
-          {panels[panel], {0, panel.size()}, pivots + panel.begin, panel.begin, exchange.at(panel.begin)});
-    panels.store(space, "lu", panel);
+    halve(space, {panels[panel],
+                  {0, panel.size()},
+                  pivots + panel.begin,
+                  panel.begin,
+                  exchange.at(panel.begin),
+                  widths.solves_beside});
   }
 
   Interval prepare(const Space& space, Interval panel) const {
+    panels.store(space, "lu", panel);
     Kernels<Space>::interchange_rows(
         space, "lu", Interchanges<T>{a.template with_layout<true>(), pivots, panel, panel, false});
     solve_beside(space, a, panel, {panel.end, a.columns});
@@ -38,14 +43,17 @@ struct LuPanels {
 
  private:
   void halve(const Space& space, const LuColumns<T>& job) const {
-    if (job.columns.size() <= leaf) return Kernels<Space>::lu_columns(space, "lu", job);
     LuColumns<T> first = job;
-    LuColumns<T> second = job;
-    first.columns.end = second.columns.begin = middle_of(job.columns, leaf);
-    halve(space, first);
-    solve_beside(space, job.panel, first.columns, second.columns);
-    eliminate(space, job.panel, first.columns, {first.columns.end, job.panel.rows}, second.columns);
-    halve(space, second);
+    LuColumns<T> rest = job;
+    while (rest.columns.size() > widths.leaf) {
+      const Index middle =
+          job.solves_beside ? rest.columns.begin + widths.leaf : middle_of(rest.columns, widths.leaf);
+      first.columns = {std::exchange(rest.columns.begin, middle), middle};
+      halve(space, first);
+      if (!job.solves_beside) solve_beside(space, job.panel, first.columns, rest.columns);
+      eliminate(space, job.panel, first.columns, {middle, job.panel.rows}, rest.columns);
+    }
+    Kernels<Space>::lu_columns(space, "lu", rest);
   }
 
   template <class M>
@@ -64,10 +72,12 @@ struct LuPanels {
 // `a` may have any shape. It goes on past a pivot of zero, as LAPACK does.
 template <class Space, class T, bool Left>
 void factor_lu(const Space& space, const Matrix<T, Left>& a, Index* pivots) {
-  const PanelWidths widths = Kernels<Space>::template panel_widths<T>(Factorization::lu, a.rows, a.columns);
+  PanelWidths widths = Kernels<Space>::template panel_widths<T>(Factorization::lu, a.rows, a.columns);
+  if (a.row_stride == 1 && widths.solves_beside && a.columns <= Kernels<Space>::widest_single_lu_panel)
+    widths.panel = max(a.columns, 1);
   const FactorPanels<Space, T> panels(space, a.template with_layout<true>(), widths.panel);
   const ExchangeMemory<Space> exchange(space);
-  factor_by_panels(space, "lu", LuPanels<Space, T, Left>{a, pivots, widths.leaf, panels, exchange}, a.rows,
+  factor_by_panels(space, "lu", LuPanels<Space, T, Left>{a, pivots, widths, panels, exchange}, a.rows,
                    a.columns, widths.panel);
 }
 

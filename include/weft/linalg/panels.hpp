@@ -55,6 +55,7 @@ class FactorPanels {
 inline Index middle_of(Interval part, Index leaf) { return part.begin + round_up(part.size() / 2, leaf); }
 
 // A Method has these steps, each with an instance and a panel:
+//   load     copies the panel, if need be;
 //   factor   works on the panel's own columns alone;
 //   prepare  does what needs whole columns of the rest, and returns the rows that are left to update;
 //   update   takes one block of those;
@@ -65,20 +66,26 @@ void factor_by_panels(const Space& space, const char* label, const Method& metho
                       Index width) {
   const Index steps = min(rows, columns);
   Interval panel{0, min(width, steps)};
-  if (steps > 0) method.factor(space, panel);
+  const auto load_and_factor = [&](Interval own) {
+    if (own.size() == 0) return;
+    method.load(space, own);
+    method.factor(space, own);
+  };
+  load_and_factor(panel);
   while (panel.size() > 0) {
     const Interval next{panel.end, min(panel.end + width, steps)};
     const Interval open_rows = method.prepare(space, panel);
     if (next.size() > 0 &&
         Kernels<Space>::looks_ahead(space, columns - next.end, Method::panel_work * width)) {
       method.update(space, panel, open_rows, next);
+      method.load(space, next);
       Kernels<Space>::update_in_blocks(
           space, label, BlockUpdate{open_rows, {next.end, columns}, width},
           [&](const Space& own, Interval i, Interval j) { method.update(own, panel, i, j); },
           [&](const Space& own) { method.factor(own, next); });
     } else {
       method.update(space, panel, open_rows, {panel.end, columns});
-      if (next.size() > 0) method.factor(space, next);
+      load_and_factor(next);
     }
     method.finish(space, panel);
     panel = next;

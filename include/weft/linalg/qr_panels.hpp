@@ -3,14 +3,13 @@
 
 #include "weft/linalg/householder.hpp"
 #include "weft/linalg/panels.hpp"
-#include "weft/linalg/qr_columns.hpp"
 
 namespace WEFT_NAMESPACE::detail {
 
 // While a panel is in use it holds V with its ones and zeros, and its triangle of R waits in `r`.
 template <class Space, class T, bool Left>
 struct QrPanels {
-  static constexpr Index panel_work = 4;  // of 2, but beside only half of the update
+  static constexpr Index panel_work = 2;
 
   Matrix<T, Left> a;
   Columns<T> gram;
@@ -20,8 +19,9 @@ struct QrPanels {
   const FactorPanels<Space, T>& panels;
   const ExchangeMemory<Space>& exchange;
 
+  void load(const Space& space, Interval panel) const { panels.load(space, "qr", panel); }
+
   void factor(const Space& space, Interval panel) const {
-    panels.load(space, "qr", panel);
     halve(space, {panels[panel], {0, panel.size()}, r_of(panel), gram_of(panel), exchange.at(panel.begin)});
   }
 
@@ -53,7 +53,7 @@ struct QrPanels {
   }
 
   void halve(const Space& space, const QrColumns<T>& job) const {
-    if (job.columns.size() <= widths.leaf) return qr_columns(space, "qr", job);
+    if (job.columns.size() <= widths.leaf) return Kernels<Space>::qr_columns(space, "qr", job);
     QrColumns<T> first = job;
     QrColumns<T> second = job;
     first.columns.end = second.columns.begin = middle_of(job.columns, widths.leaf);

@@ -25,7 +25,7 @@ struct KeepScale {
   int lowest;
   int highest;
 
-  WEFT_FUNCTION void operator()(Index /*part*/, Index j, R size) const {
+  WEFT_FUNCTION void operator()(Index /*piece*/, Index j, R size) const {
     scales[j] = scale_for(size, lowest, highest);
   }
 };
@@ -36,13 +36,16 @@ template <class R>
 inline constexpr int highest_right_side =
     std::numeric_limits<R>::max_exponent - std::numeric_limits<R>::digits - 24;
 
-template <class T>
+// Most columns are left as they are, so a team takes a long piece of one.
+template <class Space, class T>
 struct ScaleColumns {
   Columns<T> a;
   const Real<T>* scales;
 
-  WEFT_FORCE_INLINE void operator()(Index i, Index j) const {
-    if (scales[j] != 1) a(i, j) *= scales[j];
+  WEFT_FUNCTION void operator()(const TeamMember<Space>& team) const {
+    const Real<T> scale = scales[team.league_rank() % a.columns];
+    const Columns<T> own = column_piece(a, team.league_rank());
+    if (scale != 1) weft::parallel_for(TeamVectorRange(team, own.rows), [&](Index i) { own(i, 0) *= scale; });
   }
 };
 
@@ -51,7 +54,8 @@ template <class Space, class T>
 void scale_columns(const Space& space, const char* label, const Columns<T>& a, Real<T>* scales, int highest) {
   const int slack = highest == 0 ? safe_exponent : 0;
   measure_columns(space, label, a.readonly(), KeepScale<Real<T>>{scales, -slack, highest + slack});
-  launch_matrix(space, label, a.rows, a.columns, ScaleColumns<T>{a, scales});
+  weft::parallel_for(label, TeamPolicy<Space>(space, pieces_in_column(a.rows) * a.columns, AUTO),
+                     ScaleColumns<Space, T>{a, scales});
 }
 
 // out = from × row_scales / column_scales. The quotient of two scales may itself be out of range.

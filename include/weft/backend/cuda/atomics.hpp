@@ -68,6 +68,18 @@ struct CudaAtomics {
     *static_cast<volatile Word*>(place) = word;
   }
 
+  // Two such words at a multiple of 16 bytes, in one access. Each is atomic by itself.
+  static WEFT_DEVICE void load_two(const unsigned long long* place, unsigned long long (&words)[2]) {
+    asm volatile("ld.volatile.v2.u64 {%0, %1}, [%2];"
+                 : "=l"(words[0]), "=l"(words[1])
+                 : "l"(place)
+                 : "memory");
+  }
+
+  static WEFT_DEVICE void store_two(unsigned long long* place, const unsigned long long (&words)[2]) {
+    asm volatile("st.volatile.v2.u64 [%0], {%1, %2};" ::"l"(place), "l"(words[0]), "l"(words[1]) : "memory");
+  }
+
   // Orders this thread's accesses, as the whole GPU sees them.
   static WEFT_DEVICE void fence() { __threadfence(); }
 

@@ -100,9 +100,29 @@ struct Gpu {
   // Whether the condition holds in any lane of a whole warp.
   static WEFT_DEVICE bool any_lane(bool condition) { return __any_sync(whole_warp, condition) != 0; }
 
-  // 1 / √x to about one unit in the last place, in half the time of a root and a division.
-  static WEFT_DEVICE double reciprocal_root(double x) { return ::rsqrt(x); }
+  // The lanes of a whole warp for which a condition holds, as bits.
+  static WEFT_DEVICE LaneMask lanes_where(bool condition) { return __ballot_sync(whole_warp, condition); }
+
+  // 1 / x and 1 / √x to about one unit in the last place, with no branch. Where x or 1 / x is subnormal, the
+  // first may give NaN or zero.
+  static WEFT_DEVICE float reciprocal(float x) { return __fdividef(1, x); }
   static WEFT_DEVICE float reciprocal_root(float x) { return __frsqrt_rn(x); }
+
+  static WEFT_DEVICE double reciprocal(double x) {
+    double guess = 0;
+    asm("rcp.approx.ftz.f64 %0, %1;" : "=d"(guess) : "d"(x));
+    const double error = ::fma(-x, guess, 1.0);
+    return ::fma(::fma(error, error, error), guess, guess);
+  }
+
+  static WEFT_DEVICE double reciprocal_root(double x) {
+    const double scale = __double2hiint(x) < 0x00200000 ? 0x1p60 : 1;
+    const double normal = x * (scale * scale);
+    double guess = 0;
+    asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(guess) : "d"(normal));
+    const double error = ::fma(-normal * guess, guess, 1.0);
+    return ::fma(::fma(error, 0.375, 0.5), error * (guess * scale), guess * scale);
+  }
 
   // The place of a bit in a word that is not zero.
   static WEFT_DEVICE int lowest_bit(unsigned word) { return __ffs(word) - 1; }

@@ -155,9 +155,6 @@ struct CudaTensorCopy {
   static WEFT_DEVICE void cluster_barrier() {
     asm volatile("barrier.cluster.arrive;\nbarrier.cluster.wait;" ::: "memory");
   }
-
-  // The lanes for which a condition holds, as bits.
-  static WEFT_DEVICE unsigned lanes_where(bool condition) { return __ballot_sync(0xffffffffU, condition); }
 };
 
 }  // namespace WEFT_NAMESPACE::detail

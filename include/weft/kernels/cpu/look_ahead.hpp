@@ -18,10 +18,11 @@ Space one_thread_of(const Space& space) {
   }
 }
 
-// One thread's panel must not take much longer than the others' update.
+// One thread's panel must not take much longer than the others' update. Two threads gain less than the
+// smaller products cost them.
 template <class Space>
 bool CpuKernels::looks_ahead(const Space& space, Index columns, Index panel_work) {
-  return space.concurrency() > 1 &&
+  return space.concurrency() > 2 &&
          columns >= max(look_ahead_share * panel_work * space.concurrency() / 16, 256);
 }
 
@@ -30,7 +31,8 @@ void CpuKernels::update_in_blocks(const Space& space, std::string_view label, co
                                   const Update& update, const Panel& panel) {
   const Index rows = shape.rows.size();
   const Index columns = shape.columns.size();
-  const auto square = static_cast<Index>(std::sqrt(static_cast<double>(rows * columns) / update_blocks));
+  const auto square = static_cast<Index>(std::sqrt(
+      static_cast<double>(rows * columns) / static_cast<double>(update_blocks * space.concurrency() + 8)));
   const Index edge = min(max(square, least_update_edge), most_update_edge);
   const Index across = max(ceil_div(columns, edge), 1);
   const Index down = ceil_div(rows, edge * edge / max(ceil_div(columns, across), 1));

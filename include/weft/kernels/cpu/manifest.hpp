@@ -184,7 +184,9 @@ struct CpuKernels : GenericKernels {
   static void lu_columns(const Space& space, std::string_view label, const Job& job);
   template <class Space, class Job>
   static void cholesky_columns(const Space& space, std::string_view label, const Job& job);
-  static constexpr Index cholesky_strip_rows = 128;
+  template <class Space, class Job>
+  static void qr_columns(const Space& space, std::string_view label, const Job& job);
+  static constexpr Index qr_part_rows = 1024;
   template <class Space, class Job>
   static void interchange_rows(const Space& space, std::string_view label, const Job& job);
   static constexpr Index interchanged_columns = 8;  // at a time, if they are contiguous
@@ -192,21 +194,23 @@ struct CpuKernels : GenericKernels {
   static PanelWidths panel_widths(Factorization kind, Index rows, Index columns) {
     if (strict_fp) return GenericKernels::panel_widths<T>(kind, rows, columns);
     const Index size = min(rows, columns);
-    if (kind == Factorization::cholesky) return {size >= 3000 ? 256 : 128, 16};
-    if (kind == Factorization::qr) return {size >= 1500 ? 128 : 64, 8};
-    return {size >= 6000 ? 256 : size >= 1000 ? 128 : 64, 16};
+    if (kind == Factorization::cholesky)
+      return {size >= 3000 ? 256 : size >= 1500 ? 192 : size >= 400 ? 128 : 64, 16};
+    if (kind == Factorization::qr)
+      return {size >= 3000 ? 128 : size >= 800 ? 64 : 32, FixedBlocks::qr_leaf_columns};
+    return {size >= 6000 ? 256 : size >= 3000 ? 128 : size >= 1200 ? 96 : 64, 16};
   }
 
   template <class Space, class Update, class Panel>
   static void update_in_blocks(const Space& space, std::string_view label, const BlockUpdate& shape,
                                const Update& update, const Panel& panel);
-  // An update is cut into about this many blocks, within limits on their edges.
-  static constexpr Index update_blocks = 96;
+  // An update is cut into about this many blocks for each thread, within limits on their edges.
+  static constexpr Index update_blocks = 4;
   static constexpr Index least_update_edge = 96;
-  static constexpr Index most_update_edge = 480;
+  static constexpr Index most_update_edge = 720;
   template <class Space>
   static bool looks_ahead(const Space& space, Index columns, Index panel_work);
-  static constexpr Index look_ahead_share = 8;  // in sixteenths: see looks_ahead
+  static constexpr Index look_ahead_share = 2;  // in sixteenths: see looks_ahead
   static constexpr Index longest_plain_merge = 16;
   static constexpr Index rank_check_columns = 256;
 

@@ -85,7 +85,8 @@ void CpuKernels::lu_columns(const Space& space, std::string_view label, const Jo
 }
 
 template <class Isa, class T>
-[[gnu::always_inline]] inline void cholesky_rows_with(const CholeskyColumns<T>& job, Interval rows) {
+[[gnu::always_inline]] inline void cholesky_rows_with(const CholeskyColumns<T>& job) {
+  const Interval rows{job.a.columns, job.a.rows};
   Array<T, FixedBlocks::leaf_columns<float>> factors;
   for (Index j = 0; j < job.a.columns; ++j) {
     for (Index k = 0; k < j; ++k) factors[k] = weft::conj(job.a(j, k));
@@ -102,20 +103,11 @@ template <class Isa, class T>
 }
 
 template <class Space, class Job>
-void CpuKernels::cholesky_columns(const Space& space, std::string_view label, const Job& job) {
+void CpuKernels::cholesky_columns(const Space& /*space*/, std::string_view /*label*/, const Job& job) {
   using T = typename Job::value_type;
   job.factor_square();
-  const auto solve = for_instruction_set<Real<T>, void(const Job&, Interval)>(
-      []<class Isa>(Isa) { return &Isa::template run<cholesky_rows_with<Isa, T>, const Job&, Interval>; });
-  const Index strips = ceil_div(job.a.rows - job.a.columns, cholesky_strip_rows);
-  const bool parallel = job.a.rows * job.a.columns * job.a.columns >= least_parallel_product;
-  run_workers(space, label, parallel, job, [=](const Job& own, int rank, int threads) {
-    const Interval mine = share_of(strips, rank, threads);
-    for (Index strip = mine.begin; strip < mine.end; ++strip) {
-      const Index first = own.a.columns + strip * cholesky_strip_rows;
-      solve(own, {first, min(first + cholesky_strip_rows, own.a.rows)});
-    }
-  });
+  for_instruction_set<Real<T>, void(const Job&)>(
+      []<class Isa>(Isa) { return &Isa::template run<cholesky_rows_with<Isa, T>, const Job&>; })(job);
 }
 
 }  // namespace WEFT_NAMESPACE::detail

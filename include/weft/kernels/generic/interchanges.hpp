@@ -7,12 +7,6 @@
 
 namespace WEFT_NAMESPACE::detail {
 
-// Where a row is after two rows have changed places.
-template <class I>
-WEFT_FORCE_INLINE I after_swap(I row, I one, I other) {
-  return row == one ? other : row == other ? one : row;
-}
-
 // For each k of `steps` in turn, or from the last if `backwards`, swaps rows k and pivots[k], which is not
 // above it. The columns `skipped` stay as they are.
 template <class T>
@@ -31,24 +25,35 @@ struct Interchanges {
 
 // What all the interchanges do to one of the rows that take a step. No other row moves but to or from these.
 struct RowMove {
-  Index from;
-  Index to;
+  int from;
+  int to;
 };
 
+// Follows each such row backwards through the interchanges, and then each forwards.
 struct TraceRow {
   const Index* pivots;
   Interval steps;
   bool backwards;
   RowMove* moves;
 
-  WEFT_FUNCTION void operator()(Index i) const {
-    RowMove move{steps.begin + i, steps.begin + i};
-    WEFT_UNROLL_BY(16)
-    for (Index k = steps.begin; k < steps.end; ++k) {
-      const Index mirror = steps.begin + steps.end - 1 - k;
-      move = {after_swap(move.from, mirror, pivots[mirror]), after_swap(move.to, k, pivots[k])};
+  WEFT_FUNCTION void operator()(Index trace) const {
+    constexpr int together = 32;
+    const int count = static_cast<int>(steps.size());
+    const bool forwards = trace >= count;
+    const Index i = forwards ? trace - count : trace;
+    int row = static_cast<int>(steps.begin + i);
+    for (int first = 0; first < count; first += together) {
+      int ones[together];
+      int others[together];
+      WEFT_UNROLL
+      for (int k = 0; k < together; ++k) {
+        ones[k] = static_cast<int>(forwards ? steps.begin + first + k : steps.end - 1 - first - k);
+        others[k] = first + k < count ? static_cast<int>(pivots[ones[k]]) : ones[k];
+      }
+      WEFT_UNROLL
+      for (int k = 0; k < together; ++k) row = row == ones[k] ? others[k] : row == others[k] ? ones[k] : row;
     }
-    moves[i] = backwards ? RowMove{move.to, move.from} : move;
+    (forwards != backwards ? moves[i].to : moves[i].from) = row;
   }
 };
 
@@ -80,7 +85,7 @@ void GenericKernels::interchange_rows(const Space& space, std::string_view label
   if (rows * job.columns() == 0) return;
   const Workspace moves(space, static_cast<std::size_t>(rows) * sizeof(RowMove));
   const Workspace room(space, static_cast<std::size_t>(rows * job.columns()) * sizeof(T));
-  launch_range(space, label, Range{0, rows},
+  launch_range(space, label, Range{0, 2 * rows},
                TraceRow{job.pivots, job.steps, job.backwards, moves.template as<RowMove>()});
   const bool by_rows = !job.a.leans_left();
   const Point<2> extent{by_rows ? job.columns() : rows, by_rows ? rows : job.columns()};

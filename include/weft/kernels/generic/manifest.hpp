@@ -31,10 +31,13 @@ struct GenericSpgemm;     // generic/spgemm.hpp
 
 enum class Factorization { lu, cholesky, qr };
 
-// A factorisation takes a panel at a time, and halves that until a leaf kernel can take its columns.
+// A factorisation takes a panel at a time, and halves that until a leaf kernel can take its columns. A leaf
+// that `solves_beside` does the work of a trsm too: LU's for the rows of U, and Cholesky's for the rows
+// below.
 struct PanelWidths {
   Index panel;
   Index leaf;
+  bool solves_beside = false;
 };
 
 struct GenericKernels {
@@ -155,16 +158,14 @@ struct GenericKernels {
   static constexpr int level_team_size = 256;
   static constexpr Index least_parallel_level = 0;
 
-  // Dense factorisations. The leaves of LU and Cholesky factor a few columns of a panel. So does QR's, if the
-  // machine has one, which it says. Only a machine with `reduces_whole_squares` has tridiagonal_columns.
+  // Dense factorisations. A leaf factors a few columns of a panel. Only a machine with
+  // `reduces_whole_squares` has tridiagonal_columns.
   template <class Space, class Job>
   static void lu_columns(const Space& space, std::string_view label, const Job& job);
   template <class Space, class Job>
   static void cholesky_columns(const Space& space, std::string_view label, const Job& job);
   template <class Space, class Job>
-  static bool qr_columns(const Space& /*space*/, std::string_view /*label*/, const Job& /*job*/) {
-    return false;
-  }
+  static void qr_columns(const Space& space, std::string_view label, const Job& job);
   static constexpr bool reduces_whole_squares = false;
   template <class Space, class Job>
   static void interchange_rows(const Space& space, std::string_view label, const Job& job);
@@ -173,6 +174,8 @@ struct GenericKernels {
     return {FixedBlocks::factor_panel,
             kind == Factorization::qr ? FixedBlocks::qr_leaf_columns : FixedBlocks::leaf_columns<T>};
   }
+  static constexpr Index widest_single_lu_panel =
+      0;                                          // which is the whole matrix, if its columns are contiguous
   static constexpr Index most_single_solves = 2;  // right sides, up to which they are solved one by one
   static constexpr Index reduction_panel = 32;    // on the way to tridiagonal or bidiagonal form
   static constexpr Index reflector_block = 128;   // on the way back

@@ -22,6 +22,7 @@ struct LuColumns {
   Index* pivots;
   Index first_row;
   BlockExchange exchange;
+  bool solves_beside;  // for the rows of U in all the later columns: see PanelWidths
 };
 
 // Turns the elements below a pivot into multipliers. They stay as they are below a zero, and are divided if

@@ -170,7 +170,7 @@ class BoxLoader {
     const Matrix<const Operand, true> lines = by_lines(operand);
     const TensorLines wanted{lines.data, static_cast<int>(lines.rows), static_cast<int>(lines.columns),
                              lines.column_stride * Index{sizeof(Operand)}};
-    if (const unsigned found = Copy::lanes_where(thread() < maps_made_ && described_ == wanted))
+    if (const unsigned found = Gpu::lanes_where(thread() < maps_made_ && described_ == wanted))
       return maps_ + Gpu::lowest_bit(found);
     if (thread() == maps_made_) described_ = wanted;
     Copy::write_map(maps_ + maps_made_, pipeline_.draft(), wanted);

@@ -12,18 +12,58 @@ inline Index most_resident_blocks() {
   return min(Gpu::device().processors, GpuKernels::most_exchanging_blocks);
 }
 
-// The exchange starts with counters, which each kernel leaves at zero.
-inline constexpr std::size_t exchange_counter_bytes = 256;
+// The exchange starts with counters, which each kernel leaves at zero, and with what it tells the next
+// kernel.
+inline constexpr std::size_t exchange_header_bytes = 512;
 
-// What a block publishes in one round: a value for each of `Width` lanes. Rounds take two places in turn. No
-// block can be two rounds ahead, as it hears from all the others in each.
+// Each block has two slots, which its rounds take in turn. No block can be two rounds ahead, as it hears from
+// all the others in each.
+template <class Slot>
+WEFT_DEVICE Slot* exchange_slots(const BlockExchange& exchange) {
+  static_assert(exchange_header_bytes + 2 * GpuKernels::most_exchanging_blocks * sizeof(Slot) <=
+                GpuKernels::exchange_bytes);
+  return reinterpret_cast<Slot*>(static_cast<char*>(exchange.memory) + exchange_header_bytes);
+}
+
+// A PublishedValue whose words travel in pairs, which halves the requests of those who poll it.
+template <class Value>
+struct alignas(16) PublishedPairs {
+  static_assert(sizeof(Value) % 8 == 0);
+  using Words = Array<unsigned, sizeof(Value) / 4>;
+  unsigned long long words[sizeof(Value) / 4];
+
+  WEFT_DEVICE void publish(const Value& value, unsigned round) {
+    const auto own = __builtin_bit_cast(Words, value);
+    const unsigned long long mark = static_cast<unsigned long long>(round) << 32;
+    WEFT_UNROLL
+    for (unsigned k = 0; k < sizeof(Value) / 4; k += 2)
+      Gpu::Atomics::store_two(words + k, {mark | own[k], mark | own[k + 1]});
+  }
+
+  WEFT_DEVICE bool read(Value& value, unsigned round) const {
+    Words own;
+    bool complete = true;
+    WEFT_UNROLL
+    for (unsigned k = 0; k < sizeof(Value) / 4; k += 2) {
+      unsigned long long two[2];
+      Gpu::Atomics::load_two(words + k, two);
+      complete &=
+          static_cast<unsigned>(two[0] >> 32) == round && static_cast<unsigned>(two[1] >> 32) == round;
+      own[k] = static_cast<unsigned>(two[0]);
+      own[k + 1] = static_cast<unsigned>(two[1]);
+    }
+    value = __builtin_bit_cast(Value, own);
+    return complete;
+  }
+};
+
+template <class Value>
+using Exchanged = std::conditional_t<sizeof(Value) % 8 == 0, PublishedPairs<Value>, PublishedValue<Value, 8>>;
+
+// A slot with a value for each of `Width` lanes.
 template <class Value, int Width>
 WEFT_DEVICE auto& exchanged(const BlockExchange& exchange, unsigned round, unsigned block, int lane) {
-  using Slot = PublishedValue<Value, 8>;
-  static_assert(exchange_counter_bytes + 2 * GpuKernels::most_exchanging_blocks * Width * sizeof(Slot) <=
-                GpuKernels::exchange_bytes);
-  auto* const slots = reinterpret_cast<Slot*>(static_cast<char*>(exchange.memory) + exchange_counter_bytes);
-  return slots[(2 * block + round % 2) * Width + lane];
+  return exchange_slots<Array<Exchanged<Value>, Width>>(exchange)[2 * block + round % 2][lane];
 }
 
 // A barrier for the whole grid, after which each block sees what the others wrote before it.

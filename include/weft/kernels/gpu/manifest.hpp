@@ -227,20 +227,24 @@ struct GpuKernels : GpuBlockSizes {
   template <class Space, class Job>
   static void cholesky_columns(const Space& space, std::string_view label, const Job& job);
   template <class Space, class Job>
-  static bool qr_columns(const Space& space, std::string_view label, const Job& job);
+  static void qr_columns(const Space& space, std::string_view label, const Job& job);
+  template <class T>
+  static bool holds_lu_leaf(Index rows);
   template <class T>
   static Index most_qr_rows();
   template <class Space, class Job>
   static void tridiagonal_columns(const Space& space, std::string_view label, const Job& job);
   static constexpr bool reduces_whole_squares = !strict_fp;
+  static constexpr Index widest_single_lu_panel = strict_fp ? 0 : 2560;
   static constexpr std::size_t exchange_bytes = 328 << 10;
   template <class T>
   static PanelWidths panel_widths(Factorization kind, Index rows, Index columns) {
     if (strict_fp) return GenericKernels::panel_widths<T>(kind, rows, columns);
     const Index size = min(rows, columns);
-    if (kind == Factorization::cholesky) return {size > 2048 ? 512 : 256, cholesky_leaf<T>};
-    if (kind == Factorization::qr) return {size > 3000 ? 256 : 128, rows <= most_qr_rows<T>() ? qr_leaf : 8};
-    return {256, FixedBlocks::leaf_columns<T>};
+    if (kind == Factorization::cholesky) return {size > 2048 ? 1024 : 256, cholesky_leaf<T>, true};
+    if (kind == Factorization::qr)
+      return {size > 3000 ? 256 : 128, rows <= most_qr_rows<T>() ? qr_leaf : FixedBlocks::qr_leaf_columns};
+    return {size > 1024 ? 512 : 256, FixedBlocks::leaf_columns<T>, holds_lu_leaf<T>(rows)};
   }
 
   template <class Space, class Job>

@@ -5,8 +5,7 @@
 // Gram matrix. Every block keeps the top square for itself. Columns are scaled into reflectors at the end.
 #pragma once
 
-#include "weft/kernels/gpu/exchange.hpp"
-#include "weft/kernels/reflector.hpp"
+#include "weft/kernels/gpu/tall_qr_columns.hpp"
 
 namespace WEFT_NAMESPACE::detail {
 
@@ -197,16 +196,16 @@ Index GpuKernels::most_qr_rows() {
 }
 
 template <class Space, class Job>
-bool GpuKernels::qr_columns([[maybe_unused]] const Space& space, [[maybe_unused]] std::string_view label,
-                            [[maybe_unused]] const Job& job) {
-  if constexpr (!strict_fp) {
+void GpuKernels::qr_columns(const Space& space, std::string_view label, const Job& job) {
+  if constexpr (strict_fp) {
+    GenericKernels::qr_columns(space, label, job);
+  } else {
     using Kernel = GpuQrColumns<typename Job::value_type>;
     const Index blocks = max(ceil_div(job.panel.rows - job.columns.end, Kernel::warps * Kernel::own_rows), 1);
-    if (blocks > most_resident_blocks()) return false;
+    if (blocks > most_resident_blocks()) return tall_qr_columns(space, label, job);
     launch_resident_blocks<Kernel::threads>(
         space, label, {blocks, {Kernel::threads}, sizeof(typename Kernel::Shared)}, Kernel{job});
   }
-  return !strict_fp;
 }
 
 }  // namespace WEFT_NAMESPACE::detail

@@ -7,6 +7,10 @@
 
 namespace WEFT_NAMESPACE::detail {
 
+// A visit that is write(i, j, read(i, j), sum), so that several loads can start before the first store.
+template <class Visit>
+concept ReadsAhead = Visit::is_library_kernel && Visit::reads_ahead;
+
 // Up to Rows × Columns sums, by columns that are Pitch apart, which Threads threads share.
 template <class T, int Rows, int Columns, int Pitch, int Threads>
 struct StagedSums {
@@ -19,10 +23,14 @@ struct StagedSums {
 
   template <class Visit>
   WEFT_DEVICE void for_each(const Visit& visit) const {
-    WEFT_UNROLL_BY(1)
-    for (int r = thread % down; r < rows; r += down) {
-      WEFT_UNROLL_BY(2)
-      for (int c = thread / down; c < columns; c += across) visit(top + r, left + c, sums[c * Pitch + r]);
+    if constexpr (ReadsAhead<Visit>) {
+      for_each_in_batches(visit);
+    } else {
+      WEFT_UNROLL_BY(1)
+      for (int r = thread % down; r < rows; r += down) {
+        WEFT_UNROLL_BY(2)
+        for (int c = thread / down; c < columns; c += across) visit(top + r, left + c, sums[c * Pitch + r]);
+      }
     }
   }
 
@@ -30,7 +38,6 @@ struct StagedSums {
   // several values before it stores any, or it would wait for each load in turn.
   template <class Result, class Function>
   WEFT_DEVICE void store(const Matrix<Result, true>& result, const Function& value) const {
-    constexpr int batch = static_cast<int>(min(Columns / across, sizeof(T) <= 8 ? 8 : 4));
     const auto value_at = [&](int r, int c) {
       return static_cast<Result>(value(top + r, left + c, sums[c * Pitch + r]));
     };
@@ -54,6 +61,25 @@ struct StagedSums {
  private:
   static constexpr int down = static_cast<int>(min(Rows, Threads));
   static constexpr int across = Threads / down;
+  static constexpr int batch = static_cast<int>(min(Columns / across, sizeof(T) <= 8 ? 8 : 4));
+
+  template <class Visit>
+  WEFT_DEVICE void for_each_in_batches(const Visit& visit) const {
+    WEFT_UNROLL_BY(1)
+    for (int r = thread % down; r < rows; r += down) {
+      WEFT_UNROLL_BY(1)
+      for (int first = thread / down; first < columns; first += batch * across) {
+        T old[batch];
+        WEFT_UNROLL
+        for (int e = 0, c = first; e < batch; ++e, c += across)
+          old[e] = c < columns ? visit.read(top + r, left + c) : T{};
+        WEFT_UNROLL
+        for (int e = 0, c = first; e < batch; ++e, c += across) {
+          if (c < columns) visit.write(top + r, left + c, old[e], sums[c * Pitch + r]);
+        }
+      }
+    }
+  }
 };
 
 // The three ways in which a GPU's tile gives up its sums. Tile::drain(use) must call use(staged) until it has
