@@ -9,7 +9,7 @@ weft_read_arguments "$@"
 ((${#words[@]} == 0)) || weft_refuse_argument "${words[0]}"
 
 weft_require g++ cmake ninja-build catch2
-weft_require git gfortran libeigen3-dev python3-numpy libblas-test ||
+weft_require git gfortran libeigen3-dev python3-numpy libblas-test liblapack-test ||
   echo "Going on without them: the tests and examples that need them are left out."
 
 jobs=${CMAKE_BUILD_PARALLEL_LEVEL:-$(getconf _NPROCESSORS_ONLN)}

@@ -11,7 +11,7 @@ stage_released() {
 
 # What a user runs: g++, OpenMP, Release, and Debian's Catch2 and CMake.
 stage_gcc() {
-  weft_require git gfortran libeigen3-dev python3-numpy libblas-test
+  weft_require git gfortran libeigen3-dev python3-numpy libblas-test liblapack-test
   CXX=g++ tests/run.sh --backend openmp -DWEFT_WARNINGS_AS_ERRORS=ON
 }
 

@@ -1,0 +1,11 @@
+// The dense solvers of complex double, under WEFT_STRICT_FP. Only a GPU has kernels for it that float does
+// not reach.
+#include "weft/core.hpp"
+
+#ifdef WEFT_BACKEND_CUDA
+#include "same_bits/solver_cases.hpp"
+
+TEST_CASE("dense factors of complex double have the same bits on every machine", "[large]") {
+  test::check_same_factors<weft::complex<double>>();
+}
+#endif
