@@ -29,7 +29,7 @@ endforeach()
 
 # Optimising these under the sanitizers takes minutes, and their runs are too short to repay it.
 if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=address")
-  set_property(SOURCE array_tour.cpp least_squares.cpp eigen/block_host_only.cpp APPEND PROPERTY COMPILE_OPTIONS -O0)
+  set_property(SOURCE array_tour.cpp least_squares.cpp quantum_well.cpp eigen/block_host_only.cpp APPEND PROPERTY COMPILE_OPTIONS -O0)
 endif()
 
 # These two must print the same on every back end. The digests are those of a run on one core.
