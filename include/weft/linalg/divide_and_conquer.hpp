@@ -45,7 +45,8 @@ class DivideAndConquer {
     const std::vector<Eigenpair> pairs = merge_all(diagonal.data(), beside.data());
     std::vector<int>& order = order_.on_cpu();
     std::iota(order.begin(), order.end(), 0);
-    std::stable_sort(order.begin(), order.end(), [pair = pairs.data()](int a, int b) {
+    std::sort(order.begin(), order.end(), [pair = pairs.data()](int a, int b) {
+      if (pair[a].value == pair[b].value) return a < b;
       return Squares ? pair[a].value > pair[b].value : pair[a].value < pair[b].value;
     });
     for (const int place : order) values_.push_back(pairs.data()[place].value);
