@@ -52,7 +52,7 @@ WEFT_FUNCTION double stiffness(const Mesh& mesh, Index p, Index q) {
   double sum = 0;
   for (Index point = 0; point < 8; ++point) {
     const auto slope = [&](Index unknown, Index axis) {
-      return mesh.slope(unknown / 3, axis, point, 0.5 / weft::sqrt(3.0));
+      return mesh.slope(unknown / 3, axis, point, 0.5 / weft::numbers::sqrt3);
     };
     sum += lame * slope(p, p % 3) * slope(q, q % 3) + shear_modulus * slope(p, q % 3) * slope(q, p % 3);
     for (Index d = 0; d < 3 && p % 3 == q % 3; ++d) sum += shear_modulus * slope(p, d) * slope(q, d);

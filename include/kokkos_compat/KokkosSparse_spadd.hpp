@@ -16,10 +16,11 @@ void spadd_symbolic(const Space& space, Handle* handle, const A& a, const B& b, 
 }
 
 /// The same on views. It writes C's offsets, and leaves the number of its entries in the handle.
-template <weft::ExecutionSpace Space, class Handle>
-void spadd_symbolic(const Space& space, Handle* handle, weft::Index m, weft::Index n, const auto& a_offsets,
-                    const auto& a_indices, const auto& b_offsets, const auto& b_indices,
-                    const auto& c_offsets) {
+template <weft::ExecutionSpace Space, class Handle, class AOffsets, class AIndices, class BOffsets,
+          class BIndices, class COffsets>
+void spadd_symbolic(const Space& space, Handle* handle, weft::Index m, weft::Index n,
+                    const AOffsets& a_offsets, const AIndices& a_indices, const BOffsets& b_offsets,
+                    const BIndices& b_indices, const COffsets& c_offsets) {
   using T = typename Handle::nnz_scalar_t;
   auto& own = weft_detail::required(handle->get_spadd_handle(), "spadd");
   const auto sum = weft::spadd(space, 0, weft_detail::weft_pattern<T>("A", m, n, a_offsets, a_indices), 0,
@@ -40,11 +41,13 @@ void spadd_numeric(const Space& space, Handle* handle, weft::detail::ScalarFor<C
       c.graph.entries, c.values);
 }
 
-template <weft::ExecutionSpace Space, class Handle>
-void spadd_numeric(const Space& space, Handle* handle, weft::Index m, weft::Index n, const auto& a_offsets,
-                   const auto& a_indices, const auto& a_values, auto alpha, const auto& b_offsets,
-                   const auto& b_indices, const auto& b_values, auto beta, const auto& /*c_offsets*/,
-                   const auto& c_indices, const auto& c_values) {
+template <weft::ExecutionSpace Space, class Handle, class AOffsets, class AIndices, class AValues,
+          class Alpha, class BOffsets, class BIndices, class BValues, class Beta, class COffsets,
+          class CIndices, class CValues>
+void spadd_numeric(const Space& space, Handle* handle, weft::Index m, weft::Index n,
+                   const AOffsets& a_offsets, const AIndices& a_indices, const AValues& a_values, Alpha alpha,
+                   const BOffsets& b_offsets, const BIndices& b_indices, const BValues& b_values, Beta beta,
+                   const COffsets& /*c_offsets*/, const CIndices& c_indices, const CValues& c_values) {
   weft_detail::required(handle->get_spadd_handle(), "spadd");
   const auto sum =
       weft::spadd(space, alpha, weft_detail::weft_matrix("A", m, n, a_offsets, a_indices, a_values), beta,

@@ -44,10 +44,11 @@ void spgemm_numeric(Handle& handle, const A& a, bool transpose_a, const B& b, bo
 
 /// The same on views, where A is m×n and B is n×k. It writes C's offsets, and leaves the number of its
 /// entries in the handle.
-template <class Handle>
-void spgemm_symbolic(Handle* handle, weft::Index m, weft::Index n, weft::Index k, const auto& a_offsets,
-                     const auto& a_indices, bool transpose_a, const auto& b_offsets, const auto& b_indices,
-                     bool transpose_b, const auto& c_offsets, bool /*compute_offsets*/ = false) {
+template <class Handle, class AOffsets, class AIndices, class BOffsets, class BIndices, class COffsets>
+void spgemm_symbolic(Handle* handle, weft::Index m, weft::Index n, weft::Index k, const AOffsets& a_offsets,
+                     const AIndices& a_indices, bool transpose_a, const BOffsets& b_offsets,
+                     const BIndices& b_indices, bool transpose_b, const COffsets& c_offsets,
+                     bool /*compute_offsets*/ = false) {
   using T = typename Handle::nnz_scalar_t;
   auto& own = weft_detail::required(handle->get_spgemm_handle(), "spgemm");
   weft_detail::refuse_transposes(transpose_a, transpose_b);
@@ -57,11 +58,13 @@ void spgemm_symbolic(Handle* handle, weft::Index m, weft::Index n, weft::Index k
   own.c_nnz = static_cast<typename Handle::size_type>(c.entries());
 }
 
-template <class Handle>
-void spgemm_numeric(Handle* handle, weft::Index m, weft::Index n, weft::Index k, const auto& a_offsets,
-                    const auto& a_indices, const auto& a_values, bool transpose_a, const auto& b_offsets,
-                    const auto& b_indices, const auto& b_values, bool transpose_b, const auto& /*c_offsets*/,
-                    const auto& c_indices, const auto& c_values) {
+template <class Handle, class AOffsets, class AIndices, class AValues, class BOffsets, class BIndices,
+          class BValues, class COffsets, class CIndices, class CValues>
+void spgemm_numeric(Handle* handle, weft::Index m, weft::Index n, weft::Index k, const AOffsets& a_offsets,
+                    const AIndices& a_indices, const AValues& a_values, bool transpose_a,
+                    const BOffsets& b_offsets, const BIndices& b_indices, const BValues& b_values,
+                    bool transpose_b, const COffsets& /*c_offsets*/, const CIndices& c_indices,
+                    const CValues& c_values) {
   weft_detail::required(handle->get_spgemm_handle(), "spgemm");
   weft_detail::refuse_transposes(transpose_a, transpose_b);
   const auto c = weft::spgemm(weft_detail::weft_matrix("A", m, n, a_offsets, a_indices, a_values),

@@ -95,7 +95,7 @@ inline Problem<> elastic_beam(Cell nodes, std::vector<double>& coordinates) {
       double& product = gradient[k / 3][k % 3] = 1;
       for (int d = 0; d < 3; ++d) {
         const bool upper = (k / 3 >> d & 1) != 0;
-        const double near = 0.5 + (upper == ((point >> d & 1) != 0) ? 0.5 : -0.5) / std::sqrt(3.0);
+        const double near = 0.5 + (upper == ((point >> d & 1) != 0) ? 0.5 : -0.5) / weft::numbers::sqrt3;
         product *= d != k % 3 ? near : upper ? 1 : -1;
       }
     }
