@@ -3,6 +3,8 @@
 #include <iostream>
 #include <weft/weft.hpp>
 
+namespace {
+
 using Amounts = weft::Vec<double, 3>;
 using Matrix = weft::Mat<double, 3>;
 
@@ -49,6 +51,8 @@ WEFT_FUNCTION int advance(const Reactions& reactions, Amounts& y, double duratio
   }
   return -1;
 }
+
+}  // namespace
 
 int main() {
   const int n = 48;

@@ -19,6 +19,6 @@ struct VendorBatch {
 };
 
 /// Readies a call. Cholesky's routines use the lower triangle.
-std::function<void()> vendor_batch(BatchRoutine routine, const VendorBatch& batch);
+std::function<void()> vendor_batch(BatchRoutine routine, const VendorBatch& v);
 
 }  // namespace bench

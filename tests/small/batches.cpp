@@ -15,6 +15,8 @@ TEST_CASE("batches of larger systems, and of many, are solved", "[slow]") {
   std::mt19937 random(4);
   check_batch<double>(3, 101, 5, BatchOrder::by_rows, random);
   check_batch<double>(2, 181, 1, BatchOrder::interleaved, random);
+  check_batch<double>(2, 250, 9, BatchOrder::by_columns, random);
+  check_batch<double>(5, 64, 2, BatchOrder::interleaved, random);
   check_batch<double>(3001, 6, 1, BatchOrder::interleaved, random);
 }
 

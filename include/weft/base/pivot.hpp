@@ -97,6 +97,14 @@ class Divisor {
   bool is_reciprocal_ = true;
 };
 
+template <class R>
+WEFT_FORCE_INLINE void hide_from_compiler([[maybe_unused]] R& x) {
+#ifdef __CUDA_ARCH__
+  if constexpr (std::is_same_v<R, float>) asm("" : "+f"(x));
+  if constexpr (std::is_same_v<R, double>) asm("" : "+d"(x));
+#endif
+}
+
 // Gives the multiplier of a row under a pivot of LU. That of the pivot's own duplicate is exactly 1, which a
 // product with the reciprocal may miss. A zero stays one, also under a pivot of zero.
 template <class T>
@@ -106,14 +114,17 @@ class RowMultiplier {
     if constexpr (is_complex<T>) divide_ = Divisor<T>(pivot);
   }
 
-  WEFT_FORCE_INLINE T operator()(const T& element) const {
-    const bool is_zero = element == T{0};
+  // An element that is not `wanted` is returned as it is.
+  WEFT_FORCE_INLINE T operator()(const T& element, bool wanted = true) const {
+    const bool is_kept = element == T{0} || !wanted;
     if constexpr (is_complex<T>) {
-      return is_zero ? element : element == pivot_ ? T{1} : divide_(element);
+      return is_kept ? element : element == pivot_ ? T{1} : divide_(element);
     } else {
-      // A GPU divides a zero on a slow path.
-      const T quotient = (is_zero ? T{1} : element) / pivot_;
-      return is_zero ? element : quotient;
+      T numerator = element;
+      // A GPU divides a zero on a slow path. The compiler would see that this 1 is of no use, and drop it.
+      WEFT_IF_DEVICE(numerator = is_kept ? T{1} : element; hide_from_compiler(numerator);)
+      const T quotient = numerator / pivot_;
+      return is_kept ? element : quotient;
     }
   }
 

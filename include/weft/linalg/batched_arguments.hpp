@@ -149,14 +149,13 @@ void run_with_status(const Space& space, const char* operation, [[maybe_unused]]
   }
 }
 
-template <BatchMethod Method>
-inline constexpr Index factored_band = Method == BatchMethod::tridiagonal ? 4 : 0;
+constexpr Index factored_band(BatchMethod method) { return method == BatchMethod::tridiagonal ? 4 : 0; }
 
 template <BatchMethod Method, class Space, class A, class Pivots, class Status>
 void factor_batch(const Space& space, const char* operation, const A& a, const Pivots& pivots,
                   const Status& status) {
   using T = typename A::value_type;
-  BatchArguments(operation, named("A", a), true, factored_band<Method>)
+  BatchArguments(operation, named("A", a), true, factored_band(Method))
       .with("pivots", pivots, true)
       .with("status", status, true);
   run_with_status(space, operation, Method, a, status, [=](const MatrixBatch<int>& statuses) {
@@ -170,7 +169,7 @@ template <BatchMethod Method, class Space, class A, class Pivots, class B>
 void solve_factored_batch(const Space& space, const char* operation, const A& a, const Pivots& pivots,
                           const B& b) {
   using T = typename B::value_type;
-  BatchArguments(operation, named("A", a), false, factored_band<Method>)
+  BatchArguments(operation, named("A", a), false, factored_band(Method))
       .with("pivots", pivots, false)
       .with("b", b, true);
   if (b.size() == 0) return;

@@ -177,20 +177,24 @@ WEFT_FORCE_INLINE BlockRange block_from(int first, int end) {
 }
 
 // b = t⁻¹ b, for a lower triangle. One thread gives a block all its products at once. Several share the
-// update of all later rows instead.
+// update of all later rows instead, unless they have a `substitute` of their own.
 template <class T, DiagonalKind Kind, class Threads, class Triangle, class B>
 WEFT_FORCE_INLINE void substitute_forwards(const Threads& threads, int n, int columns, const Triangle& t,
                                            const B& b) {
   constexpr bool alone = std::is_same_v<Threads, OneThread>;
-  for (BlockRange block{0, (n - 1) % elimination_block + 1}; block.begin < n;
-       block = block_from(block.end, n)) {
-    solve_diagonal_block<T, Kind>(threads, alone ? 0 : block.begin, block, {0, columns}, t, b);
-    if constexpr (!alone) {
-      if (columns < elimination_tile<T>) {
-        subtract_products<T, 1, false>(threads, {block.end, n}, {0, columns}, block, t, b, b);
-      } else {
-        subtract_products<T, elimination_tile<T>, false>(threads, {block.end, n}, {0, columns}, block, t, b,
-                                                         b);
+  if constexpr (requires { Threads::most_sides; }) {
+    Threads::template substitute<T, Kind>(n, columns, t, b);
+  } else {
+    for (BlockRange block{0, (n - 1) % elimination_block + 1}; block.begin < n;
+         block = block_from(block.end, n)) {
+      solve_diagonal_block<T, Kind>(threads, alone ? 0 : block.begin, block, {0, columns}, t, b);
+      if constexpr (!alone) {
+        if (columns < elimination_tile<T>) {
+          subtract_products<T, 1, false>(threads, {block.end, n}, {0, columns}, block, t, b, b);
+        } else {
+          subtract_products<T, elimination_tile<T>, false>(threads, {block.end, n}, {0, columns}, block, t, b,
+                                                           b);
+        }
       }
     }
   }
@@ -279,24 +283,60 @@ WEFT_FORCE_INLINE int factor_small_lu(const Threads& threads, int rows, int colu
   return status_of_lu<T>(threads, steps, a);
 }
 
-// Only the lower triangle is touched. Within a panel, each column takes all its products at once.
+// The factor of one diagonal block, of which each thread makes its own copy, so that none waits for another.
+template <class T>
+struct CholeskyBlock {
+  // Below the diagonal lies L, and on it the reciprocals of L's diagonal.
+  T l[elimination_block][elimination_block] = {};
+  Real<T> roots[elimination_block] = {};
+
+  template <class A>
+  WEFT_FORCE_INLINE CholeskyBlock(BlockRange block, const A& a, int& status) {
+    const int size = block.end - block.begin;
+    WEFT_UNROLL
+    for (int i = 0; i < elimination_block; ++i) {
+      if (i >= size) break;
+      WEFT_UNROLL
+      for (int j = 0; j <= i; ++j) {
+        const T rest = rest_of(a(block.begin + i, block.begin + j), l[i], j);
+        if (j == i) roots[i] = root_of_pivot(status, weft::real(rest), block.begin + i);
+        l[i][j] = j == i ? T{1 / roots[i]} : rest * weft::real(l[j][j]);
+      }
+    }
+  }
+
+  // Element j of a row, less the products of the row's earlier ones.
+  WEFT_FORCE_INLINE T rest_of(T element, const T* row, int j) const {
+    WEFT_UNROLL
+    for (int k = 0; k < j; ++k) subtract_product<T>(element, row[k], weft::conj(l[j][k]));
+    return element;
+  }
+
+  template <class A>
+  WEFT_FORCE_INLINE void finish_row(BlockRange block, const A& a, int i) const {
+    const int size = (i < block.end ? i + 1 : block.end) - block.begin;
+    T row[elimination_block] = {};
+    WEFT_UNROLL
+    for (int j = 0; j < elimination_block; ++j) {
+      if (j < size) row[j] = rest_of(a(i, block.begin + j), row, j) * weft::real(l[j][j]);
+    }
+    WEFT_UNROLL
+    for (int j = 0; j < elimination_block; ++j) {
+      if (j < size) a(i, block.begin + j) = i == block.begin + j ? T{roots[j]} : row[j];
+    }
+  }
+};
+
+// Only the lower triangle is touched.
 template <class T, class Threads, class A>
 WEFT_FORCE_INLINE int factor_small_cholesky(const Threads& threads, int n, const A& a) {
   const auto adjoint = [&](int k, int j) -> T { return weft::conj(T{a(j, k)}); };
   int status = 0;
   for (BlockRange panel = block_from(0, n); panel.begin < n; panel = block_from(panel.end, n)) {
-    for (int j = panel.begin; j < panel.end; ++j) {
-      const auto rest_of = [&](int i) {
-        T rest = a(i, j);
-        for (int k = panel.begin; k < j; ++k) subtract_product<T>(rest, a(i, k), adjoint(k, j));
-        return rest;
-      };
-      const Real<T> root = root_of_pivot(status, weft::real(rest_of(j)), j);
-      const Real<T> reciprocal = 1 / root;
-      threads.barrier();
-      threads.for_each(j, n, [&](int i) { a(i, j) = i == j ? T{root} : rest_of(i) * reciprocal; });
-      threads.barrier();
-    }
+    const CholeskyBlock<T> diagonal(panel, a, status);
+    threads.barrier();
+    threads.for_each(panel.begin, n, [&](int i) { diagonal.finish_row(panel, a, i); });
+    threads.barrier();
     subtract_products<T, elimination_tile<T>, true>(threads, {panel.end, n}, {panel.end, n}, panel, a,
                                                     adjoint, a);
   }

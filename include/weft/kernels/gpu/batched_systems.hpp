@@ -44,6 +44,10 @@ struct BlockThreads {
   }
 };
 
+// Whether a copy holds only the lower triangle.
+template <class Job, bool InShared>
+inline constexpr bool is_packed = InShared && Job::method == BatchMethod::cholesky;
+
 // Each block works on a copy that lies by columns: in shared memory, or else in its own part of `room`.
 template <class Job, bool InShared>
 struct BlockFactors {
@@ -58,7 +62,9 @@ struct BlockFactors {
   WEFT_DEVICE void operator()(const GpuBlock& block) const {
     const int n = job.a.rows();
     T* const data = InShared ? static_cast<T*>(block.scratch) : room + block.rank * pitch * n;
-    const auto copy = [data, step = pitch](int i, int j) -> T& { return data[i + j * step]; };
+    const auto copy = [data, step = pitch](int i, int j) -> T& {
+      return data[i + (is_packed<Job, InShared> ? (j * (2 * step - 1 - j)) >> 1 : j * step)];
+    };
     for (Index number = block.rank; number < job.count; number += blocks) {
       const Matrix<T, true> a = job.a[number];
       for_each_element([&](int i, int j) {
@@ -93,12 +99,100 @@ struct BlockFactors {
   }
 };
 
-template <class Job>
-struct BlockSolves {
-  Job job;
+// The `Threads` of a solve by one warp, for up to Sides right sides. Each lane takes one row of a block of
+// rows, and loads a few of its elements at a time.
+template <int Sides>
+struct WarpThreads {
+  static constexpr int most_sides = Sides;
+  static constexpr int lanes = Gpu::warp_lanes;
+  static constexpr int batch = 8;
 
-  WEFT_DEVICE void operator()(const GpuBlock& block) const { job.solve(BlockThreads{}, block.rank); }
+  static WEFT_DEVICE int lane() { return static_cast<int>(Gpu::thread_index().x % lanes); }
+
+  WEFT_FORCE_INLINE static void barrier() { WEFT_IF_DEVICE(Gpu::warp_barrier();) }
+
+  template <class Body>
+  WEFT_FORCE_INLINE static void for_each([[maybe_unused]] int begin, [[maybe_unused]] int end,
+                                         [[maybe_unused]] const Body& body) {
+    WEFT_IF_DEVICE(if (begin + lane() < end) body(begin + lane());)
+  }
+
+  template <class T, DiagonalKind Kind, class Triangle, class B>
+  WEFT_FORCE_INLINE static void substitute([[maybe_unused]] int n, [[maybe_unused]] int columns,
+                                           [[maybe_unused]] const Triangle& t, [[maybe_unused]] const B& b) {
+    // The first block is the short one, as it has the fewest products.
+    WEFT_IF_DEVICE(for (int top = (n - 1) % lanes + 1 - lanes; top < n; top += lanes)
+                       solve_block<T, Kind>(top, columns, t, b);)
+  }
+
+ private:
+  // Rows and columns before 0 do not exist.
+  template <class T, DiagonalKind Kind, class Triangle, class B>
+  static WEFT_DEVICE void solve_block(int top, int columns, const Triangle& t, const B& b) {
+    const int i = top + lane();
+    const auto load = [&](int row, T(&to)[Sides]) {
+      unrolled<Sides>([&](int c) { to[c] = row >= 0 && c < columns ? T{b(row, c)} : T{1}; });
+    };
+    // Takes from x the products of the unknowns of one block, which known(c) gives in each of their lanes.
+    T x[Sides];
+    const auto subtract = [&](int left, const auto& known) {
+      for (int first = left < 0 ? -left / batch * batch : 0; first < lanes; first += batch) {
+        const auto counts = [&](int e) { return left + first + e >= 0 && left + first + e < i; };
+        T factors[batch];
+        unrolled<batch>([&](int e) { factors[e] = counts(e) ? T{t(i, left + first + e)} : T{0}; });
+        unrolled<batch>([&](int e) {
+          unrolled<Sides>([&](int c) {
+            const T unknown = shuffle(known(c), first + e);
+            if (counts(e)) subtract_product(x[c], unknown, factors[e]);
+          });
+        });
+      }
+    };
+    load(i, x);
+    const auto divide =
+        divisor_of_diagonal<Kind, T>(Kind != DiagonalKind::unit && i >= 0 ? T{t(i, i)} : T{1});
+    const auto solved = [&](int c) { return Kind == DiagonalKind::unit ? x[c] : divide(x[c]); };
+    for (int left = (top + lanes - 1) % lanes + 1 - lanes; left < top; left += lanes) {
+      T earlier[Sides];
+      load(left + lane(), earlier);
+      subtract(left, [&](int c) { return earlier[c]; });
+    }
+    subtract(top, solved);
+    unrolled<Sides>([&](int c) {
+      if (i >= 0 && c < columns) b(i, c) = solved(c);
+    });
+    barrier();
+  }
 };
+
+// Neighbouring warps take the systems, or the groups of one system's right sides, that share cache lines.
+template <class Job, int Sides>
+struct LongSolves {
+  static constexpr int warps = 4;
+
+  Job job;
+  Index groups;
+
+  WEFT_DEVICE void operator()(const GpuBlock& block) const {
+    const Index together = job.a.interleaved() ? warps : 1;
+    const Index task = block.rank * warps + BlockThreads::rank() / Gpu::warp_lanes;
+    const Index number = task / (together * groups) * together + task % together;
+    const Index first = task / together % groups * Sides;
+    if (number >= job.count) return;
+    Job part = job;
+    part.b.first = job.b.first.columns_in({first, min(first + Sides, job.b.first.columns)});
+    part.solve(WarpThreads<Sides>{}, number);
+  }
+};
+
+template <int Sides, class Job>
+void solve_long_in_warps(const Gpu::Space& space, std::string_view label, const Job& job) {
+  constexpr int warps = LongSolves<Job, Sides>::warps;
+  const Index groups = ceil_div(job.b.columns(), Sides);
+  launch_blocks<warps * Gpu::warp_lanes, 4>(
+      space, label, {ceil_div(job.count, warps) * groups, dim3_of(warps * Gpu::warp_lanes)},
+      LongSolves<Job, Sides>{job, groups});
+}
 
 // One thread for each system, in blocks so small that a few thousand systems reach all multiprocessors.
 template <class Job>
@@ -128,12 +222,15 @@ template <class Job>
 void factor_in_blocks(const Gpu::Space& space, std::string_view label, const Job& job) {
   using T = typename Job::value_type;
   const int n = job.a.rows();
-  const std::size_t bytes = static_cast<std::size_t>(n | 1) * n * sizeof(T);
+  constexpr bool packed = is_packed<Job, true>;
+  const std::size_t bytes =
+      static_cast<std::size_t>(packed ? Index{n} * (n + 1) / 2 : Index{n | 1} * n) * sizeof(T);
   if (bytes <= Gpu::device().shared_bytes_per_block) {
     // The fewer blocks fit on a multiprocessor, the more threads each needs.
     const Dim3 threads = block_threads_for(max(n, static_cast<Index>(bytes / 320)));
-    return launch_blocks<BlockThreads::most, 2>(space, label, {job.count, threads, bytes},
-                                                BlockFactors<Job, true>{job, job.count, n | 1, nullptr});
+    return launch_blocks<BlockThreads::most, 2>(
+        space, label, {job.count, threads, bytes},
+        BlockFactors<Job, true>{job, job.count, packed ? n : n | 1, nullptr});
   }
   const Index blocks = min(job.count, 2 * Gpu::device().processors);
   const Index pitch = round_up(n, 4);
@@ -160,10 +257,9 @@ void GpuKernels::solve_batch(const Space& space, std::string_view label, const J
     const int columns = job.b.columns();
     if (n <= Gpu::warp_lanes)
       return columns == 1 ? solve_in_warps<1>(space, label, job) : solve_in_warps<4>(space, label, job);
-    if (!job.a.interleaved() || job.count < least_threaded_systems) {
-      return launch_blocks<BlockThreads::most, 2>(
-          space, label, {job.count, block_threads_for(n * ceil_div(columns, 16))}, BlockSolves<Job>{job});
-    }
+    if (!job.a.interleaved() || job.count < least_threaded_systems)
+      return columns == 1 ? solve_long_in_warps<1>(space, label, job)
+                          : solve_long_in_warps<4>(space, label, job);
   }
   run_in_threads(space, label, job);
 }

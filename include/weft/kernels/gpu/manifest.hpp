@@ -169,7 +169,7 @@ struct GpuBlockSizes : GenericKernels {
   // Batches of systems. A block stages its matrices in at most this much shared memory, unless it has one.
   static constexpr Index staged_matrix_bytes = 72 << 10;
   // This many interleaved systems fill the machine with one thread each.
-  static constexpr Index least_threaded_systems = 16 << 10;
+  static constexpr Index least_threaded_systems = 8 << 10;
 };
 
 // A file that cannot launch on the GPU has the block sizes alone. The generic kernels then say what is wrong.

@@ -50,17 +50,45 @@ template <int Lanes, class Key>
   return row;
 }
 
-// row_of_largest in one round, with the row in place of the key's last bits, unless the first bits have a
-// tie.
-template <int Lanes, class Key>
-WEFT_DEVICE int pivot_row(bool competes, Key key, int row) {
-  constexpr unsigned row_bits = Lanes - 1;
-  const unsigned leading = static_cast<unsigned>(key >> (8 * sizeof(Key) - 32)) << 1 | row_bits;
-  const unsigned best = max_of_group<Lanes>(competes ? leading - row : 0);
-  const int winner = static_cast<int>(~best & row_bits);
-  if (Gpu::any_lane(competes && leading == (best | row_bits) && row != winner)) [[unlikely]]
-    return break_tie<Lanes>(competes, key, row);
-  return winner;
+// A lane's part in the choice of pivots. Rows never move between lanes, so this says where the exchanges
+// would have put the lane's own.
+template <int Lanes>
+struct PivotSearch {
+  static constexpr unsigned row_bits = Lanes - 1;
+  static constexpr unsigned top_bit = 1U << 31;
+  static constexpr unsigned key_bits = ~(top_bit | row_bits);
+
+  // An earlier row has a greater tag. The tag and the mask of a row that is done are 0.
+  unsigned tag;
+  unsigned mask;
+
+  static WEFT_DEVICE unsigned tag_of(int row) { return top_bit | (row_bits - row); }
+  static WEFT_DEVICE int row_of(unsigned tag) { return static_cast<int>(~tag & row_bits); }
+
+  // Whether this lane has the pivot of step k. One round compares the keys' first bits, unless they have a
+  // tie.
+  template <class Key>
+  WEFT_DEVICE bool wins(int k, Key key) {
+    unsigned word = (static_cast<unsigned>(key >> (8 * sizeof(Key) - 32)) & mask) | tag;
+    unsigned best = max_of_group<Lanes>(word);
+    if (Gpu::any_lane((word ^ best) - 1 < row_bits)) [[unlikely]] {
+      word = tag;
+      best = tag_of(break_tie<Lanes>(tag != 0, key, row_of(tag)));
+    }
+    if (tag == tag_of(k)) tag = best & ~key_bits;
+    return word == best;
+  }
+};
+
+// The status of LU factors that lie row after row, from each lane's own column.
+template <int Lanes, class T>
+[[gnu::noinline]] WEFT_FUNCTION int status_in_group(const T* factors, int pitch, int column) {
+  const int own =
+      column < 0 ? 0 : status_of_column<T>([&](int i, int j) { return factors[i * pitch + j]; }, column);
+  // The first bad column has the greatest code, whose last bit is the sign.
+  unsigned code = own == 0 ? 0 : 2 * (Lanes - column) + (own < 0 ? 1 : 0);
+  WEFT_IF_DEVICE(code = max_of_group<Lanes>(code);)
+  return code == 0 ? 0 : (Lanes + 1 - static_cast<int>(code / 2)) * (code % 2 == 0 ? 1 : -1);
 }
 
 // Where a block's matrices lie in shared memory, each row after row. Both counts are powers of two.
@@ -132,6 +160,11 @@ struct WarpFactors {
   static constexpr int pitch = N + wide;
   static constexpr int tile_size = N * pitch + wide;
 
+  struct Exchange {
+    int step;
+    int row;
+  };
+
   Job job;
   int tiles_in_block;
 
@@ -147,8 +180,9 @@ struct WarpFactors {
     await_tiles();
     int status = 0;
     if constexpr (is_lu) {
-      const int pivot = lu(tile, lane, skipped, status);
-      if (number < job.count && lane >= skipped) job.pivots[number](lane - skipped, 0) = pivot - skipped;
+      const Exchange own = lu(tile, lane, skipped, status);
+      if (number < job.count && lane >= skipped)
+        job.pivots[number](own.step - skipped, 0) = own.row - skipped;
     } else {
       cholesky(tile, lane, skipped, status);
     }
@@ -175,52 +209,50 @@ struct WarpFactors {
     }
   }
 
-  // Rows never move between lanes: `place` says where the exchanges would have put this one. The pivot's lane
-  // writes its row of U to its final place, where the others read it. What it computes after that is never
-  // used. Returns the pivot of this lane's step.
-  static WEFT_DEVICE int lu(T* tile, int lane, int skipped, int& status) {
+  // The pivot's lane writes its row of U to its final place, where the others read it. What it computes after
+  // that is never used. Returns the step whose pivot this lane had.
+  static WEFT_DEVICE Exchange lu(T* tile, int lane, int skipped, int& status) {
+    using Search = PivotSearch<N>;
     Wide row[N / wide];
     WEFT_UNROLL
     for (int part = 0; part < N / wide; ++part) row[part] = load(tile + lane * pitch + part * wide);
     Gpu::warp_barrier();
-    int place = lane;
-    int own_pivot = lane;
+    Search search = lane < skipped ? Search{} : Search{Search::tag_of(lane), Search::key_bits};
+    int own_step = lane;
+    unsigned own_tag = 0;
+    Real<T> column_sum = 0;
     WEFT_UNROLL
     for (int k = 0; k < N; ++k) {
       if (k < skipped) continue;
       T& element = row[k / wide][k % wide];
-      const int best = k == N - 1 ? k : pivot_row<N>(place >= k, pivot_key(element), place);
-      if (place == best) {
+      if (k == N - 1 ? search.tag != 0 : search.wins(k, pivot_key(element))) {
         WEFT_UNROLL
         for (int part = 0; part < N / wide; ++part) {
           if (part >= k / wide) store(tile + k * pitch + part * wide, row[part]);
         }
+        own_step = k;
+        own_tag = search.tag;
+        search = {};
       }
-      own_pivot = lane == k ? best : own_pivot;
-      place = place == best ? k : place == k ? best : place;
       Gpu::warp_barrier();
-      const T multiplier = element = RowMultiplier<T>(tile[k * pitch + k])(place > k ? element : T{0});
+      if (k == N - 1) break;
+      column_sum += pivot_size(tile[k * pitch + lane]);
+      const T multiplier = element = RowMultiplier<T>(tile[k * pitch + k])(element, search.tag != 0);
       update_after(k, row, tile + k * pitch,
                    [&](T& own, const T& u) { subtract_product(own, u, multiplier); });
     }
-    Real<T> products = 0;
-    WEFT_UNROLL
-    for (int k = 0; k < N - 1; ++k) {
-      if (k >= skipped && k < place)
-        add_product_to(products, pivot_size(row[k / wide][k % wide]), pivot_size(tile[k * pitch + place]));
-    }
-    const int own =
-        place < skipped ? 0 : status_of_pivot(tile[place * (pitch + 1)], products, place - skipped);
-    // The first bad column wins, and the last bit is its sign.
-    const unsigned first =
-        ~max_of_group<N>(own == 0 ? 0U : ~static_cast<unsigned>(own < 0 ? 1 - 2 * own : 2 * own));
-    status = first == ~0U ? 0 : static_cast<int>(first / 2) * (first % 2 == 0 ? 1 : -1);
     Gpu::warp_barrier();
     WEFT_UNROLL
     for (int part = 0; part < N / wide; ++part) {
-      if (part < place / wide) store(tile + place * pitch + part * wide, row[part]);
+      if (part < own_step / wide) store(tile + own_step * pitch + part * wide, row[part]);
     }
-    return own_pivot;
+    Gpu::warp_barrier();
+    // No multiplier's size exceeds 2, so this bounds the products of a pivot, and clears nearly all.
+    const Real<T> bound = 4 * column_sum;
+    const bool is_clear = is_finite_number(bound) && status_of_pivot(tile[lane * (pitch + 1)], bound, 0) == 0;
+    if (Gpu::any_lane(lane >= skipped && !is_clear)) [[unlikely]]
+      status = status_in_group<N>(tile + skipped * (pitch + 1), pitch, lane - skipped);
+    return {own_step, Search::row_of(own_tag)};
   }
 
   static WEFT_DEVICE void cholesky(T* tile, int lane, int skipped, int& status) {
