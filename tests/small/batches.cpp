@@ -18,6 +18,13 @@ TEST_CASE("batches of larger systems, and of many, are solved", "[slow]") {
   check_batch<double>(2, 250, 9, BatchOrder::by_columns, random);
   check_batch<double>(5, 64, 2, BatchOrder::interleaved, random);
   check_batch<double>(3001, 6, 1, BatchOrder::interleaved, random);
+
+  // Enough for a GPU to give each one thread.
+  const Matrices<double> a = random_matrices<double>(8200, 33, 33, random);
+  const Matrices<double> b = random_matrices<double>(8200, 33, 1, random);
+  const PlacedBatch<double> x(b, BatchOrder::interleaved);
+  weft::solve_batched(PlacedBatch<double>(a, BatchOrder::interleaved).view(), x.view());
+  require_solved(a, x.read(), b);
 }
 
 TEST_CASE("each matrix of a batch has its own status") {
