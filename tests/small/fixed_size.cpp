@@ -25,6 +25,7 @@ static_assert(weft::dot(Vec{1, 2, 3}, Vec{4, 5, 6}) == 32 &&
 static_assert(outer(Vec{1, 2}, Vec{3, 4}) == Mat{{3, 4}, {6, 8}} &&
               diag(Vec{1, 1}) == Mat<int, 2>::identity());
 static_assert(!std::constructible_from<Vec<double, 3>, double>, "it could mean one element, or all");
+static_assert(Vec<int, 2>{{1, 2}} == Vec<int, 2>(1, 2));
 static_assert(Vec<double, 3>{} == Vec{0.0, 0.0, 0.0} && Vec<int, 2>(Vec{1.5, 2.5}) == Vec{1, 2});
 static_assert(Mat<double, 2, 3>(wide)(1, 2) == 6 && Mat<double, 1>{{2}} == Mat<double, 1>{2});
 static_assert(dot(Vec{Complex(0, 1)}, Vec{Complex(0, 1)}) == Complex(1));

@@ -64,6 +64,14 @@ class Vec {
     requires(sizeof...(U) == N)
   WEFT_FUNCTION constexpr Vec(const U&... numbers) : elements_{T(to_precision_of<T>(numbers))...} {}
 
+  /// A copy of a built-in array.
+  template <std::size_t Length>
+    requires(Length == N)
+  WEFT_FUNCTION constexpr Vec(const T (&array)[Length]) {
+    WEFT_DETAIL_UNROLL_SMALL
+    for (int i = 0; i < N; ++i) elements_[i] = array[i];
+  }
+
   /// Converts each element, as static_cast does.
   template <SmallScalar U>
     requires(is_complex<T> || !is_complex<U>)
@@ -110,7 +118,7 @@ class Vec {
 };
 
 template <SmallScalar T, std::same_as<T>... Rest>
-Vec(T, Rest...) -> Vec<T, 1 + int{sizeof...(Rest)}>;
+Vec(T, Rest...) -> Vec<T, 1 + sizeof...(Rest)>;
 
 /// A matrix of M rows and N columns, held by value, row after row.
 template <SmallScalar T, int M, int N = M>
@@ -223,10 +231,10 @@ class Mat {
 };
 
 template <SmallScalar T, std::size_t N, std::size_t... Rest>
-Mat(const T (&)[N], const T (&... rest)[Rest]) -> Mat<T, 1 + int{sizeof...(Rest)}, int{N}>;
+Mat(const T (&)[N], const T (&... rest)[Rest]) -> Mat<T, 1 + sizeof...(Rest), N>;
 
 template <class T, int N, std::same_as<Vec<T, N>>... Rest>
-Mat(Vec<T, N>, Rest...) -> Mat<T, 1 + int{sizeof...(Rest)}, N>;
+Mat(Vec<T, N>, Rest...) -> Mat<T, 1 + sizeof...(Rest), N>;
 
 }  // namespace fixed_size
 
