@@ -225,7 +225,7 @@ void batched_systems_beside_vendor() {
     const int count = (n <= 32 ? 100'000 : 80'000'000 / (n * n) / 1000 * 1000) / (on_gpu ? 1 : 5);
     for (const bool interleaved : {false, true}) dense_rows(count, n, interleaved);
   }
-  for (const auto& [count, n] : {std::pair(100'000, 30), {20'000, 500}, {1000, 3000}}) {
+  for (const auto& [count, n] : {std::pair(100'000, 30), {20'000, 500}, {5000, 700}, {1000, 3000}}) {
     for (const bool interleaved : {false, true}) tridiagonal_row(count, n, interleaved);
   }
 }

@@ -105,6 +105,18 @@ TEST_CASE("batches of systems have the bits of the plain elimination") {
   check_bits_of_batches<weft::complex<float>>();
 }
 
+TEST_CASE("a tridiagonal solve has the bits of the plain elimination on the whole matrix") {
+  std::mt19937 random(8);
+  const test::Matrices<double> bands = test::random_matrices<double>(1, 70, 3, random);
+  test::Matrices<double> b = test::random_matrices<double>(1, 70, 2, random);
+  const test::PlacedBatch<double> x(b, test::BatchOrder::by_rows);
+  weft::tridiagonal_solve_batched(test::PlacedBatch(bands, test::BatchOrder::by_rows).view(), x.view(),
+                                  weft::View<int*>("status", 1));
+  test::Dense<double> a = test::from_bands(bands[0]);
+  model_lu(a, b[0]);
+  REQUIRE(test::same_bits(x.read(), b));
+}
+
 TEST_CASE("the solvers of Mat give the same bits everywhere") {
   const SolvesFixedSize kernel{test::view_of<weft::Vec<double, 3>>({{0.3, -1.7, 0.9}, {}})};
   weft::parallel_for(1, kernel);

@@ -17,7 +17,7 @@ TEST_CASE("batches of larger systems, and of many, are solved", "[slow]") {
   check_batch<double>(2, 181, 1, BatchOrder::interleaved, random);
   check_batch<double>(2, 250, 9, BatchOrder::by_columns, random);
   check_batch<double>(5, 64, 2, BatchOrder::interleaved, random);
-  check_batch<double>(3001, 6, 1, BatchOrder::interleaved, random);
+  check_batch<double>(3101, 6, 1, BatchOrder::interleaved, random);
 
   // Enough for a GPU to give each one thread.
   const Matrices<double> a = random_matrices<double>(8200, 33, 33, random);

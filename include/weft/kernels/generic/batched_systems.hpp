@@ -51,15 +51,23 @@ struct BatchFactors {
   WEFT_FORCE_INLINE int factor(const Threads& threads, Index number, const A& matrix) const {
     if constexpr (Method == BatchMethod::lu) {
       return factor_small_lu<T>(threads, a.rows(), a.rows(), matrix, pivots.vector(number));
-    } else if constexpr (Method == BatchMethod::cholesky) {
-      return factor_small_cholesky<T>(threads, a.rows(), matrix);
     } else {
-      return factor_tridiagonal<T>(a.rows(), matrix, pivots.vector(number));
+      return factor_small_cholesky<T>(threads, a.rows(), matrix);
     }
   }
 
+  // For a tridiagonal matrix.
+  template <class Sweep>
+  WEFT_FORCE_INLINE void sweep(Index number) const {
+    status[number](0, 0) = factor_tridiagonal<T, Sweep>(a.rows(), a[number], pivots.vector(number));
+  }
+
   WEFT_FUNCTION void operator()(Index number) const {
-    status[number](0, 0) = factor(OneThread{}, number, a[number]);
+    if constexpr (Method == BatchMethod::tridiagonal) {
+      sweep<OneThreadSweep>(number);
+    } else {
+      status[number](0, 0) = factor(OneThread{}, number, a[number]);
+    }
   }
 
   // Roughly, in multiply-adds for one matrix.
@@ -84,17 +92,28 @@ struct BatchSolves {
     const Matrix<T, true> x = b[number];
     if constexpr (Method == BatchMethod::lu) {
       solve_by_lu<T>(threads, b.rows(), b.columns(), a[number], pivots.vector(number), x);
-    } else if constexpr (Method == BatchMethod::cholesky) {
-      solve_by_cholesky<T>(threads, b.rows(), b.columns(), a[number], x);
     } else {
-      for (int j = 0; j < b.columns(); ++j) {
-        solve_by_tridiagonal_lu<T>(b.rows(), a[number], pivots.vector(number),
-                                   [&](int i) -> T& { return x(i, j); });
-      }
+      solve_by_cholesky<T>(threads, b.rows(), b.columns(), a[number], x);
     }
   }
 
-  WEFT_FUNCTION void operator()(Index number) const { solve(OneThread{}, number); }
+  // For a tridiagonal matrix.
+  template <class Sweep>
+  WEFT_FORCE_INLINE void sweep(Index number) const {
+    const Matrix<T, true> x = b[number];
+    for (int j = 0; j < b.columns(); ++j) {
+      solve_by_tridiagonal_lu<T, Sweep>(b.rows(), a[number], pivots.vector(number),
+                                        [&](int i) -> T& { return x(i, j); });
+    }
+  }
+
+  WEFT_FUNCTION void operator()(Index number) const {
+    if constexpr (Method == BatchMethod::tridiagonal) {
+      sweep<OneThreadSweep>(number);
+    } else {
+      solve(OneThread{}, number);
+    }
+  }
 
   double work() const {
     const auto n = static_cast<double>(b.rows());
@@ -113,17 +132,21 @@ struct TridiagonalSystems {
   MatrixBatch<int> status;
   MatrixBatch<T> u{};  // workspace
 
-  WEFT_FUNCTION void operator()(Index number) const {
+  template <class Sweep>
+  WEFT_FORCE_INLINE void sweep(Index number) const {
     // With no right side, b may have no memory to point into.
     const Matrix<T, true> x = b.columns() > 0 ? b[number] : b.first;
-    status[number](0, 0) = solve_tridiagonal<T>(a.rows(), b.columns(), a[number], u[number], x);
+    status[number](0, 0) = solve_tridiagonal<T, Sweep>(a.rows(), b.columns(), a[number], u[number], x);
   }
+
+  WEFT_FUNCTION void operator()(Index number) const { sweep<OneThreadSweep>(number); }
 
   std::size_t room_bytes() const { return static_cast<std::size_t>(3 * count * a.rows()) * sizeof(T); }
 
-  // The systems' workspaces are interleaved.
-  TridiagonalSystems with_room(T* room) const {
-    return {count, a, b, status, {{room, a.rows(), 3, 3 * count, count}, 1}};
+  TridiagonalSystems with_room(T* room, bool interleaved) const {
+    const Index n = a.rows();
+    if (interleaved) return {count, a, b, status, {{room, n, 3, 3 * count, count}, 1}};
+    return {count, a, b, status, {{room, n, 3, 1, n}, 3 * n}};
   }
 
   double work() const { return 80.0 * a.rows() * b.columns(); }
@@ -143,7 +166,7 @@ template <class Space, class Job>
 void GenericKernels::tridiagonal_batch(const Space& space, std::string_view label, const Job& job) {
   const Workspace room(space, job.room_bytes());
   launch_range(space, label, Range{0, job.count},
-               job.with_room(room.template as<typename Job::value_type>()));
+               job.with_room(room.template as<typename Job::value_type>(), true));
 }
 
 }  // namespace WEFT_NAMESPACE::detail

@@ -1,6 +1,7 @@
 // Batches of linear systems on the GPU: part of a warp takes a small one, and a thread block a larger one.
 #pragma once
 
+#include "weft/kernels/gpu/tridiagonal_systems.hpp"
 #include "weft/kernels/gpu/warp_systems.hpp"
 
 namespace WEFT_NAMESPACE::detail {
@@ -214,6 +215,18 @@ void run_in_threads(const Gpu::Space& space, std::string_view label, const Job& 
                             ThreadSystems<Job>{job});
 }
 
+template <class Job>
+bool sweeps_in_warps(const Job& job) {
+  return job.count <= GpuBlockSizes::most_warp_tridiagonals * (job.a.interleaved() ? 1 : 2);
+}
+
+template <class Job>
+void run_tridiagonals(const Gpu::Space& space, std::string_view label, const Job& job) {
+  if (!sweeps_in_warps(job)) return run_in_threads(space, label, job);
+  launch_blocks<Gpu::warp_lanes, 0>(space, label, {job.count, dim3_of(Gpu::warp_lanes)},
+                                    WarpTridiagonals<Job>{job});
+}
+
 inline Dim3 block_threads_for(Index tasks) {
   return dim3_of(min(round_up(tasks, Gpu::warp_lanes), BlockThreads::most));
 }
@@ -242,7 +255,7 @@ void factor_in_blocks(const Gpu::Space& space, std::string_view label, const Job
 template <class Space, class Job>
 void GpuKernels::factor_batch(const Space& space, std::string_view label, const Job& job) {
   if constexpr (Job::method == BatchMethod::tridiagonal) {
-    run_in_threads(space, label, job);
+    run_tridiagonals(space, label, job);
   } else if (job.a.rows() <= Gpu::warp_lanes) {
     factor_in_warps(space, label, job);
   } else {
@@ -252,22 +265,23 @@ void GpuKernels::factor_batch(const Space& space, std::string_view label, const 
 
 template <class Space, class Job>
 void GpuKernels::solve_batch(const Space& space, std::string_view label, const Job& job) {
-  if constexpr (Job::method != BatchMethod::tridiagonal) {
-    const int n = job.b.rows();
-    const int columns = job.b.columns();
-    if (n <= Gpu::warp_lanes)
-      return columns == 1 ? solve_in_warps<1>(space, label, job) : solve_in_warps<4>(space, label, job);
-    if (!job.a.interleaved() || job.count < least_threaded_systems)
-      return columns == 1 ? solve_long_in_warps<1>(space, label, job)
-                          : solve_long_in_warps<4>(space, label, job);
+  const bool has_one_side = job.b.columns() == 1;
+  if constexpr (Job::method == BatchMethod::tridiagonal) {
+    run_tridiagonals(space, label, job);
+  } else if (job.b.rows() <= Gpu::warp_lanes) {
+    has_one_side ? solve_in_warps<1>(space, label, job) : solve_in_warps<4>(space, label, job);
+  } else if (!job.a.interleaved() || job.count < least_threaded_systems) {
+    has_one_side ? solve_long_in_warps<1>(space, label, job) : solve_long_in_warps<4>(space, label, job);
+  } else {
+    run_in_threads(space, label, job);
   }
-  run_in_threads(space, label, job);
 }
 
 template <class Space, class Job>
 void GpuKernels::tridiagonal_batch(const Space& space, std::string_view label, const Job& job) {
   const Workspace room(space, job.room_bytes());
-  run_in_threads(space, label, job.with_room(room.template as<typename Job::value_type>()));
+  run_tridiagonals(space, label,
+                   job.with_room(room.template as<typename Job::value_type>(), !sweeps_in_warps(job)));
 }
 
 }  // namespace WEFT_NAMESPACE::detail

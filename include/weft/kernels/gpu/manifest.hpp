@@ -170,6 +170,8 @@ struct GpuBlockSizes : GenericKernels {
   static constexpr Index staged_matrix_bytes = 72 << 10;
   // This many interleaved systems fill the machine with one thread each.
   static constexpr Index least_threaded_systems = 8 << 10;
+  // Up to this many tridiagonal systems get a warp each, or twice as many if they are not interleaved.
+  static constexpr Index most_warp_tridiagonals = 3 << 10;
 };
 
 // A file that cannot launch on the GPU has the block sizes alone. The generic kernels then say what is wrong.
