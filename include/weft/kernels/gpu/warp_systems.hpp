@@ -120,13 +120,17 @@ WEFT_DEVICE void for_each_staged(const MatrixBatch<T>& batch, Index count, const
   const Index global_step = takes_column ? batch.first.row_stride : batch.first.column_stride;
   auto* const shared = static_cast<std::remove_const_t<T>*>(block.scratch) + tile * tiles.size +
                        tiles.corner + line * (takes_column ? 1 : tiles.pitch);
-  const int shared_step = takes_column ? tiles.pitch : 1;
   const int begin = Upper && !takes_column ? line : 0;
   const int end = Upper && takes_column ? line + 1 : n;
-  WEFT_UNROLL_BY(4)
-  for (int k = 0; k < n; ++k) {
-    if (!Upper || (k >= begin && k < end)) move(global[k * global_step], shared[k * shared_step]);
-  }
+  // With a step that the compiler knows, the places in shared memory cost no instructions.
+  const auto walk = [&](int shared_step) {
+    Index element = 0;
+    WEFT_UNROLL_BY(8)
+    for (int k = 0; k < n; ++k, element += global_step) {
+      if (!Upper || (k >= begin && k < end)) move(global[element], shared[k * shared_step]);
+    }
+  };
+  takes_column ? walk(tiles.pitch) : walk(1);
 }
 
 // A Cholesky factor is staged as its transpose, so that each of its columns is contiguous.
