@@ -105,12 +105,13 @@ class BlockedProduct {
         job.earlier = adds ? tile_.sums + place : nullptr;
         job.sums = visits ? reinterpret_cast<T*>(finished) : ends_chain ? tile_.sums + place : nullptr;
         if (tile_.chains != nullptr) job.chains = tile_.chains + place * chain_reals<T>;
-        kernels_.multiply[(min(height, a.rows - i) - 1) >> lane_bits](job);
-        job.next_b += address_step<char>(job.depth * 16);
-        if (!visits) continue;
         const Index row = tile_.place.rows.begin + rows.begin + i;
         const Index column = tile_.place.columns.begin + j;
-        visit_({row, row + min(height, a.rows - i)}, {column, column + job.columns}, job.sums, height);
+        const Interval own_rows{row, row + min(height, a.rows - i)};
+        if (visits) visit_.expect(own_rows, {column, column + job.columns});
+        kernels_.multiply[(own_rows.size() - 1) >> lane_bits](job);
+        job.next_b += address_step<char>(job.depth * 16);
+        if (visits) visit_(own_rows, {column, column + job.columns}, job.sums, height);
       }
     }
   }
@@ -223,6 +224,9 @@ class CpuTile {
       }
     }
     const Update<T, Result> own = update;
+    if constexpr (std::is_same_v<Result, T>) {
+      if (own.reads_out) return multiply_in_blocks(BlockVisitor<T>(&own, own.out));
+    }
     multiply_in_blocks(BlockVisitor<T>(&own));
   }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "weft/kernels/cpu/common.hpp"
+#include "weft/kernels/update.hpp"
 
 namespace WEFT_NAMESPACE::detail {
 
@@ -44,6 +45,24 @@ template <class V, class Value, class T>
   return whole;
 }
 
+template <class V, std::floating_point T>
+[[gnu::always_inline]] inline Index visit_vectors(const Update<T>& update, Interval rows, Interval columns,
+                                                  const T* sums, Index pitch) {
+  constexpr Index lanes = V::size();
+  const Index whole = rows.size() & -lanes;
+  if (update.out.row_stride != 1 || !update.reads_out) return 0;
+  const V alpha = update.alpha;
+  const V beta = update.beta;
+  for (Index r = 0; r < whole; r += lanes) {
+    T* const to = update.out.data + rows.begin + r + columns.begin * update.out.column_stride;
+    for (Index j = 0; j < columns.size(); ++j) {
+      T* const own = to + j * update.out.column_stride;
+      (alpha * V::load(sums + j * pitch + r) + beta * V::load(own)).store(own);
+    }
+  }
+  return whole;
+}
+
 template <class Isa, class T, class Visit>
 [[gnu::always_inline, gnu::flatten]] inline void visit_block(const void* shared, Interval rows,
                                                              Interval columns, const T* __restrict sums,
@@ -70,6 +89,22 @@ class BlockVisitor {
         })),
         visit_(visit) {}
 
+  template <class Visit>
+  BlockVisitor(const Visit* visit, const Matrix<T, true>& result) : BlockVisitor(visit) {
+    if (result.row_stride == 1) result_ = result;
+  }
+
+  // Starts to fetch the part of the result that a block will update. A shallow product would wait for it.
+  [[gnu::always_inline]] void expect(Interval rows, Interval columns) const {
+    if (result_.data == nullptr) return;
+    const Address last = address_step<T>(rows.size() - 1);
+    for (Index j = columns.begin; j < columns.end; ++j) {
+      const Address first = result_.address(rows.begin, j);
+      for (Address line = 0; line < last; line += cache_line_bytes) prefetch<3>(first + line);
+      prefetch<3>(first + last);
+    }
+  }
+
   explicit operator bool() const { return call_ != nullptr; }
 
   // The columns of `sums` are `pitch` apart.
@@ -82,6 +117,7 @@ class BlockVisitor {
 
   Call* call_ = nullptr;
   const void* visit_ = nullptr;
+  Matrix<T, true> result_;
 };
 
 }  // namespace WEFT_NAMESPACE::detail
