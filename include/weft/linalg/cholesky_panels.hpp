@@ -70,8 +70,9 @@ struct CholeskyPanels {
 // If the matrix is not positive definite, the first diagonal element that is not positive shows where.
 template <class Space, class T>
 void factor_cholesky(const Space& space, const Columns<T>& a) {
-  const PanelWidths widths =
-      Kernels<Space>::template panel_widths<T>(Factorization::cholesky, a.rows, a.rows);
+  PanelWidths widths = Kernels<Space>::template panel_widths<T>(Factorization::cholesky, a.rows, a.rows);
+  // Panels serve only to bound the copies, and to look ahead.
+  if (a.row_stride == 1 && widths.solves_beside) widths.panel = max(a.rows, 1);
   const FactorPanels<Space, T> panels(space, a, widths.panel);
   const ExchangeMemory<Space> exchange(space);
   factor_by_panels(space, "cholesky", CholeskyPanels<Space, T>{a, widths, panels, exchange}, a.rows, a.rows,

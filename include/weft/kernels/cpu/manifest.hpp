@@ -190,6 +190,7 @@ struct CpuKernels : GenericKernels {
   template <class Space, class Job>
   static void interchange_rows(const Space& space, std::string_view label, const Job& job);
   static constexpr Index interchanged_columns = 8;  // at a time, if they are contiguous
+  static constexpr Index interchange_prefetch_bytes = 1024;
   template <class T>
   static PanelWidths panel_widths(Factorization kind, Index rows, Index columns) {
     if (strict_fp) return GenericKernels::panel_widths<T>(kind, rows, columns);

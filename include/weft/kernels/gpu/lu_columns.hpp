@@ -232,13 +232,13 @@ struct GpuLuColumns {
 };
 
 // The threads in each block for a leaf of this many rows, or 0 if the GPU cannot hold it. A step is fastest
-// in small blocks, as long as each warp listens to one block only.
+// in small blocks, as long as each warp listens to two blocks at most.
 template <class T>
 Index lu_leaf_threads(Index rows) {
   using Kernel = GpuLuColumns<T, false>;
   constexpr Index lanes = Gpu::warp_lanes;
   Index threads = rows <= Kernel::most_threads ? round_up(rows, lanes) : Kernel::most_threads / 2;
-  while (threads < Kernel::most_threads && threads * threads / lanes < rows) threads += lanes;
+  while (threads < Kernel::most_threads && 2 * threads * threads / lanes < rows) threads += lanes;
   for (; threads > 0 && ceil_div(rows, threads) <= most_resident_blocks(); threads -= lanes) {
     if (Kernel::shared_bytes(ceil_div(rows, threads), threads) <= Gpu::device().shared_bytes_per_block)
       return threads;
