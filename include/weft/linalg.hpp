@@ -6,6 +6,7 @@
 #include "weft/linalg/eigh.hpp"
 #include "weft/linalg/least_norm.hpp"
 #include "weft/linalg/lu.hpp"
+#include "weft/linalg/mistakes.hpp"
 #include "weft/linalg/qr.hpp"
 #include "weft/linalg/solve.hpp"
 #include "weft/linalg/svd.hpp"
