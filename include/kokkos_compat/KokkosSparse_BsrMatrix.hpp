@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "KokkosSparse_CrsMatrix.hpp"
+#include "weft_kokkos/kernels/sparse.hpp"
 
 namespace KokkosSparse::Experimental {
 
@@ -69,9 +69,9 @@ class BsrMatrix {
     if (points.numRows() % block != 0 || points.numCols() % block != 0)
       throw weft::Error("BsrMatrix \"" + label + "\": its extents are not multiples of " +
                         std::to_string(block));
-    const auto offsets = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace{}, points.graph.row_map);
-    const auto indices = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace{}, points.graph.entries);
-    const auto numbers = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace{}, points.values);
+    const auto offsets = list_of(points.graph.row_map);
+    const auto indices = list_of(points.graph.entries);
+    const auto numbers = list_of(points.values);
     std::vector<non_const_size_type> starts{0};
     std::vector<non_const_ordinal_type> columns;
     std::vector<non_const_value_type> blocks;
@@ -121,10 +121,17 @@ class BsrMatrix {
     return static_cast<std::size_t>(block) * static_cast<std::size_t>(block);
   }
 
+  template <class V>
+  static auto list_of(const V& view) {
+    const Kokkos::View<typename V::non_const_value_type*, Kokkos::HostSpace> list(view.label(), view.size());
+    weft_detail::copy_vector(list, view);
+    return list;
+  }
+
   template <class T>
   static Kokkos::View<T*, device_type> copy_of(const std::string& label, const std::vector<T>& list) {
     const Kokkos::View<T*, device_type> view(label, list.size());
-    Kokkos::deep_copy(view, Kokkos::View<const T*, Kokkos::HostSpace>(list.data(), list.size()));
+    weft_detail::copy_vector(view, list);
     return view;
   }
 

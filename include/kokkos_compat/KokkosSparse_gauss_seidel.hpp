@@ -52,6 +52,15 @@ struct RelaxRows {
   }
 };
 
+template <class X>
+struct ZeroRows {
+  X x;
+
+  WEFT_FUNCTION void operator()(weft::Index row) const {
+    for (std::size_t j = 0; j < x.extent(1); ++j) x.access(row, j) = 0;
+  }
+};
+
 enum class Sweep { forward, backward, symmetric };
 
 template <class Space, class Handle, class Offsets, class Indices, class Values, class X, class Y>
@@ -67,7 +76,7 @@ void sweep(Sweep way, const Space& space, Handle* handle, weft::Index rows, weft
       x.extent(1) != y.extent(1))
     throw weft::Error("gauss_seidel_apply: x \"" + x.label() + "\" and y \"" + y.label() +
                       "\" do not fit a matrix of " + std::to_string(rows) + "×" + std::to_string(columns));
-  if (from_zero) weft::deep_copy(space, x, typename X::value_type{0});
+  if (from_zero) weft::parallel_for("gauss_seidel", weft::RangePolicy(space, 0, columns), ZeroRows<X>{x});
   const RelaxRows<Own, Offsets, Indices, Values, X, Y> relax{
       own.rows, own.inverse_diagonal, offsets, indices, values, x, y, omega};
   const auto run = [&](std::size_t end) {
@@ -104,7 +113,7 @@ void gauss_seidel_symbolic(Handle* handle, weft::Index rows, weft::Index columns
     own.starts.push_back(std::ssize(order));
   }
   own.rows = decltype(own.rows)("colours", order.size());
-  weft::deep_copy(own.rows, weft::View<const Ordinal*, weft::HostSpace>(order.data(), order.size()));
+  weft_detail::copy_vector(own.rows, order);
 }
 
 /// Inverts the diagonal. Throws weft::Error if it has a zero.

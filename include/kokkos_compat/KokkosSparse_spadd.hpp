@@ -25,7 +25,7 @@ void spadd_symbolic(const Space& space, Handle* handle, weft::Index m, weft::Ind
   auto& own = weft_detail::required(handle->get_spadd_handle(), "spadd");
   const auto sum = weft::spadd(space, 0, weft_detail::weft_pattern<T>("A", m, n, a_offsets, a_indices), 0,
                                weft_detail::weft_pattern<T>("B", m, n, b_offsets, b_indices));
-  weft::deep_copy(c_offsets, sum.row_offsets());
+  weft_detail::copy_vector(c_offsets, sum.row_offsets());
   own.c_nnz = static_cast<typename Handle::size_type>(sum.entries());
 }
 

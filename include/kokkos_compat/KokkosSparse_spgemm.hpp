@@ -54,7 +54,7 @@ void spgemm_symbolic(Handle* handle, weft::Index m, weft::Index n, weft::Index k
   weft_detail::refuse_transposes(transpose_a, transpose_b);
   const auto c = weft::spgemm(weft_detail::weft_pattern<T>("A", m, n, a_offsets, a_indices),
                               weft_detail::weft_pattern<T>("B", n, k, b_offsets, b_indices));
-  weft::deep_copy(c_offsets, c.row_offsets());
+  weft_detail::copy_vector(c_offsets, c.row_offsets());
   own.c_nnz = static_cast<typename Handle::size_type>(c.entries());
 }
 

@@ -69,6 +69,8 @@ void containers(const Vector& x, weft::HashMap<int, int>& map) {
   weft::deep_copy(map, map);
   const weft::CsrMatrix<double> sparse("sparse", 1, 1, {});
   const weft::CsrMatrix<double> shared("shared", 1, 1, sparse.row_offsets(), sparse.column_indices(), x);
+  weft::save_mtx("a", weft::load_mtx<weft::CsrMatrix<double>>("a"));
+  weft::save_mtx("a", weft::load_mtx<Vector>("a"));
 }
 
 void messages(const weft::mpi::Decomposition<2>& grid, const Matrix& a) {

@@ -37,6 +37,19 @@ auto weft_pattern(const char* label, weft::Index rows, weft::Index columns, cons
   return weft_matrix(label, rows, columns, offsets, indices, zeros).with_values(zeros);
 }
 
+// Between contiguous vectors, once all work has finished.
+template <class To, class From>
+void copy_vector(const To& to, const From& from) {
+  if (to.size() != from.size() || !to.span_is_contiguous()) {
+    throw weft::Error("KokkosSparse: View \"" + to.label() + "\" has " + std::to_string(to.size()) +
+                      " elements, but must have " + std::to_string(from.size()) + " contiguous ones");
+  }
+  weft::fence();
+  const weft::DefaultExecutionSpace space;
+  weft::detail::sparse::copy_array(space, to.data(), from.data(), std::ssize(from));
+  space.fence();
+}
+
 // Throws weft::Error, before anything is written, unless the views have the matrix's sizes.
 template <weft::AnyCsrMatrix M, class Indices, class Values>
 void copy_entries(const char* operation, const M& from, const Indices& indices, const Values& values) {
@@ -45,8 +58,8 @@ void copy_entries(const char* operation, const M& from, const Indices& indices, 
                       " entries, but C has room for " + std::to_string(indices.size()) + " indices and " +
                       std::to_string(values.size()) + " values; call the symbolic phase first");
   }
-  weft::deep_copy(indices, from.column_indices());
-  weft::deep_copy(values, from.values());
+  copy_vector(indices, from.column_indices());
+  copy_vector(values, from.values());
 }
 
 template <class C, weft::AnyCsrMatrix M>
@@ -55,7 +68,7 @@ C kokkos_matrix(const M& from) {
   const typename C::row_map_type::non_const_type offsets(room, from.rows() + 1);
   const typename C::index_type::non_const_type indices(room, from.entries());
   const typename C::values_type::non_const_type values(room, from.entries());
-  weft::deep_copy(offsets, from.row_offsets());
+  copy_vector(offsets, from.row_offsets());
   copy_entries("CrsMatrix", from, indices, values);
   return C(from.label(), static_cast<typename C::ordinal_type>(from.columns()), values, {indices, offsets});
 }
