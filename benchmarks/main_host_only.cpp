@@ -33,6 +33,8 @@ constexpr Section sections[] = {
     {"systems", bench::batched_systems_beside_vendor, false},
     {"qr", bench::qr_beside_vendor, false},
     {"sparse", bench::sparse_beside_peer, false},
+    {"assembly", bench::assembly_beside_peer, false},
+    {"krylov", bench::krylov_beside_hand_written, false},
     {"arrays", bench::arrays_beside_hand_written, false},
     {"loops", bench::loops_beside_hand_written, false},
 #endif

@@ -14,6 +14,8 @@ void small_solves_beside_peer();
 void batched_systems_beside_vendor();
 void qr_beside_vendor();
 void sparse_beside_peer();
+void assembly_beside_peer();
+void krylov_beside_hand_written();
 void arrays_beside_hand_written();
 void views_beside_pointers();
 void loops_beside_hand_written();
