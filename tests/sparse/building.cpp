@@ -136,18 +136,33 @@ TEMPLATE_TEST_CASE("spmv multiplies each column of a matrix", "", weft::LayoutLe
     const Matrix a("a", 70, 2000, triplets);
     for (const Index vectors : {0, 1, 2, 3, 8, 11}) {
       const weft::View<double**, TestType> x("x", 2000, vectors);
-      const weft::View<double**, weft::LayoutLeft> y("y", 70, vectors);
+      const weft::View<double**, TestType> y("y", 70, vectors);
       const auto in = weft::create_mirror(x);
       for (std::size_t k = 0; k < in.size(); ++k) in.data()[k] = static_cast<double>(random() % 9);
       weft::deep_copy(x, in);
       weft::deep_copy(y, 1.0);
       weft::spmv(2, a, x, 3, y);
+      const auto y_host = to_host(y);
       std::vector<double> expected(y.size(), 3);
       for (const auto& [i, k, value] : triplets) {
         for (Index j = 0; j < vectors; ++j)
-          expected[static_cast<std::size_t>(i + 70 * j)] += 2 * value * in(k, j);
+          expected[static_cast<std::size_t>(&y_host(i, j) - y_host.data())] += 2 * value * in(k, j);
       }
-      CHECK(std::equal(expected.begin(), expected.end(), to_host(y).data()));
+      CHECK(std::equal(expected.begin(), expected.end(), y_host.data()));
     }
   }
+}
+
+TEST_CASE("a product may have long rows with very many terms", "[large]") {
+  // Each of its 45 rows has 1,100 entries of 350 terms.
+  const auto filled = [](Index rows, Index columns) {
+    List triplets;
+    for (Index k = 0; k < rows * columns; ++k)
+      triplets.push_back({k / columns, k % columns, static_cast<double>(k % columns)});
+    return Matrix("filled", rows, columns, triplets);
+  };
+  const std::vector<double> product = elements(weft::spgemm(filled(45, 350), filled(350, 1100)).values());
+  std::vector<double> expected(std::size_t{45} * 1100);
+  for (std::size_t e = 0; e < expected.size(); ++e) expected[e] = 349 * 175 * static_cast<double>(e % 1100);
+  CHECK((product == expected));
 }

@@ -219,16 +219,16 @@ WEFT_FORCE_INLINE bool is_below(Index index, Index extent) {
   return static_cast<std::uint64_t>(index) < static_cast<std::uint64_t>(extent);
 }
 
-// What an assembly is to make.
+// What an assembly is to make. If its kernel is told InOrder, the triplets lie inside the matrix, each row's
+// come by rising column, and none are summed.
 struct AssemblyJob {
   std::string_view label;
   Index rows;
   Index columns;
-  bool in_order;  // whether each row's triplets come by rising column, with no column twice
 };
 
-// A product of sparse matrices. An entry starts from zero, and adds its terms in the order of A's row. No row
-// of B has a column twice.
+// A product of sparse matrices. An entry starts from zero, and adds its terms in the order of A's row. The
+// columns rise along each row of B.
 template <class T, class Ordinal>
 struct ProductJob {
   std::string_view label;

@@ -234,7 +234,7 @@ class CsrMatrix {
   template <class Memory, class Instance, class Source>
   auto assembled(const Instance& space, const Source& source) const {
     return detail::Kernels<Instance>::Assembly::template launch<Memory, Ordinal>(
-        space, {label(), rows_, columns_, false}, source);
+        space, {label(), rows_, columns_}, source);
   }
 
   template <class Instance, class Source>

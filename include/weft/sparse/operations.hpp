@@ -61,31 +61,22 @@ struct ConjugateValues {
   WEFT_FORCE_INLINE void operator()(Index e) const { values[e] = conjugate_of(values[e]); }
 };
 
-// Unless `distinct`, entries of one place are summed.
+// Entries of one place stay apart.
 template <class Memory, class Space, class T, class Ordinal, class Offset>
 CsrArrays<T, Memory, Ordinal> transposed(const Space& space, std::string_view label,
-                                         const CsrRows<T, Ordinal, Offset>& a, bool distinct,
-                                         bool conjugates) {
+                                         const CsrRows<T, Ordinal, Offset>& a, bool conjugates) {
   if (a.rows > 0 && !std::in_range<Ordinal>(a.rows - 1)) {
     throw_error(csr_message(label, a.rows, a.columns)
                 << "the columns of its transpose outgrow the indices' type; choose a wider Ordinal");
   }
   const auto rows = row_of_each_entry<Ordinal, Memory>(space, "transpose", a);
-  const auto out = Kernels<Space>::Assembly::template launch<Memory, Ordinal>(
-      space, {label, a.columns, a.rows, distinct},
+  const auto out = Kernels<Space>::Assembly::template launch<Memory, Ordinal, true>(
+      space, {label, a.columns, a.rows},
       TripletVectors<Ordinal, Ordinal, T>{a.indices, rows.data(), a.values, a.entries});
   if constexpr (is_complex<T>) {
     if (conjugates) launch_loop(space, "adjoint", out.rows().entries, ConjugateValues<T>{out.values.data()});
   }
   return out;
-}
-
-template <class Space, class A>
-A transposed_matrix(const Space& space, const A& a, bool conjugates) {
-  refuse_recording("transpose the CsrMatrix", a.label());
-  return CsrAccess::adopt<A>(
-      space, a.label(),
-      transposed<typename A::memory_space>(space, a.label(), rows_of(a), a.has_sorted_columns(), conjugates));
 }
 
 template <class Space, class A>
@@ -97,6 +88,14 @@ A with_sorted_columns(const Space& space, const A& a) {
                 << "to be sorted, its rows need a wider Ordinal");
   const auto rows = row_of_each_entry<Ordinal, typename A::memory_space>(space, "sort_columns", rows_of(a));
   return A::from_triplets(space, a.label(), a.rows(), a.columns(), rows, a.column_indices(), a.values());
+}
+
+template <class Space, class A>
+A transposed_matrix(const Space& space, const A& a, bool conjugates) {
+  refuse_recording("transpose the CsrMatrix", a.label());
+  return CsrAccess::adopt<A>(space, a.label(),
+                             transposed<typename A::memory_space>(
+                                 space, a.label(), rows_of(with_sorted_columns(space, a)), conjugates));
 }
 
 template <class T, class Ordinal, class Offset>

@@ -129,7 +129,8 @@ View<T*, typename V::memory_space> inverted(const Space& space, const V& diagona
   sparse::launch_loop(space, "inverse diagonal", size,
                       InvertDiagonal<T>{diagonal.data(), stride, inverse.data(), bad},
                       least_parallel_elements);
-  if (const Index row = prefix ? bad.result(space) : size; row < size) {
+  if (!prefix.has_value()) return inverse;
+  if (const Index row = bad.result(space); row < size) {
     const bool finite = is_finite_number(sparse::fetch(space, diagonal.data() + row * stride));
     throw_error(*prefix << (finite ? "has a singular diagonal, with a zero"
                                    : "has a NaN or an infinity on its diagonal,")

@@ -123,6 +123,24 @@ void check_system(const char* name, A& a, const B& b, const X& x, const SolverOp
     throw_error(Message() << name << ": restart is " << options.restart << ", but must be at least 1");
 }
 
+// On a GPU, a thread that sums a whole row can go on to cg's next step.
+template <class AnySteps, class A, class T>
+void fuse_products(const AnySteps& steps, const A& a, System<T>& system) {
+  constexpr int longest = Kernels<typename A::memory_space>::spmv_longest_lone_row;
+  if (sparse::CsrAccess::longest_row(a) > longest) return;
+  using Rows = LoneRows<SparseProduct<A, Elements<T>, StoreSum<T>>, longest>;
+  const auto rows = [&a](const T* in, T* out) {
+    return Rows{
+        {a.row_offsets().data(), a.column_indices().data(), a.values().data(), {in}, {out}, a.rows()}};
+  };
+  system.multiply_with_product = [&steps, rows](T* p, T* q) {
+    steps.run(AfterProduct<CgProduct<T>, Rows>{{{}, p, q, false}, rows(p, q)});
+  };
+  system.multiply_with_sums = [&steps, rows](const T* r, const T* z, T* w) {
+    steps.run(AfterProduct<CgSums<T>, Rows>{{{}, r, z, w}, rows(z, w)});
+  };
+}
+
 template <template <class, class> class AnyMethod, class AnySteps, class A, class B, class X, class M>
 SolverReport solve_checked(const AnySteps& steps, A& a, const B& b, const X& x, const SolverOptions& options,
                            M& m) {
@@ -135,12 +153,17 @@ SolverReport solve_checked(const AnySteps& steps, A& a, const B& b, const X& x, 
   System<T> system{linear_map<X>(space, a, size),
                    linear_map<X>(space, m, size),
                    nullptr,
+                   {},
+                   {},
                    all_own || options.recordable,
                    b.data(),
                    static_cast<Index>(b.stride(0)),
                    stride == 1 ? x.data() : packed.data()};
   if constexpr (is_own<M> && requires { m.inverse_diagonal(); })
     system.inverse_diagonal = m.inverse_diagonal().data();
+  if constexpr (AnySteps::runs_ahead && AnyCsrMatrix<std::remove_const_t<A>> &&
+                std::is_same_v<AnyMethod<T, AnySteps>, Cg<T, AnySteps>>)
+    fuse_products(steps, a, system);
   const AnyMethod<T, AnySteps> method(steps, system, options);
   if (stride != 1)
     scaled_copy(space, steps.name(), size, ScaledCopy<T>{packed.data(), x.data(), 1, 1, stride});

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "weft/blas/scale_output.hpp"
+#include "weft/kernels/spmm.hpp"
 #include "weft/sparse/csr.hpp"
 
 namespace WEFT_NAMESPACE {
@@ -34,59 +35,6 @@ void launch_spmv(const Space& space, const A& a, const X& x, const AnyUpdate& up
                                      update, a.rows()});
 }
 
-// Multiplies a row by `Width` vectors, which then share each entry's loads. Neighbouring iterations touch
-// neighbouring elements of y.
-template <int Width, class T, class Ordinal, class Offset>
-struct SparseBlockProduct {
-  sparse::CsrRows<T, Ordinal, Offset> a;
-  Matrix<const T, true> x;
-  Update<T> update;
-  Index blocks;  // of each row, in this launch
-
-  WEFT_FORCE_INLINE void operator()(Index i) const {
-    const Index row = blocks == 1 ? i : i / blocks;
-    const Index first = (i - row * blocks) * Width;
-    const Interval entries = a.entries_of(row);
-    const auto count = static_cast<int>(min(Width, x.columns - first));
-    T sums[std::size_t{Width}] = {};
-    const auto add_terms = [&](const auto& step) WEFT_DETAIL_INLINED {
-      WEFT_UNROLL_BY(4)
-      for (Index e = entries.begin; e < entries.end; ++e) {
-        const T value = a.values[e];
-        const T* const from = &x(a.column(e), first);
-        WEFT_UNROLL
-        for (int k = 0; k < Width; ++k) sums[k] += static_cast<T>(value * from[step(k)]);
-      }
-    };
-    if (count == Width && x.column_stride == 1) {
-      add_terms([](int k) { return k; });
-    } else {
-      add_terms([&](int k) { return (k < count ? k : 0) * x.column_stride; });
-    }
-    WEFT_UNROLL
-    for (int k = 0; k < Width; ++k) {
-      if (k < count) update(row, first + k, sums[k]);
-    }
-  }
-};
-
-template <int Width, class Space, class A, class T>
-void launch_block_product(const Space& space, const A& a, const Matrix<const T, true>& x,
-                          const Update<T>& update) {
-  const Index step = x.leans_left() ? Width : x.columns;
-  for (Index first = 0; first < x.columns; first += step) {
-    const Interval columns{first, min(first + step, x.columns)};
-    const Index blocks = ceil_div(columns.size(), Width);
-    sparse::launch_loop(space, "spmv", a.rows() * blocks,
-                        SparseBlockProduct<Width, T, typename A::ordinal_type, typename A::offset_type>{
-                            sparse::rows_of(a),
-                            x.columns_in(columns),
-                            {update.alpha, update.beta, update.out.columns_in(columns)},
-                            blocks},
-                        sparse::serial_rows / 4);
-  }
-}
-
 template <class T>
 struct MatrixColumn {
   const T* data;
@@ -104,11 +52,11 @@ void launch_spmm(const Space& space, const A& a, const Matrix<const T, true>& x,
                   Update<T>{update.alpha, update.beta, update.out.columns_in({j, j + 1})});
     }
   } else if (x.columns <= 2) {
-    launch_block_product<2>(space, a, x, update);
+    sparse::launch_block_product<2>(space, sparse::rows_of(a), x, update);
   } else if (x.columns <= 4 || (!x.leans_left() && Kernels<Space>::spmm_row_major_width <= 4)) {
-    launch_block_product<4>(space, a, x, update);
+    sparse::launch_block_product<4>(space, sparse::rows_of(a), x, update);
   } else {
-    launch_block_product<8>(space, a, x, update);
+    sparse::launch_block_product<8>(space, sparse::rows_of(a), x, update);
   }
 }
 

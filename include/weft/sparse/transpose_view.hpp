@@ -49,12 +49,15 @@ struct TransposeAccess {
     const auto places = unwritten<Index, Memory>(a.label(), a.entries());
     launch_loop(space, "transpose", a.entries(), CountFromZero{places.data()}, least_parallel_elements);
     const CsrRows<Index, typename A::ordinal_type, typename A::offset_type> numbered{
-        rows_of(a), a.columns(), a.column_indices().data(), places.data()};
+        {a.row_offsets().data(), a.rows(), a.entries()},
+        a.columns(),
+        a.column_indices().data(),
+        places.data()};
     CsrTranspose<A> view;
     view.matrix_ = a;
     view.conjugates_ = conjugates;
     view.places_ = CsrAccess::adopt<decltype(view.places_)>(
-        space, a.label(), transposed<Memory>(space, a.label(), numbered, true, false));
+        space, a.label(), transposed<Memory>(space, a.label(), numbered, false));
     return view;
   }
 

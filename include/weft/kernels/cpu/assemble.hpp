@@ -44,6 +44,40 @@ std::vector<TripletPart> cut_triplets(const Space& space, const Source& source, 
   }
 }
 
+// The next two take their arguments by value, so that no store can change them. Neighbouring triplets often
+// share a row, whose count then stays in a register. This one returns the first that lies outside the matrix.
+template <class Source>
+Index count_triplets(const Source source, const TripletPart part, Index rows, Index columns) {
+  std::fill_n(part.counts, part.rows.size(), 0);
+  for (Index t = part.triplets.begin; t < part.triplets.end;) {
+    const Index first = t;
+    const Index row = source.row(t);
+    if (!is_below(row, rows)) return t;
+    do {
+      if (!is_below(source.column(t), columns)) return t;
+      ++t;
+    } while (t < part.triplets.end && source.row(t) == row);
+    part.counts[row - part.rows.begin] += t - first;
+  }
+  return largest_index;
+}
+
+template <class Source, class Ordinal, class T>
+void deal_triplets(const Source source, const TripletPart part, const Index* offsets, Ordinal* indices,
+                   T* values) {
+  for (Index row = part.rows.begin; row < part.rows.end; ++row)
+    part.counts[row - part.rows.begin] += offsets[row];
+  for (Index t = part.triplets.begin; t < part.triplets.end;) {
+    const Index row = source.row(t);
+    Index entry = part.counts[row - part.rows.begin];
+    do {
+      indices[entry] = static_cast<Ordinal>(source.column(t));
+      values[entry++] = source.value(t++);
+    } while (t < part.triplets.end && source.row(t) == row);
+    part.counts[row - part.rows.begin] = entry;
+  }
+}
+
 // Gives each row its length, and each part the number of triplets that the parts before it have in that row.
 template <class Space>
 void total_counts(const Space& space, const std::vector<TripletPart>& parts, Index rows, Index* lengths) {
@@ -61,7 +95,7 @@ void total_counts(const Space& space, const std::vector<TripletPart>& parts, Ind
 
 // Sorts and sums some rows, and packs them from where the first began. Notes their new lengths.
 template <class T, class Ordinal>
-void merge_rows(const CsrRows<T, Ordinal, Index>& from, Interval rows, Ordinal* indices, T* values,
+void merge_rows(const CsrRows<T, Ordinal, Index> from, Interval rows, Ordinal* indices, T* values,
                 Index* lengths) {
   const ColumnTable<Index> table(from.columns);
   Index* const place_of = table.data();  // one past where a column was last packed, before sorting
@@ -102,11 +136,16 @@ void merge_rows(const CsrRows<T, Ordinal, Index>& from, Interval rows, Ordinal* 
 }
 
 struct CpuAssembly {
-  template <class Memory, class Ordinal, class Space, class Source, class T = typename Source::value_type>
+  template <class Memory, class Ordinal, bool InOrder = false, class Space, class Source,
+            class T = typename Source::value_type>
   static CsrArrays<T, Memory, Ordinal> launch(const Space& space, const AssemblyJob& job,
                                               const Source& source) {
     const auto by_row = sort_by_row<Memory, Ordinal>(space, job, source);
-    return job.in_order ? by_row : merged(space, job.label, by_row);
+    if constexpr (InOrder) {
+      return by_row;
+    } else {
+      return merged(space, job.label, by_row);
+    }
   }
 
  private:
@@ -122,15 +161,7 @@ struct CpuAssembly {
     for (TripletPart& part : parts) part.counts = std::exchange(next, next + part.rows.size());
 
     for_each_part(space, "CsrMatrix", std::ssize(parts), [=, all = parts.data()](Index p) {
-      const TripletPart part = all[p];
-      std::fill_n(part.counts, part.rows.size(), 0);
-      for (Index t = part.triplets.begin; t < part.triplets.end; ++t) {
-        if (!is_below(source.row(t), job.rows) || !is_below(source.column(t), job.columns)) {
-          all[p].first_outside = t;
-          return;
-        }
-        ++part.counts[source.row(t) - part.rows.begin];
-      }
+      all[p].first_outside = count_triplets(source, all[p], job.rows, job.columns);
     });
     for (const TripletPart& part : parts) {
       if (const Index t = part.first_outside; t < source.count)
@@ -139,17 +170,9 @@ struct CpuAssembly {
     Index* const offsets = out.offsets.data();
     total_counts(space, parts, job.rows, offsets);
     out.allocate_entries(job.label, scan_counts(space, offsets, offsets, job.rows));
-    for_each_part(space, "CsrMatrix", std::ssize(parts),
-                  [=, all = parts.data(), indices = out.indices.data(), values = out.values.data()](Index p) {
-                    const TripletPart part = all[p];
-                    for (Index row = part.rows.begin; row < part.rows.end; ++row)
-                      part.counts[row - part.rows.begin] += offsets[row];
-                    for (Index t = part.triplets.begin; t < part.triplets.end; ++t) {
-                      const Index entry = part.counts[source.row(t) - part.rows.begin]++;
-                      indices[entry] = static_cast<Ordinal>(source.column(t));
-                      values[entry] = source.value(t);
-                    }
-                  });
+    for_each_part(space, "CsrMatrix", std::ssize(parts), [&, all = parts.data()](Index p) {
+      deal_triplets(source, all[p], offsets, out.indices.data(), out.values.data());
+    });
     return out;
   }
 

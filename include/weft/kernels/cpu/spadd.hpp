@@ -58,7 +58,7 @@ struct CpuSpadd {
     CsrArrays<T, Memory, Ordinal> out{a.columns, unwritten<Index, Memory>(label, a.rows + 1), {}, {}};
     Index* const offsets = out.offsets.data();
     const MergeSum<T, Ordinal, Offset> sum{alpha, a, beta, b};
-    const RowOffsets<Offset> larger = a.entries < b.entries ? b : a;
+    const auto larger = a.entries < b.entries ? b : a;
     const Index parts = parts_for(space, a.entries + b.entries + a.rows);
     for_each_part(space, "spadd", parts, [=](Index part) {
       const Interval rows = larger.rows_of_share(part, parts);

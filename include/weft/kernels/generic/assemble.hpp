@@ -1,136 +1,94 @@
 // Builds compressed rows from triplets, with a thread for each.
 //
-// Atomics deal the triplets out to their rows, in any order. Sorting each row by column, and then by place in
-// the list, makes the result independent of that order.
+// A stable sort by row and column leaves those of one place together, in the order of the list.
 #pragma once
 
-#include "weft/kernels/generic/entry_loop.hpp"
+#include <bit>
+
+#include "weft/kernels/sort.hpp"
+#include "weft/kernels/sparse_arrays.hpp"
 
 namespace WEFT_NAMESPACE::detail::sparse {
 
-template <class Half>
-struct alignas(2 * sizeof(Half)) TripletKey {
-  Half place;
-  Half column;
+// A key has the row above `column_bits` of the column. With none, the sort is by row alone.
+template <class Key, class Place>
+struct SortedTriplets {
+  Key* keys;
+  Place* places;  // in the list
+  Index count;
+  int column_bits;
+  Index* firsts_before = nullptr;  // how many different keys come before each, unless all count as different
 
-  WEFT_FORCE_INLINE friend bool operator<(const TripletKey& a, const TripletKey& b) {
-    if constexpr (sizeof(Half) == 4) {
-      return (std::uint64_t{a.column} << 32 | a.place) < (std::uint64_t{b.column} << 32 | b.place);
-    } else {
-      return a.column != b.column ? a.column < b.column : a.place < b.place;
-    }
-  }
+  WEFT_FORCE_INLINE Index entry_of(Index k) const { return firsts_before == nullptr ? k : firsts_before[k]; }
 };
 
-template <class Source>
-struct CountTriplets {
+template <class Source, class Key, class Place>
+struct MakeKeys {
   Source source;
+  SortedTriplets<Key, Place> list;
   Index rows;
   Index columns;
-  Index* counts;
   FirstIndex outside;
 
   WEFT_FORCE_INLINE void operator()(Index t) const {
-    if (!is_below(source.row(t), rows) || !is_below(source.column(t), columns)) return outside.report(t);
-    weft::atomic_add(counts + source.row(t), 1);
-  }
-};
-
-template <class Source, class Half>
-struct DealTriplets {
-  Source source;
-  const Index* offsets;
-  Index* counts;
-  TripletKey<Half>* keys;
-
-  WEFT_FORCE_INLINE void operator()(Index t) const {
     const Index row = source.row(t);
-    keys[offsets[row + 1] - weft::atomic_fetch_add(counts + row, -1)] = {static_cast<Half>(t),
-                                                                         static_cast<Half>(source.column(t))};
+    const Index column = source.column(t);
+    if (!is_below(row, rows) || !is_below(column, columns)) outside.report(t);
+    list.keys[t] = static_cast<Key>(static_cast<Key>(row) << list.column_bits |
+                                    static_cast<Key>(list.column_bits > 0 ? column : 0));
+    list.places[t] = static_cast<Place>(t);
   }
 };
 
-// Sorts each run of a row by counting the smaller keys. Notes the length of any row of several runs.
-template <class Key>
-struct SortRuns {
-  static constexpr Index run = 128;
+template <class Key, class Place>
+struct CountKeys {
+  SortedTriplets<Key, Place> list;
 
-  RowOffsets<Index> matrix;
-  const Key* from;
-  Key* to;
-  Index* longest;
-
-  WEFT_FORCE_INLINE void operator()(Index row, Index entry) const {
-    const Interval all = matrix.entries_of(row);
-    if (entry == all.begin + run) raise_to(longest, all.size());
-    const Index first = entry - (entry - all.begin) % run;
-    const auto count = static_cast<int>(min(run, all.end - first));
-    const Key own = from[entry];
-    int smaller = 0;
-    WEFT_UNROLL_BY(4)
-    for (int k = 0; k < count; ++k) smaller += from[first + k] < own ? 1 : 0;
-    to[first + smaller] = own;
+  WEFT_FORCE_INLINE void operator()(Index k, Index& before, bool final) const {
+    if (final) list.firsts_before[k] = before;
+    before += k < list.count && (k == 0 || list.keys[k] != list.keys[k - 1]) ? 1 : 0;
   }
 };
 
-template <class Key>
-struct MergeRuns {
-  RowOffsets<Index> matrix;
-  const Key* from;
-  Key* to;
-  Index run;  // a power of two
+template <class Key, class Place>
+struct FindRowStarts {
+  SortedTriplets<Key, Place> list;
+  Index* offsets;
 
-  WEFT_FORCE_INLINE void operator()(Index row, Index entry) const {
-    const Interval all = matrix.entries_of(row);
-    const Index own_run = (entry - all.begin) & -run;
-    const Index other = min(all.begin + (own_run ^ run), all.end);
-    const Key own = from[entry];
-    Interval range{other, min(other + run, all.end)};
+  WEFT_FORCE_INLINE void operator()(Index row) const {
+    Interval range{0, list.count};
     while (range.size() > 0) {
       const Index middle = range.begin + range.size() / 2;
-      range = from[middle] < own ? Interval{middle + 1, range.end} : Interval{range.begin, middle};
+      range = static_cast<Index>(list.keys[middle] >> list.column_bits) < row
+                  ? Interval{middle + 1, range.end}
+                  : Interval{range.begin, middle};
     }
-    to[entry - (own_run & run) + range.begin - other] = own;
+    offsets[row] = list.entry_of(range.begin);
   }
 };
 
-template <class Key>
-struct MarkFirstOfColumn {
-  const Index* offsets;
-  const Key* keys;
-  Index* is_first;
-
-  WEFT_FORCE_INLINE void operator()(Index row, Index entry) const {
-    is_first[entry] = entry == offsets[row] || keys[entry].column != keys[entry - 1].column ? 1 : 0;
-  }
-};
-
-template <class Source, class Key, class Ordinal>
+template <class Source, class Key, class Place, class Ordinal>
 struct SumTriplets {
   using T = typename Source::value_type;
 
   Source source;
-  const Key* keys;
-  const Index* firsts_before;  // null if no column occurs twice in a row
+  SortedTriplets<Key, Place> list;
   Ordinal* indices;
   T* values;
 
   WEFT_FORCE_INLINE void operator()(Index k) const {
-    const Index entry = firsts_before == nullptr ? k : firsts_before[k];
-    if (firsts_before != nullptr && firsts_before[k + 1] == entry) return;
-    indices[entry] = static_cast<Ordinal>(keys[k].column);
-    T sum = source.value(static_cast<Index>(keys[k].place));
-    while (firsts_before != nullptr && ++k < source.count && firsts_before[k + 1] == entry + 1)
-      sum += source.value(static_cast<Index>(keys[k].place));
-    values[entry] = sum;
+    const Key key = list.keys[k];
+    const bool merges = list.firsts_before != nullptr;
+    if (merges && k > 0 && list.keys[k - 1] == key) return;
+    const auto place = static_cast<Index>(list.places[k]);
+    const Index column =
+        merges ? static_cast<Index>(key & ((Key{1} << list.column_bits) - 1)) : source.column(place);
+    T sum = source.value(place);
+    for (Index next = k + 1; merges && next < list.count && list.keys[next] == key; ++next)
+      sum += source.value(static_cast<Index>(list.places[next]));
+    indices[list.entry_of(k)] = static_cast<Ordinal>(column);
+    values[list.entry_of(k)] = sum;
   }
-};
-
-struct LookUpOffsets {
-  const Index* table;
-  Index* offsets;
-
-  WEFT_FORCE_INLINE void operator()(Index row) const { offsets[row] = table[offsets[row]]; }
 };
 
 template <class Source>
@@ -143,64 +101,50 @@ struct ReadTriplet {
 };
 
 struct GenericAssembly {
-  template <class Memory, class Ordinal, class Space, class Source, class T = typename Source::value_type>
+  template <class Memory, class Ordinal, bool InOrder = false, class Space, class Source,
+            class T = typename Source::value_type>
   static CsrArrays<T, Memory, Ordinal> launch(const Space& space, const AssemblyJob& job,
                                               const Source& source) {
-    using Half = std::conditional_t<sizeof(Ordinal) <= 4, std::uint32_t, std::uint64_t>;
-    using Key = TripletKey<Half>;
-    if (!std::in_range<Half>(source.count)) {
+    using Place = std::conditional_t<sizeof(Ordinal) <= 4, std::uint32_t, std::uint64_t>;
+    using Key = std::conditional_t<InOrder, Place, std::uint64_t>;
+    const auto bits_of = [](Index extent) {
+      return static_cast<int>(std::bit_width(static_cast<std::uint64_t>(max(extent, 2) - 1)));
+    };
+    const int column_bits = InOrder ? 0 : bits_of(job.columns);
+    const int bits = bits_of(job.rows) + column_bits;
+    if (!std::in_range<Place>(source.count) || bits > std::numeric_limits<Key>::digits) {
       throw_error(csr_message(job.label, job.rows, job.columns)
-                  << source.count << " triplets in GPU memory need an Ordinal of 64 bits");
+                  << "in GPU memory, over 2^32 triplets need an Ordinal of 64 bits, and a row and a column "
+                     "must fit 64 bits together");
     }
     CsrArrays<T, Memory, Ordinal> out{job.columns, unwritten<Index, Memory>(job.label, job.rows + 1), {}, {}};
-    Index* const offsets = out.offsets.data();
-    const auto counts = zeroed<Index, Memory>(space, job.label, job.rows + 2);
-    Index* const results = counts.data() + job.rows;
-    const FirstIndex outside{results};
+    const auto keys = unwritten<Key, Memory>(job.label, source.count);
+    const auto places = unwritten<Place, Memory>(job.label, source.count);
+    const auto results = zeroed<Index, Memory>(space, job.label, 2);
+    const FirstIndex outside{results.data()};
+    SortedTriplets<Key, Place> list{keys.data(), places.data(), source.count, column_bits};
     launch_loop(space, "CsrMatrix", source.count,
-                CountTriplets<Source>{source, job.rows, job.columns, counts.data(), outside});
-    if (scan_counts(space, counts.data(), offsets, job.rows) < source.count) {
-      const Index t = outside.result(space);
-      launch_loop(space, "CsrMatrix", 2, ReadTriplet<Source>{source, t, results});
-      throw_outside(job, t, fetch(space, results), fetch(space, results + 1));
+                MakeKeys<Source, Key, Place>{source, list, job.rows, job.columns, outside});
+    if (const Index t = InOrder ? largest_index : outside.result(space); t < source.count) {
+      launch_loop(space, "CsrMatrix", 2, ReadTriplet<Source>{source, t, results.data()});
+      throw_outside(job, t, fetch(space, results.data()), fetch(space, results.data() + 1));
     }
-    auto keys = unwritten<Key, Memory>(job.label, source.count);
-    launch_loop(space, "CsrMatrix", source.count,
-                DealTriplets<Source, Half>{source, offsets, counts.data(), keys.data()});
-    const RowOffsets<Index> dealt{offsets, job.rows, source.count};
-    keys = sorted(space, dealt, keys, results + 1);
+    if (source.count > 1)
+      Kernels<Space>::template Sort<Key, Place>::launch(space, "CsrMatrix", list.keys, list.places,
+                                                        source.count, AscendingBits{{}, bits});
 
-    View<Index*, Memory> firsts;
-    Index entries = source.count;
-    if (!job.in_order) {
-      firsts = unwritten<Index, Memory>(job.label, source.count + 1);
-      GenericEntryLoop::launch(space, "CsrMatrix", dealt,
-                               MarkFirstOfColumn<Key>{offsets, keys.data(), firsts.data()});
-      entries = scan_counts(space, firsts.data(), firsts.data(), source.count);
-      launch_loop(space, "CsrMatrix", job.rows + 1, LookUpOffsets{firsts.data(), offsets});
+    const auto firsts = unwritten<Index, Memory>(job.label, InOrder ? 0 : source.count + 1);
+    if constexpr (!InOrder) {
+      list.firsts_before = firsts.data();
+      weft::parallel_scan("CsrMatrix", RangePolicy<Space>(space, 0, source.count + 1),
+                          CountKeys<Key, Place>{list});
     }
-    out.allocate_entries(job.label, entries);
-    launch_loop(space, "CsrMatrix", source.count,
-                SumTriplets<Source, Key, Ordinal>{source, keys.data(),
-                                                  entries < source.count ? firsts.data() : nullptr,
-                                                  out.indices.data(), out.values.data()});
+    launch_loop(space, "CsrMatrix", job.rows + 1, FindRowStarts<Key, Place>{list, out.offsets.data()});
+    out.allocate_entries(job.label, InOrder ? source.count : fetch(space, firsts.data() + source.count));
+    launch_loop(
+        space, "CsrMatrix", source.count,
+        SumTriplets<Source, Key, Place, Ordinal>{source, list, out.indices.data(), out.values.data()});
     return out;
-  }
-
- private:
-  template <class Space, class Key, class Memory>
-  static View<Key*, Memory> sorted(const Space& space, const RowOffsets<Index>& matrix,
-                                   View<Key*, Memory> spare, Index* longest_row) {
-    auto keys = unwritten<Key, Memory>("CsrMatrix", matrix.entries);
-    GenericEntryLoop::launch(space, "CsrMatrix", matrix,
-                             SortRuns<Key>{matrix, spare.data(), keys.data(), longest_row});
-    const Index longest = fetch(space, longest_row);
-    for (Index run = SortRuns<Key>::run; run < longest; run *= 2) {
-      GenericEntryLoop::launch(space, "CsrMatrix", matrix,
-                               MergeRuns<Key>{matrix, keys.data(), spare.data(), run});
-      std::swap(keys, spare);
-    }
-    return keys;
   }
 };
 

@@ -148,10 +148,15 @@ struct GenericKernels {
   using Spadd = sparse::GenericSpadd;
   using Spgemm = sparse::GenericSpgemm;
   static constexpr int spgemm_team_threads = 128;
-  static constexpr Index spgemm_team_bytes = 40 << 10;  // of fast scratch
+  static constexpr Index spgemm_team_bytes = 40 << 10;     // of fast scratch
+  static constexpr Index spgemm_slow_bytes = 256 << 20;    // of one launch
+  static constexpr Index spgemm_expanded_terms = 1 << 24;  // that may always be listed as triplets
 
   // Sparse solvers. Where a launch has not finished when it returns, their steps replay as graphs.
   static constexpr bool finishes_launches = false;
+  static constexpr Index krylov_accumulators = Index{132} * 1024;  // the most threads in one of their sums
+  static constexpr Index launch_bound_unknowns =
+      300'000;  // below this, an iteration's launches take its time
   // A triangle's rows go in chains, a level of them at a time. Levels with few chains or entries share one
   // team.
   static constexpr Index longest_row_chain = 1;

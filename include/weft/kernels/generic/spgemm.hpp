@@ -1,10 +1,14 @@
-// The product of two sparse matrices on very many threads, with a hash table in scratch for each row.
+// The product of two sparse matrices on very many threads. Each row takes the first of three ways that suits
+// it.
 //
-// A member's lanes share one row of B at a time. Its columns all differ, so the sums need no atomics, and
-// take their terms in a fixed order. Rows that overflow their table are done again with a larger one.
+// A thread merges the rows of B for a short row. A longer one gets a hash table in scratch, and lanes that
+// share one row of B at a time. Its columns all differ, so the sums need no atomics, and take their terms in
+// a fixed order. The terms of the rows that outgrow fast scratch are assembled as triplets, or if they are
+// too many, get tables in slow scratch.
 #pragma once
 
-#include "weft/kernels/sparse_arrays.hpp"
+#include "weft/kernels/generic/assemble.hpp"
+#include "weft/kernels/generic/entry_loop.hpp"
 
 namespace WEFT_NAMESPACE::detail::sparse {
 
@@ -67,33 +71,70 @@ struct HashedRows {
   T* values;
   const Index* rows = nullptr;  // null for all
   Index count = 0;
+  Index first = 0;             // of those, in this launch
   Index* postponed = nullptr;  // their count, and then the rows
   int bits = 0;
   int level = 0;
+  int lanes = 1;
+
+  // An entry of A, and the row of B that it multiplies.
+  struct Factor {
+    Interval terms;
+    T value;
+  };
 
   WEFT_FORCE_INLINE void operator()(const TeamMember<Space>& member) const {
-    const Index own = member.league_rank() * member.team_size() + member.team_rank();
+    const Index own = first + member.league_rank() * member.team_size() + member.team_rank();
     if (own >= count) return;
     const Index row = rows == nullptr ? own : rows[own];
     const Index capacity = Index{1} << bits;
     if (writes && offsets[row + 1] - offsets[row] > capacity / 2) return postpone(member, row);
     const Table table = empty_table(member);
-    const Interval entries = job.a.entries_of(row);
-    for (Index e = entries.begin; e < entries.end; ++e) {
-      const Interval terms = job.terms_of(e);
-      const T factor = writes ? job.a.values[e] : T{0};
-      weft::parallel_for(ThreadVectorRange(member, terms.begin, terms.end), [&](Index t) {
-        const T other = writes ? job.b.values[t] : T{0};
-        const int slot = table.insert(static_cast<Key>(job.b.indices[t]));
-        if (writes) table.sums[slot] += static_cast<T>(factor * other);
-      });
+    if (writes) {
+      add_terms(member, table, job.a.entries_of(row));
+      return write(member, table, offsets[row]);
     }
-    if (writes) return write(member, table, offsets[row]);
+    insert_columns(member, table, job.a.entries_of(row));
     if (*table.size > capacity / 2) return postpone(member, row);
     weft::single(PerThread(member), [&] { offsets[row] = *table.size; });
   }
 
  private:
+  // The order does not matter here, so in a long row each lane takes its own rows of B.
+  WEFT_FORCE_INLINE void insert_columns(const TeamMember<Space>& member, const Table& table,
+                                        Interval entries) const {
+    int sharing = 1;
+    while (entries.size() * sharing * 2 <= lanes && sharing < lanes) sharing *= 2;
+    weft::parallel_for(ThreadVectorRange(member, lanes), [&](int lane) {
+      for (Index e = entries.begin + lane / sharing; e < entries.end; e += lanes / sharing) {
+        const Interval terms = job.terms_of(e);
+        for (Index t = terms.begin + lane % sharing; t < terms.end; t += sharing) {
+          if (table.insert(static_cast<Key>(job.b.indices[t])) < 0) return;
+        }
+      }
+    });
+  }
+
+  // The lanes first look up one row of B each, so that they wait for those loads only once.
+  WEFT_FORCE_INLINE void add_terms(const TeamMember<Space>& member, const Table& table,
+                                   Interval entries) const {
+    auto* const factors = take<Factor>(member, lanes);
+    for (; entries.size() > 0; entries.begin += lanes) {
+      const auto batch = static_cast<int>(min(lanes, entries.size()));
+      weft::parallel_for(ThreadVectorRange(member, batch), [&](int k) {
+        factors[k] = {job.terms_of(entries.begin + k), job.a.values[entries.begin + k]};
+      });
+      for (int k = 0; k < batch; ++k) {
+        const Factor factor = factors[k];
+        weft::parallel_for(ThreadVectorRange(member, factor.terms.begin, factor.terms.end), [&](Index t) {
+          const T other = job.b.values[t];
+          table.sums[table.insert(static_cast<Key>(job.b.indices[t]))] +=
+              static_cast<T>(factor.value * other);
+        });
+      }
+    }
+  }
+
   WEFT_FORCE_INLINE void postpone(const TeamMember<Space>& member, Index row) const {
     weft::single(PerThread(member), [&] { postponed[weft::atomic_fetch_add(postponed, 1) + 1] = row; });
   }
@@ -116,7 +157,7 @@ struct HashedRows {
     return table;
   }
 
-  WEFT_FORCE_INLINE void write(const TeamMember<Space>& member, const Table& table, Index first) const {
+  WEFT_FORCE_INLINE void write(const TeamMember<Space>& member, const Table& table, Index start) const {
     const int size = *table.size;
     const bool ranks = job.sorted && size <= longest_ranked;
     if (job.sorted && !ranks) sort(member, table.keys, size);
@@ -124,8 +165,8 @@ struct HashedRows {
       const Key key = table.keys[k];
       int place = ranks ? 0 : k;
       for (int other = 0; ranks && other < size; ++other) place += table.keys[other] < key ? 1 : 0;
-      indices[first + place] = static_cast<Ordinal>(key);
-      values[first + place] = table.sums[table.find(key)];
+      indices[start + place] = static_cast<Ordinal>(key);
+      values[start + place] = table.sums[table.find(key)];
     });
   }
 
@@ -146,6 +187,107 @@ struct HashedRows {
   }
 };
 
+// Counts or computes each row that has few terms, and postpones the others.
+template <class T, class Ordinal>
+struct MergedRows {
+  static constexpr int ways = 8;
+  static constexpr Index most_terms = 128;
+
+  ProductJob<T, Ordinal> job;
+  Index* offsets;
+  bool writes;
+  Ordinal* indices;
+  T* values;
+  Index* postponed;
+
+  WEFT_FORCE_INLINE void operator()(Index row) const {
+    using Key = std::make_unsigned_t<TableKey<Ordinal>>;
+    constexpr Key none = std::numeric_limits<Key>::max();
+    const Interval entries = job.a.entries_of(row);
+    Index next[ways];
+    int left[ways];
+    Key heads[ways];
+    T factors[ways];
+    Index terms = 0;
+    WEFT_UNROLL
+    for (int k = 0; k < ways; ++k) {
+      const Interval own = k < entries.size() ? job.terms_of(entries.begin + k) : Interval{};
+      terms += own.size();
+      next[k] = own.begin;
+      left[k] = static_cast<int>(min(own.size(), most_terms));
+      heads[k] = own.size() > 0 ? static_cast<Key>(job.b.indices[own.begin]) : Key{none};
+      factors[k] = writes && own.size() > 0 ? job.a.values[entries.begin + k] : T{0};
+    }
+    if (entries.size() > ways || terms > most_terms) {
+      postponed[weft::atomic_fetch_add(postponed, 1) + 1] = row;
+      return;
+    }
+    for (Index entry = writes ? offsets[row] : 0;; ++entry) {
+      Key least = none;
+      WEFT_UNROLL
+      for (const Key head : heads) least = head < least ? head : least;
+      if (least == none && !writes) offsets[row] = entry;
+      if (least == none) return;
+      T sum{};
+      WEFT_UNROLL
+      for (int k = 0; k < ways; ++k) {
+        if (heads[k] != least) continue;
+        if (writes) sum += static_cast<T>(factors[k] * job.b.values[next[k]]);
+        heads[k] = --left[k] > 0 ? static_cast<Key>(job.b.indices[++next[k]]) : Key{none};
+      }
+      if (!writes) continue;
+      indices[entry] = static_cast<Ordinal>(least);
+      values[entry] = sum;
+    }
+  }
+};
+
+// The terms of some rows as triplets, whose rows are their places in that list.
+template <class T, class Ordinal>
+struct ExpandRows {
+  enum class Pass { count_entries, count_terms, write_terms, count_results, copy_results };
+
+  ProductJob<T, Ordinal> job;
+  const Index* rows;
+  Pass pass = Pass::count_entries;
+  RowOffsets<Index> entries{};  // of A, in each of the rows
+  Index* counts = nullptr;
+  Ordinal* term_rows = nullptr;
+  Ordinal* indices = nullptr;
+  T* values = nullptr;
+  CsrRows<T, Ordinal, Index> results{};
+
+  WEFT_FORCE_INLINE void operator()(Index k) const {
+    if (pass == Pass::count_entries) {
+      counts[k] = job.a.entries_of(rows[k]).size();
+    } else {
+      counts[rows[k]] = results.entries_of(k).size();
+    }
+  }
+
+  WEFT_FORCE_INLINE void operator()(Index outer, Index inner) const {
+    if (pass == Pass::count_terms) {
+      counts[inner] = job.terms_of(entry_of(outer, inner)).size();
+    } else if (pass == Pass::write_terms) {
+      const Index k = entries.row_of(outer, 0, entries.rows - 1);
+      const Index term = job.terms_of(entry_of(k, outer)).begin + inner - counts[outer];
+      term_rows[inner] = static_cast<Ordinal>(k);
+      indices[inner] = job.b.indices[term];
+      values[inner] =
+          T{0} + static_cast<T>(job.a.values[entry_of(k, outer)] * job.b.values[term]);  // a sum is never -0
+    } else {
+      const Index place = counts[rows[outer]] + inner - results.start_of(outer);
+      indices[place] = results.indices[inner];
+      values[place] = results.values[inner];
+    }
+  }
+
+ private:
+  WEFT_FORCE_INLINE Index entry_of(Index k, Index listed) const {
+    return job.a.start_of(rows[k]) + listed - entries.start_of(k);
+  }
+};
+
 struct GenericSpgemm {
   template <class Memory, class Space, class T, class Ordinal>
   static CsrArrays<T, Memory, Ordinal> launch(const Space& space, const ProductJob<T, Ordinal>& job) {
@@ -153,12 +295,32 @@ struct GenericSpgemm {
     CsrArrays<T, Memory, Ordinal> out{job.b.columns, unwritten<Index, Memory>(job.label, rows + 1), {}, {}};
     Index* const offsets = out.offsets.data();
     const Index terms = ceil_div(job.a.entries, max(rows, 1)) * ceil_div(job.b.entries, max(job.b.rows, 1));
-    using Kernel = HashedRows<Space, T, Ordinal>;
-    for_all_rows<Memory>(space, Kernel{job, offsets, false, nullptr, nullptr}, min(terms, 64));
-    const Index entries = scan_counts(space, offsets, offsets, rows);
-    out.allocate_entries(job.label, entries);
-    for_all_rows<Memory>(space, Kernel{job, offsets, true, out.indices.data(), out.values.data()},
-                         min(entries / max(rows, 1) * 5 / 4, 256));
+    using Expand = ExpandRows<T, Ordinal>;
+    HashedRows<Space, T, Ordinal> kernel{job, offsets, false, nullptr, nullptr};
+    const auto long_rows = short_rows<Memory>(space, kernel, min(terms, 256));
+    Expand expand{job, kernel.rows};
+    const auto expanded = expand_rows<Memory>(space, expand, kernel.count);
+    if (expanded.offsets.size() == 0) {
+      hash_rows<Memory>(space, kernel, slowest_bits);
+    } else {
+      expand.pass = Expand::Pass::count_results;
+      expand.counts = offsets;
+      expand.results = expanded.rows();
+      launch_loop(space, "spgemm: long rows", kernel.count, expand);
+    }
+
+    out.allocate_entries(job.label, scan_counts(space, offsets, offsets, rows));
+    kernel = {job, offsets, true, out.indices.data(), out.values.data()};
+    const auto still_long =
+        short_rows<Memory>(space, kernel, min(out.rows().entries / max(rows, 1) * 5 / 4, 1024));
+    if (expanded.offsets.size() == 0) {
+      hash_rows<Memory>(space, kernel, slowest_bits);
+    } else {
+      expand.pass = Expand::Pass::copy_results;
+      expand.indices = out.indices.data();
+      expand.values = out.values.data();
+      GenericEntryLoop::launch(space, "spgemm: long rows", expand.results, expand);
+    }
     return out;
   }
 
@@ -170,35 +332,106 @@ struct GenericSpgemm {
   }
 
  private:
+  // The largest tables in fast and in slow scratch have so many bits.
+  static constexpr int fast_bits = 11;
+  static constexpr int slowest_bits = 30;
+
   template <class Memory, class Space, class Kernel>
-  static void for_all_rows(const Space& space, Kernel kernel, Index usual_length) {
+  static View<Index*, Memory> start_list(const Space& space, Kernel& kernel) {
+    const auto list = unwritten<Index, Memory>("spgemm", kernel.count + 1);
+    zero_bytes(space, list.data(), sizeof(Index));
+    kernel.postponed = list.data();
+    return list;
+  }
+
+  template <class Space, class Kernel>
+  static void take_list(const Space& space, Kernel& kernel) {
+    kernel.count = fetch(space, kernel.postponed);
+    kernel.rows = kernel.postponed + 1;
+  }
+
+  // This and the next leave the kernel with the rows that remain, and return the owner of that list.
+  template <class Memory, class Space, class T, class Ordinal>
+  static View<Index*, Memory> short_rows(const Space& space, HashedRows<Space, T, Ordinal>& kernel,
+                                         Index usual_length) {
+    using Merged = MergedRows<T, Ordinal>;
+    View<Index*, Memory> list;
+    kernel.count = kernel.job.a.rows;
+    if (kernel.job.a.entries <= Merged::ways * kernel.count) {
+      list = start_list<Memory>(space, kernel);
+      launch_loop(
+          space, "spgemm: merge", kernel.count,
+          Merged{kernel.job, kernel.offsets, kernel.writes, kernel.indices, kernel.values, list.data()});
+      take_list(space, kernel);
+    }
+    kernel.bits = 4;
+    while ((Index{1} << kernel.bits) < 2 * usual_length) ++kernel.bits;
+    return hash_rows<Memory>(space, kernel, fast_bits);
+  }
+
+  template <class Memory, class Space, class Kernel>
+  static View<Index*, Memory> hash_rows(const Space& space, Kernel& kernel, int most_bits) {
     using Sizes = Kernels<Space>;
     const Index rows_of_b = max(kernel.job.b.rows, 1);
     const Index wanted_lanes = ceil_power_of_two((kernel.job.b.entries + rows_of_b / 2) / rows_of_b);
     View<Index*, Memory> pending;
-    kernel.count = kernel.job.a.rows;
-    kernel.bits = 4;
-    while ((Index{1} << kernel.bits) < 2 * usual_length) ++kernel.bits;
-    for (; kernel.count > 0; kernel.bits += 2) {
-      if (kernel.bits > 30)
-        throw_error(Message() << "spgemm: a row of the product is too long for GPU memory");
+    for (; kernel.count > 0 && kernel.bits <= most_bits;
+         kernel.bits += kernel.bits + 1 == most_bits ? 1 : 2) {
       const Index capacity = Index{1} << kernel.bits;
       const Index lanes = min(max(wanted_lanes, capacity / 16), min(Sizes::spmv_lanes, capacity / 4));
-      const Index bytes = Kernel::Table::bytes(kernel.bits, kernel.writes) + 64;
+      const Index bytes = Kernel::Table::bytes(kernel.bits, kernel.writes) + 80 +
+                          (kernel.writes ? lanes * Index{sizeof(typename Kernel::Factor)} : 0);
+      kernel.lanes = static_cast<int>(lanes);
       kernel.level = bytes <= Sizes::spgemm_team_bytes ? 0 : 1;
       Index members = Sizes::spgemm_team_threads / lanes;
       while (members > 1 && members * bytes > Sizes::spgemm_team_bytes) members /= 2;
-      const auto postponed = unwritten<Index, Memory>("spgemm", kernel.count + 1);
-      zero_bytes(space, postponed.data(), sizeof(Index));
-      kernel.postponed = postponed.data();
-      TeamPolicy<Space> teams(space, ceil_div(kernel.count, members), static_cast<int>(members),
-                              static_cast<int>(lanes));
-      teams.set_scratch_size(kernel.level, PerThread(static_cast<std::size_t>(bytes)));
-      weft::parallel_for("spgemm", teams, kernel);
-      kernel.count = fetch(space, postponed.data());
+      const auto postponed = start_list<Memory>(space, kernel);
+      const Index batch = kernel.level == 0 ? kernel.count : max(Sizes::spgemm_slow_bytes / bytes, 1);
+      for (kernel.first = 0; kernel.first < kernel.count; kernel.first += batch) {
+        TeamPolicy<Space> teams(space, ceil_div(min(batch, kernel.count - kernel.first), members),
+                                static_cast<int>(members), static_cast<int>(lanes));
+        teams.set_scratch_size(kernel.level, PerThread(static_cast<std::size_t>(bytes)));
+        weft::parallel_for(kernel.writes ? "spgemm: sum" : "spgemm: count", teams, kernel);
+      }
+      take_list(space, kernel);
       pending = postponed;
-      kernel.rows = pending.data() + 1;
     }
+    if (kernel.count > 0 && most_bits == slowest_bits)
+      throw Error("spgemm: a row of the product is too long for GPU memory");
+    return pending;
+  }
+
+  // The rows of the product, or nothing if their terms would take more memory than the operands.
+  template <class Memory, class Space, class T, class Ordinal>
+  static CsrArrays<T, Memory, Ordinal> expand_rows(const Space& space, ExpandRows<T, Ordinal> expand,
+                                                   Index count) {
+    using Pass = typename ExpandRows<T, Ordinal>::Pass;
+    const char* const label = "spgemm: long rows";
+    const ProductJob<T, Ordinal>& job = expand.job;
+    if (count == 0 || !std::in_range<Ordinal>(count)) return {};
+    const auto entries = unwritten<Index, Memory>(label, count + 1);
+    expand.counts = entries.data();
+    launch_loop(space, label, count, expand);
+    expand.entries = {entries.data(), count, scan_counts(space, entries.data(), entries.data(), count)};
+    const auto starts = unwritten<Index, Memory>(label, expand.entries.entries + 1);
+    expand.pass = Pass::count_terms;
+    expand.counts = starts.data();
+    GenericEntryLoop::launch(space, label, expand.entries, expand);
+    const Index terms = scan_counts(space, starts.data(), starts.data(), expand.entries.entries);
+    if (terms > max(Kernels<Space>::spgemm_expanded_terms, (job.a.entries + job.b.entries) / 4) ||
+        !std::in_range<int>(terms))
+      return {};
+    const auto places = unwritten<Ordinal, Memory>(label, 2 * terms);
+    const auto values = unwritten<T, Memory>(label, terms);
+    expand.pass = Pass::write_terms;
+    expand.term_rows = places.data();
+    expand.indices = places.data() + terms;
+    expand.values = values.data();
+    GenericEntryLoop::launch(space, label, RowOffsets<Index>{starts.data(), expand.entries.entries, terms},
+                             expand);
+    return GenericAssembly::launch<Memory, Ordinal>(
+        space, {job.label, count, job.b.columns},
+        TripletVectors<Ordinal, Ordinal, T>{expand.term_rows, expand.indices, expand.values, terms});
   }
 };
 

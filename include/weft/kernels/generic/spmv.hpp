@@ -117,7 +117,9 @@ struct LoneRows {
 
   Product product;
 
-  WEFT_FORCE_INLINE void operator()(Index row) const {
+  WEFT_FORCE_INLINE void operator()(Index row) const { product.finish(row, sum_of(row)); }
+
+  WEFT_FORCE_INLINE T sum_of(Index row) const {
     const Index first = product.start_of(row);
     const auto length = static_cast<int>(product.start_of(row + 1) - first);
     T sum{};
@@ -128,7 +130,7 @@ struct LoneRows {
       WEFT_UNROLL
       for (int u = 0; u < Longest; ++u) sum += u < length ? terms[u] : T{};
     }
-    product.finish(row, sum);
+    return sum;
   }
 };
 

@@ -24,9 +24,8 @@ struct SplitRow {
 // and rows, and a longer row has its own. The first pass only counts.
 template <class Offset>
 struct PlanRows {
-  static constexpr Index block = 512;
-
   sparse::RowOffsets<Offset> matrix;
+  Index block;
   Index packed_entries;
   Index* shares_of_block;  // their count in the first pass, and the first of them in the second
   Index* totals;           // of the partial sums, and of the split rows
@@ -78,9 +77,10 @@ struct RowPlan {
 template <class Memory, class Space, class Offset>
 RowPlan<Memory> plan_rows(const Space& space, std::string_view label,
                           const sparse::RowOffsets<Offset>& matrix, Index packed_entries, Index longest_row) {
-  const Index blocks = ceil_div(matrix.rows, PlanRows<Offset>::block);
+  const Index block = min(max(8 * packed_entries / ceil_div(matrix.entries, matrix.rows), 16), 256);
+  const Index blocks = ceil_div(matrix.rows, block);
   const auto counts = sparse::zeroed<Index, Memory>(space, label, blocks + 5);
-  PlanRows<Offset> pass{matrix, packed_entries, counts.data(), counts.data() + blocks + 1};
+  PlanRows<Offset> pass{matrix, block, packed_entries, counts.data(), counts.data() + blocks + 1};
   sparse::launch_loop(space, "spmv plan", blocks, pass, 16);
   RowPlan<Memory> plan;
   plan.shares = sparse::unwritten<RowShare, Memory>(

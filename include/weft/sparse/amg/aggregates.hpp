@@ -128,7 +128,7 @@ Aggregates<Ordinal, Memory> aggregate(const Space& space, const Couplings& coupl
                                       float threshold) {
   using Search = RootSearch<Ordinal>;
   using Pass = typename Search::Pass;
-  const sparse::RowOffsets<Index> graph = couplings.a;
+  const sparse::RowOffsets<Index>& graph = couplings.a;
   const auto for_each_node = [&](const auto& body) {
     sparse::launch_loop(space, "Amg: aggregates", graph.rows, body);
   };

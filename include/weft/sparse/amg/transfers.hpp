@@ -99,13 +99,13 @@ sparse::CsrArrays<T, Memory, Ordinal> tentative_prolongator(const Space& space, 
     near_null = {};
     return out;
   }
-  const auto by_aggregate = sparse::transposed<Memory>(space, "Amg", out.rows(), true, false);
+  const auto by_aggregate = sparse::transposed<Memory>(space, "Amg", out.rows(), false);
   near_null = {count, count, sparse::unwritten<T, Memory>("Amg", out.columns * count)};
   sparse::launch_loop(space, "Amg: prolongator", aggregates.count,
                       Orthonormalize<T>{by_aggregate.offsets.data(), by_aggregate.values.data(), count,
                                         near_null.values.data()},
                       16);
-  return sparse::transposed<Memory>(space, "Amg", by_aggregate.rows(), true, false);
+  return sparse::transposed<Memory>(space, "Amg", by_aggregate.rows(), false);
 }
 
 // The values of I − ω D⁻¹ A. It moves the entries whose pull is below a share of their row's largest to the
@@ -171,8 +171,7 @@ Transfers<T, Memory, Ordinal> make_transfers(const Space& space, const Rows<T, O
   const NearNull<T, Memory> fine = near_null;
   const ScalarCouplings<T, Ordinal> couplings{a, inverse_diagonal,
                                               fine.is_scalar() ? fine.values.data() : nullptr};
-  const Arrays adjoint =
-      spectrum.hermitian ? Arrays{} : sparse::transposed<Memory>(space, "Amg", a, true, true);
+  const Arrays adjoint = spectrum.hermitian ? Arrays{} : sparse::transposed<Memory>(space, "Amg", a, true);
   const auto aggregates = [&] {
     const Arrays hermitian = spectrum.hermitian ? Arrays{}
                                                 : Kernels<Space>::Spadd::template launch<Memory>(
@@ -200,7 +199,7 @@ Transfers<T, Memory, Ordinal> make_transfers(const Space& space, const Rows<T, O
         space, ScalarCouplings<T, Ordinal>{adjoint.rows(), conjugates.data(), couplings.near_null},
         fine.is_scalar(), threshold, omega, tentative.rows());
   }
-  return {right, sparse::transposed<Memory>(space, "Amg", left.rows(), true, true)};
+  return {right, sparse::transposed<Memory>(space, "Amg", left.rows(), true)};
 }
 
 }  // namespace WEFT_NAMESPACE::detail::amg

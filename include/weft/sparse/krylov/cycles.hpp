@@ -19,6 +19,9 @@ struct System {
   LinearMap<T> multiply;
   LinearMap<T> precondition;            // empty if there is none
   const T* inverse_diagonal = nullptr;  // if that is all the preconditioner is
+  // If set, these multiply by A in the same pass as a step of cg.
+  LinearMap<T> multiply_with_product;
+  std::function<void(const T* r, const T* z, T* w)> multiply_with_sums;
   bool recordable = false;
   const T* b = nullptr;
   Index b_stride = 1;
@@ -93,6 +96,13 @@ void correct(const AnySteps& steps, T* x, const T* correction, double factor) {
                       Correct<T>{x, correction, static_cast<Real<T>>(factor)}, least_parallel_elements);
 }
 
+// Whether an iteration takes hardly longer than its launches.
+template <class T, class AnySteps>
+bool is_launch_bound(const AnySteps& steps, const System<T>& system) {
+  return AnySteps::runs_ahead && steps.size() < Kernels<typename AnySteps::Memory>::launch_bound_unknowns &&
+         (!system.precondition || system.inverse_diagonal != nullptr);
+}
+
 // What a method is to its loop. Iterations of one kind make the same launches, and so can share a graph.
 template <class T>
 class Method {
@@ -107,7 +117,8 @@ class Method {
   virtual void iterate(int kind) const = 0;
   virtual void end_cycle(const Scalars& /*scalars*/) const {}
   virtual int kind_of(int /*iteration*/) const { return 0; }
-  virtual int longest_cycle() const { return std::numeric_limits<int>::max(); }
+  static constexpr int endless = std::numeric_limits<int>::max();
+  virtual int longest_cycle() const { return endless; }
   // Whether a new cycle may get past a breakdown.
   virtual bool restarts_after_breakdown() const { return true; }
 };
@@ -194,6 +205,10 @@ class Cycles {
     return scalars;
   }
 
+  bool is_light() const {
+    return is_launch_bound(steps_, system_) && method_.longest_cycle() == Method<T>::endless;
+  }
+
   // How many iterations to queue before the host looks again. A look leaves a GPU idle, and an iteration too
   // many still runs its operators, so this takes half of those that the rate so far would need.
   int batch_after(const Scalars& scalars, double first) const {
@@ -201,22 +216,28 @@ class Cycles {
     const int done = scalars.iterations;
     const double gained = std::log(first / scalars.residual);
     const double needed = gained > 0 ? done * std::log(scalars.residual / scalars.goal) / gained : done;
-    const int most = std::min({std::max(iterations_ + 2 * done, 1), scalars.limit - done, 64});
-    return static_cast<int>(std::clamp(needed / 2, 1.0, static_cast<double>(most)));
+    const int least = is_light() ? 8 : 1;
+    const double most = std::clamp(iterations_ + 2.0 * done, 1.0 * least, 128.0);
+    return std::min(static_cast<int>(std::clamp(needed / 2, 1.0 * least, most)), scalars.limit - done);
   }
 
   // A graph costs as much to make as a few iterations do to launch, so short solves have none.
   void queue(int first, int count) {
-    for (int k = first; k < first + count; ++k) {
-      const int kind = method_.kind_of(k);
+    for (Index k = first; k < first + count; ++k) {
+      const int kind = method_.kind_of(static_cast<int>(k));
       if constexpr (AnySteps::runs_ahead) {
         const auto place = static_cast<std::size_t>(kind);
         if (graphs_.size() <= place) graphs_.resize(place + 1);
         std::optional<Graph>& graph = graphs_[place];
-        if (!graph && system_.recordable && iterations_ + k >= 3)
-          graph = qualified_only::record(steps_.space(), [&] { method_.iterate(kind); });
-        if (graph) {
+        const int together = is_light() ? 4 : 1;
+        if (!graph && system_.recordable && iterations_ + k >= 3 && count >= together) {
+          graph = qualified_only::record(steps_.space(), [&] {
+            for (int repeat = 0; repeat < together; ++repeat) method_.iterate(kind);
+          });
+        }
+        if (graph && count >= together) {
           graph->launch();
+          k += together - 1;
           continue;
         }
       }

@@ -1,7 +1,7 @@
 // Restarted GMRES, preconditioned on the right.
 //
 // It orthogonalises by classical Gram-Schmidt, a block of the basis in each pass over the new vector, and
-// does so twice if the basis would otherwise lose half of its digits of orthogonality. Kernels read the
+// does so twice if the basis would otherwise be far from orthogonal. Kernels read the
 // number of the iteration from the scalars, so iterations with as many blocks make the same launches.
 #pragma once
 
@@ -102,6 +102,8 @@ enum class GmresPass { first, again, solution };
 // w −= the block times its coefficients. After the last block, this ends the pass.
 template <class T>
 struct GmresSubtract : Step<1> {
+  static constexpr Index least_rows = 4;
+
   BasisBlock<T> block;
   T* w;
   Hessenberg<T> small;
@@ -136,7 +138,7 @@ struct GmresSubtract : Step<1> {
     if (pass == GmresPass::first) {
       // What cancels in the new vector magnifies the errors of the old ones.
       const double loss = (scalars.orthogonality_loss + epsilon) * std::sqrt(before / sums.part[0]);
-      scalars.pending = loss * loss > epsilon;
+      scalars.pending = loss > 1e-3;
       if (scalars.pending) return;
       scalars.orthogonality_loss = loss;
     }

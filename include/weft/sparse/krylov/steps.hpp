@@ -118,11 +118,17 @@ WEFT_FORCE_INLINE T narrowed(const complex<double>& scalar) {
 template <int Terms>
 struct Step {
   static constexpr int terms = Terms;
+  static constexpr Index least_rows = Terms > 4 ? 8 : 1;  // for each thread, if the vectors are long enough
   using Totals = Sums<Terms>;
 
-  WEFT_FORCE_INLINE bool is_due(const Scalars& scalars) const { return scalars.running; }
-  WEFT_FORCE_INLINE void load(const Scalars& /*scalars*/) {}
-  WEFT_FORCE_INLINE void finish(Scalars& /*scalars*/, const Totals& /*sums*/) const {}
+  template <class S>
+  WEFT_FORCE_INLINE bool is_due(const S& scalars) const {
+    return scalars.running;
+  }
+  template <class S>
+  WEFT_FORCE_INLINE void load(const S& /*scalars*/) {}
+  template <class S>
+  WEFT_FORCE_INLINE void finish(S& /*scalars*/, const Totals& /*sums*/) const {}
 };
 
 // If `Loaded`, the host has read the scalars, and a loop need not read them again after each store.
@@ -133,6 +139,8 @@ struct StepKernel {
 
   AnyStep step;
   Scalars* scalars;
+  Index size = 0;
+  int rows = 1;  // unless `Loaded`, an iteration takes a column of so many rows of elements
 
   WEFT_FORCE_INLINE void operator()(Index i, value_type& sums) const {
     if constexpr (Loaded) {
@@ -140,7 +148,14 @@ struct StepKernel {
     } else {
       AnyStep own = step;
       own.load(*scalars);
-      if (step.is_due(*scalars)) own(i, sums);
+      if (!step.is_due(*scalars)) return;
+      if constexpr (AnyStep::terms == 0) {
+        own(i, sums);
+      } else {
+        constexpr Index lanes = small_value_lanes;
+        const Index first = i / lanes * lanes * rows + i % lanes;
+        for (Index k = first; k < min(size, first + lanes * rows); k += lanes) own(k, sums);
+      }
     }
   }
 
@@ -152,7 +167,10 @@ struct StepKernel {
   }
 
   WEFT_FUNCTION void final(value_type& sums) const {
-    if (step.is_due(*scalars)) step.finish(*scalars, sums);
+    Scalars own = *scalars;  // one wait for memory, and not one for each member
+    if (!step.is_due(own)) return;
+    step.finish(own, sums);
+    *scalars = own;
   }
 };
 
@@ -217,7 +235,14 @@ class Steps {
                           least_parallel_elements);
     } else {
       static_assert(sizeof(Totals) <= sizeof(Sums<8>));
-      weft::parallel_reduce(name_, RangePolicy<Space>(space_, 0, size_), Kernel{step, scalars()},
+      // Joining the accumulators of a GPU's threads costs as much as a few terms each.
+      constexpr Index most = Kernels<Space>::krylov_accumulators;
+      const Index rows = strict_fp || !runs_ahead
+                             ? 1
+                             : max(ceil_div(max(size_, 1), most), min(AnyStep::least_rows, 4 * size_ / most));
+      const Index count = rows == 1 ? size_ : round_up(ceil_div(size_, rows), small_value_lanes);
+      weft::parallel_reduce(name_, RangePolicy<Space>(space_, 0, count),
+                            Kernel{step, scalars(), size_, static_cast<int>(rows)},
                             View<Totals, Memory>(reinterpret_cast<Totals*>(totals_.data())));
     }
   }
