@@ -9,6 +9,8 @@
 
 namespace KokkosSparse::Impl {
 
+inline namespace WEFT_DETAIL_FILE_KIND {
+
 /// From a Matrix Market file.
 template <weft_detail::AnyCrsMatrix A>
 A read_kokkos_crst_matrix(const char* path) {
@@ -19,6 +21,8 @@ template <weft_detail::AnyCrsMatrix A>
 void write_kokkos_crst_matrix(const A& a, const char* path) {
   weft::save_mtx(path, weft_detail::weft_matrix(a));
 }
+
+}  // namespace WEFT_DETAIL_FILE_KIND
 
 /// The diagonal 1, 2, 3 and so on, or its inverse.
 template <weft_detail::AnyCrsMatrix A>
