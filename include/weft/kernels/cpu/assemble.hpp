@@ -140,7 +140,7 @@ struct CpuAssembly {
             class T = typename Source::value_type>
   static CsrArrays<T, Memory, Ordinal> launch(const Space& space, const AssemblyJob& job,
                                               const Source& source) {
-    const auto by_row = sort_by_row<Memory, Ordinal>(space, job, source);
+    auto by_row = sort_by_row<Memory, Ordinal>(space, job, source);
     if constexpr (InOrder) {
       return by_row;
     } else {

@@ -19,7 +19,7 @@ void for_each_part(const char* label, Index parts, const Body& body) {
   sparse::launch_loop(DefaultHostExecutionSpace{}, label, parts, body, 1);
 }
 
-// The whole file, with a newline at its end.
+// The whole file and one more byte, which is a newline unless the file ends with one.
 inline View<char*, HostSpace> read_text(const FileContext& context) {
   const Index size = InputFile(context).size();
   const auto text = sparse::unwritten<char, HostSpace>(context.path, size + 1);
@@ -32,7 +32,7 @@ inline View<char*, HostSpace> read_text(const FileContext& context) {
   if (std::string_view(bytes, bytes + size).find('\n') == std::string_view::npos)
     std::replace(bytes, bytes + size, '\r', '\n');
   bytes[size] = size > 0 && bytes[size - 1] == '\n' ? ' ' : '\n';
-  return weft::subview(text, std::pair<Index, Index>(0, bytes[size] == '\n' ? size + 1 : size));
+  return text;
 }
 
 template <class T>
@@ -40,6 +40,7 @@ class Reader {
  public:
   explicit Reader(const std::string& path) : context_{"load_mtx", path}, text_(read_text(context_)) {
     body_ = {text_.data(), text_.data() + text_.size()};
+    if (body_.end[-1] != '\n') --body_.end;
     reporting([&] {
       read_banner(body_, header_);
       const char* const banner = body_.at - 1;
