@@ -7,9 +7,9 @@
 namespace {
 
 namespace kb = KokkosBatched;
-using Complex = Kokkos::complex<double>;
+using Number = Kokkos::complex<double>;
 using Plain = kb::Algo::Level3::Unblocked;
-using Team = Kokkos::TeamPolicy<>::member_type;
+using Member = Kokkos::TeamPolicy<>::member_type;
 
 // A matrix and a right side for each of the cases in a kernel.
 template <class T>
@@ -49,7 +49,7 @@ std::vector<int> statuses_of(const test::Matrices<T>& stored, const test::Matric
   return test::elements(cases.status);
 }
 
-struct BandSolves : Cases<Complex> {
+struct BandSolves : Cases<Number> {
   KOKKOS_FUNCTION void operator()(int /*only*/) const {
     for (const int k : {0, 1, 6}) status(k) = kb::SerialGbtrf<Plain>::invoke(a(k), pivots(k), 2, 1);
     kb::SerialGbtrs<kb::Trans::NoTranspose, Plain>::invoke(a(0), pivots(0), x(0), 2, 1);
@@ -69,7 +69,7 @@ struct BandSolves : Cases<Complex> {
 struct DenseSolves : Cases<double> {
   Kokkos::View<double**> room;
 
-  KOKKOS_FUNCTION void operator()(const Team& team) const {
+  KOKKOS_FUNCTION void operator()(const Member& team) const {
     Kokkos::single(Kokkos::PerTeam(team), [&] {
       for (const int k : {0, 1, 7}) status(k) = kb::SerialGetrf<Plain>::invoke(a(k), pivots(k));
       kb::SerialGetrs<kb::Trans::NoTranspose, Plain>::invoke(a(0), pivots(0), x(0));
@@ -80,20 +80,21 @@ struct DenseSolves : Cases<double> {
                                                                                                 x(6));
     });
     for (const int k : {3, 8}) {
-      const int own = kb::TeamVectorGesv<Team, kb::Gesv::StaticPivoting>::invoke(team, a(k), x(k), x(k));
+      const int own = kb::TeamVectorGesv<Member, kb::Gesv::StaticPivoting>::invoke(team, a(k), x(k), x(k));
       Kokkos::single(Kokkos::PerTeam(team), [&] { status(k) = own; });
     }
-    for (const int k : {4, 5}) kb::TeamLU<Team, Plain>::invoke(team, a(k));
+    for (const int k : {4, 5}) kb::TeamLU<Member, Plain>::invoke(team, a(k));
     // The inverse is factored in its turn.
-    kb::TeamInverseLU<Team, Plain>::invoke(team, a(5), Kokkos::subview(room, 0, Kokkos::ALL));
-    kb::TeamLU<Team, Plain>::invoke(team, a(5));
-    for (const int k : {4, 5}) kb::TeamSolveLU<Team, kb::Trans::NoTranspose, Plain>::invoke(team, a(k), x(k));
+    kb::TeamInverseLU<Member, Plain>::invoke(team, a(5), Kokkos::subview(room, 0, Kokkos::ALL));
+    kb::TeamLU<Member, Plain>::invoke(team, a(5));
+    for (const int k : {4, 5})
+      kb::TeamSolveLU<Member, kb::Trans::NoTranspose, Plain>::invoke(team, a(k), x(k));
   }
 };
 
 // LAPACK's storage, in six rows, of the diagonals from `above` the main one to `below` it. The rest is NaN.
-test::Dense<Complex> band_of(test::Dense<Complex>& a, int below, int above, int first_row = 0) {
-  test::Dense<Complex> band(6, a.columns, test::not_a_number<Complex>());
+test::Dense<Number> band_of(test::Dense<Number>& a, int below, int above, int first_row = 0) {
+  test::Dense<Number> band(6, a.columns, test::not_a_number<Number>());
   for (weft::Index i = 0; i < a.rows; ++i) {
     for (weft::Index j = 0; j < a.columns; ++j)
       (i - j > below || j - i > above ? a(i, j) = 0 : band(first_row + above + i - j, j) = a(i, j));
@@ -106,24 +107,24 @@ test::Dense<Complex> band_of(test::Dense<Complex>& a, int below, int above, int 
 TEST_CASE("a kernel solves band systems that are stored as in LAPACK") {
   std::mt19937 random(10);
   const int n = GENERATE(2, 9);
-  test::Dense<Complex> general = test::random_matrix<Complex>(n, n, random);
-  test::Dense<Complex> lower = test::made_definite(general);
-  test::Dense<Complex> upper = lower;
-  test::Dense<Complex> definite = lower;
-  test::Dense<Complex> tridiagonal = lower;
+  test::Dense<Number> general = test::random_matrix<Number>(n, n, random);
+  test::Dense<Number> lower = test::made_definite(general);
+  test::Dense<Number> upper = lower;
+  test::Dense<Number> definite = lower;
+  test::Dense<Number> tridiagonal = lower;
   band_of(definite, 2, 2);
   band_of(tridiagonal, 1, 1);
-  const test::Dense<Complex> general_band = band_of(general, 2, 1, 2);
-  const test::Dense<Complex> lower_band = band_of(lower, 2, 0);
-  test::Dense<Complex> diagonals = lower_band;
+  const test::Dense<Number> general_band = band_of(general, 2, 1, 2);
+  const test::Dense<Number> lower_band = band_of(lower, 2, 0);
+  test::Dense<Number> diagonals = lower_band;
   for (int i = 0; i + 1 < n; ++i) diagonals(1, i) = tridiagonal(i, i + 1);
-  test::Dense<Complex> indefinite = lower_band;
+  test::Dense<Number> indefinite = lower_band;
   indefinite(0, 1) = -1;
-  const auto statuses = statuses_of<Complex>(
+  const auto statuses = statuses_of<Number>(
       {general_band, general_band, lower_band, band_of(upper, 0, 2), diagonals, lower_band,
-       test::Dense<Complex>(6, n), indefinite, indefinite},
+       test::Dense<Number>(6, n), indefinite, indefinite},
       {general, flipped(general, true), definite, definite, tridiagonal, flipped(lower, false)},
-      [](const Cases<Complex>& cases) { Kokkos::parallel_for(1, BandSolves{cases}); });
+      [](const Cases<Number>& cases) { Kokkos::parallel_for(1, BandSolves{cases}); });
   REQUIRE(statuses == std::vector{0, 0, 0, 0, 0, 0, 1, 2, 2});
 }
 

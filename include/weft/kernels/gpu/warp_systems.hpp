@@ -158,6 +158,8 @@ WEFT_DEVICE void await_tiles() {
 template <class Job, int N>
 struct WarpFactors {
   using T = typename Job::value_type;
+  // Of LU. A long row costs less to share if several lanes write theirs at once.
+  static constexpr int panel = N > 16 ? 4 : N;
   static constexpr int wide = 16 / sizeof(T);
   struct alignas(16) Wide : Array<T, wide> {};
   // Neighbouring rows, and neighbouring tiles, start in different banks.
@@ -199,12 +201,14 @@ struct WarpFactors {
   static WEFT_DEVICE Wide load(const T* from) { return *reinterpret_cast<const Wide*>(from); }
   static WEFT_DEVICE void store(T* to, const Wide& part) { *reinterpret_cast<Wide*>(to) = part; }
 
-  // Calls update(element of the lane's row, the same of the shared row) for the columns after k.
+  // Calls update(element of the lane's row, the same of the shared row) for the columns after k and before
+  // `end`.
   template <class Update>
-  static WEFT_DEVICE void update_after(int k, Wide (&row)[N / wide], const T* shared, const Update& update) {
+  static WEFT_DEVICE void update_after(int k, int end, Wide (&row)[N / wide], const T* shared,
+                                       const Update& update) {
     WEFT_UNROLL
     for (int part = 0; part < N / wide; ++part) {
-      if (part < (k + 1) / wide) continue;
+      if (part < (k + 1) / wide || part >= end / wide) continue;
       const Wide other = load(shared + part * wide);
       WEFT_UNROLL
       for (int e = 0; e < wide; ++e) {
@@ -213,8 +217,38 @@ struct WarpFactors {
     }
   }
 
-  // The pivot's lane writes its row of U to its final place, where the others read it. What it computes after
-  // that is never used. Returns the step whose pivot this lane had.
+  static WEFT_DEVICE void store_columns(T* to, const Wide (&row)[N / wide], int begin, int end) {
+    WEFT_UNROLL
+    for (int part = 0; part < N / wide; ++part) {
+      if (part >= begin / wide && part < end / wide) store(to + part * wide, row[part]);
+    }
+  }
+
+  // Gives a panel's rows of U their products with each other, in this lane's column. Returns the sum of their
+  // sizes.
+  static WEFT_DEVICE Real<T> finish_panel(T* tile, int first, int lane, int skipped) {
+    T* const rows = tile + first * pitch;
+    const bool is_beyond = first + panel < N && lane >= first + panel;
+    T u[panel];
+    unrolled<panel>([&](int r) { u[r] = rows[r * pitch + lane]; });
+    Real<T> sum = 0;
+    WEFT_UNROLL
+    for (int k = 0; k < panel; ++k) {
+      if (first + k < skipped) continue;
+      sum += pivot_size(u[k]);
+      WEFT_UNROLL
+      for (int r = k + 1; r < panel && first + panel < N; ++r)
+        subtract_product(u[r], u[k], rows[r * pitch + first + k]);
+    }
+    unrolled<panel>([&](int r) {
+      if (r > 0 && is_beyond) rows[r * pitch + lane] = u[r];
+    });
+    return sum;
+  }
+
+  // The pivot's lane writes its row of U to its final place, where the others read it: the columns of the
+  // panel at once, and the later ones along with the panel's other rows. What it computes after that is never
+  // used. Returns the step whose pivot this lane had.
   static WEFT_DEVICE Exchange lu(T* tile, int lane, int skipped, int& status) {
     using Search = PivotSearch<N>;
     Wide row[N / wide];
@@ -222,28 +256,44 @@ struct WarpFactors {
     for (int part = 0; part < N / wide; ++part) row[part] = load(tile + lane * pitch + part * wide);
     Gpu::warp_barrier();
     Search search = lane < skipped ? Search{} : Search{Search::tag_of(lane), Search::key_bits};
-    int own_step = lane;
+    int own_step = -1;
     unsigned own_tag = 0;
     Real<T> column_sum = 0;
-    WEFT_UNROLL
-    for (int k = 0; k < N; ++k) {
-      if (k < skipped) continue;
-      T& element = row[k / wide][k % wide];
-      if (k == N - 1 ? search.tag != 0 : search.wins(k, pivot_key(element))) {
-        WEFT_UNROLL
-        for (int part = 0; part < N / wide; ++part) {
-          if (part >= k / wide) store(tile + k * pitch + part * wide, row[part]);
-        }
-        own_step = k;
-        own_tag = search.tag;
-        search = {};
-      }
-      Gpu::warp_barrier();
-      if (k == N - 1) break;
-      column_sum += pivot_size(tile[k * pitch + lane]);
-      const T multiplier = element = RowMultiplier<T>(tile[k * pitch + k])(element, search.tag != 0);
-      update_after(k, row, tile + k * pitch,
+    const auto eliminate = [&](int k, int after, int end) {
+      const T multiplier = row[k / wide][k % wide];
+      update_after(after, end, row, tile + k * pitch,
                    [&](T& own, const T& u) { subtract_product(own, u, multiplier); });
+    };
+    WEFT_UNROLL
+    for (int first = 0; first < N; first += panel) {
+      const int end = first + panel;
+      if (panel < N && end <= skipped) continue;
+      WEFT_UNROLL
+      for (int k = first; k < end; ++k) {
+        if (k < skipped) continue;
+        T& element = row[k / wide][k % wide];
+        if (k == N - 1 ? search.tag != 0 : search.wins(k, pivot_key(element))) {
+          store_columns(tile + k * pitch, row, end < N ? first : k, end);
+          own_step = k;
+          own_tag = search.tag;
+          search = {};
+        }
+        Gpu::warp_barrier();
+        if (k == N - 1) break;
+        if (panel == N) column_sum += pivot_size(tile[k * pitch + lane]);
+        element = RowMultiplier<T>(tile[k * pitch + k])(element, search.tag != 0);
+        eliminate(k, k, end);
+      }
+      if constexpr (panel < N) {
+        if (own_step >= first) store_columns(tile + own_step * pitch, row, end, N);
+        Gpu::warp_barrier();
+        column_sum += finish_panel(tile, first, lane, skipped);
+        Gpu::warp_barrier();
+        WEFT_UNROLL
+        for (int k = first; k < end; ++k) {
+          if (k >= skipped) eliminate(k, end - 1, N);
+        }
+      }
     }
     Gpu::warp_barrier();
     WEFT_UNROLL
@@ -272,7 +322,7 @@ struct WarpFactors {
       const T quotient = element * (1 / root);
       tile[k * pitch + lane] = lane == k ? T{root} : quotient;
       Gpu::warp_barrier();
-      update_after(k, row, tile + k * pitch,
+      update_after(k, N, row, tile + k * pitch,
                    [&](T& own, const T& l) { subtract_product(own, quotient, weft::conj(l)); });
     }
   }
