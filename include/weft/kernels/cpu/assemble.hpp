@@ -128,8 +128,16 @@ void merge_rows(const CsrRows<T, Ordinal, Index> from, Interval rows, Ordinal* i
           place_of[column] = ++packed;
         }
       }
-      sort_distinct(keys, packed - first, indices + first);
-      for (Index e = first; e < packed; ++e) values[e] = sums[place_of[indices[e]] - first - 1];
+      if (packed - first <= most_ranked_keys) {
+        rank_distinct(keys, packed - first,
+                      [=, to = indices + first, sum_to = values + first](Ordinal rank, Index k) {
+                        to[rank] = keys[k];
+                        sum_to[rank] = sums[k];
+                      });
+      } else {
+        sort_distinct(keys, packed - first, indices + first);
+        for (Index e = first; e < packed; ++e) values[e] = sums[place_of[indices[e]] - first - 1];
+      }
     }
     lengths[row] = packed - first;
   }

@@ -89,16 +89,15 @@ class UsedColumns {
   std::vector<Ordinal> numbers_;
 };
 
-// sort_distinct may read this far beyond its keys.
+// These sorts may read this far beyond their keys.
 inline constexpr Index sort_padding = 8;
 
-// Few keys are placed by counting the smaller ones, which runs in vectors and mispredicts no branch.
-template <class Ordinal>
-void sort_distinct(const Ordinal* keys, Index count, Ordinal* sorted) {
-  if (count > 160) {
-    std::copy_n(keys, count, sorted);
-    return std::sort(sorted, sorted + count);
-  }
+inline constexpr Index most_ranked_keys = 160;
+
+// Calls place(rank, k) for each of a few keys. It counts the smaller ones, which runs in vectors and
+// mispredicts no branch.
+template <class Ordinal, class Place>
+[[gnu::always_inline]] inline void rank_distinct(const Ordinal* keys, Index count, const Place& place) {
   using Keys [[gnu::vector_size(sort_padding / 2 * sizeof(Ordinal))]] = Ordinal;
   for (Index first = 0; first < count; first += sort_padding) {
     Keys block[2];
@@ -110,8 +109,17 @@ void sort_distinct(const Ordinal* keys, Index count, Ordinal* sorted) {
     }
     Ordinal ranks[sort_padding];
     __builtin_memcpy(ranks, smaller, sizeof ranks);
-    for (Index k = 0; k < min(sort_padding, count - first); ++k) sorted[ranks[k]] = keys[first + k];
+    const Index present = min(sort_padding, count - first);
+    for (Index k = 0; k < present; ++k) place(ranks[k], first + k);
   }
+}
+
+template <class Ordinal>
+void sort_distinct(const Ordinal* keys, Index count, Ordinal* sorted) {
+  if (count <= most_ranked_keys)
+    return rank_distinct(keys, count, [=](Ordinal rank, Index k) { sorted[rank] = keys[k]; });
+  std::copy_n(keys, count, sorted);
+  std::sort(sorted, sorted + count);
 }
 
 // Room for at least `count` elements.

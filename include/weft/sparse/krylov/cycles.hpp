@@ -131,6 +131,21 @@ class Cycles {
       : steps_(steps), system_(system), method_(method), options_(options) {}
 
   SolverReport solve() {
+    if constexpr (Kernels<typename AnySteps::Memory>::finishes_launches) {
+      // As in a graph, a CPU's threads then start only once.
+      if (system_.recordable && !options_.progress.is_set() && !inside_kernel()) {
+        SolverReport report;
+        in_one_region(steps_.space(), [&] { report = run_cycles(); });
+        return report;
+      }
+    }
+    return run_cycles();
+  }
+
+ private:
+  static constexpr double epsilon = std::numeric_limits<Real<T>>::epsilon();
+
+  SolverReport run_cycles() {
     norm_of_b_ = measure(false);
     if (norm_of_b_ == 0) {
       scaled_copy(steps_.space(), steps_.name(), steps_.size(), ScaledCopy<T>{system_.x, system_.x, 0});
@@ -153,9 +168,6 @@ class Cycles {
       before = residual;
     }
   }
-
- private:
-  static constexpr double epsilon = std::numeric_limits<Real<T>>::epsilon();
 
   double measure(bool subtracts) const {
     steps_.run(MeasureResidual<T>{{}, system_.b, system_.b_stride, method_.residual(), subtracts});
