@@ -138,11 +138,12 @@ class LU : public SquareSolver<LU<T, Space>, T, Space> {
 
   detail::ScaledProduct<T> product_of_pivots() const {
     const detail::ProfiledLaunch profiled(this->space_, "det");
-    const std::vector<T> values = diagonal();
-    const auto swaps = weft::create_mirror_view_and_copy(HostSpace{}, pivots_);
+    std::vector<Index> swaps(pivots_.size());
+    if (!swaps.empty())
+      detail::copy_bytes(this->space_, swaps.data(), pivots_.data(), swaps.size() * sizeof(Index));
     detail::ScaledProduct<T> product;
-    for (Index k = 0; const T& value : values) {
-      product.multiply(swaps(k) == k ? value : -value);
+    for (Index k = 0; const T& value : diagonal()) {  // which waits for the copy too
+      product.multiply(swaps.data()[k] == k ? value : -value);
       ++k;
     }
     return product;
