@@ -2,6 +2,7 @@
 #include "products.hpp"
 #include "sections.hpp"
 #include "support/vendor_dense.hpp"
+#include "weft/array.hpp"
 
 namespace bench {
 namespace {

@@ -44,7 +44,12 @@ class SolverRow {
                         : (log_of_diagonal(work) - ours) / n / n,
                     "disagrees with the peer");
     };
-    compare_with_vendors(name_, flops(operations(m, n)), [&] { solve(); }, peer, check);
+    if constexpr (on_gpu) {
+      check();
+      compare(name_, flops(operations(m, n)), [&] { solve(); }, peer);
+    } else {
+      compare_with_vendors(name_, flops(operations(m, n)), [&] { solve(); }, peer, check);
+    }
   }
 
   // The functions with lambdas are public for nvcc.

@@ -84,6 +84,20 @@ TEST_CASE("a dependent column is found though rounding leaves its pivot above ze
   CHECK_THROWS_WITH(weft::Cholesky(labelled(springs)), ContainsSubstring("of column 299 "));
 }
 
+TEST_CASE("a dependent row or column is found among zeros, where its products are rounding error too") {
+  std::mt19937 random(16);
+  for (int draw = 0; draw < 300; ++draw) {
+    const auto n = 3 + static_cast<Index>(random() % (draw % 10 == 0 ? 40 : 6));
+    Dense<double> a(n, n);
+    for (double& value : a.values) value = random() % 3 == 0 ? static_cast<double>(random() % 19) - 9 : 0;
+    for (Index i = 0; i < n; ++i) a(i, i) = 1 + static_cast<double>(random() % 9);
+    const Index column = static_cast<Index>(random()) % n;
+    for (Index i = 0; i < n; ++i) a(i, column) = a(i, (column + 1) % n) + draw % 2 * a(i, (column + 2) % n);
+    CAPTURE(draw, n);
+    CHECK(weft::LU(labelled(draw % 4 < 2 ? a : transposed(a)), {.check = false}).failed_column());
+  }
+}
+
 TEST_CASE("badly scaled rows and columns do not make a matrix singular") {
   std::mt19937 random(11);
   const auto scales = spectrum(Spectrum::graded, 40, 1e-100);
@@ -136,6 +150,8 @@ TEST_CASE("an infinity or a NaN is refused with its place, and nothing is overwr
   Dense<double> growing(2, 2, std::numeric_limits<double>::max());
   growing(1, 0) *= -1;
   CHECK_THROWS_WITH(weft::LU(labelled(growing)), ContainsSubstring("overflow in column 1"));
+  CHECK_THROWS_WITH(weft::det(labelled(growing)),
+                    ContainsSubstring("det: the factors of A \"stiffness\" overflow"));
 }
 
 TEST_CASE("wrong shapes are refused with the labels") {

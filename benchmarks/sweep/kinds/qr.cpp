@@ -1,6 +1,6 @@
 // QR. Each timed call on either side starts from a copy of the matrix.
 #include "weft/linalg/qr.hpp"
-#include "support/vendor_dense.hpp"
+#include "support/vendor_solvers.hpp"
 #include "sweep/data.hpp"
 
 namespace bench::sweep {
@@ -13,7 +13,8 @@ void qr(Trial& trial) {
   const auto in = Data<double>::noise(rows * columns, 1);
   const auto work = Data<double>::zeros(rows * columns);
   const weft::View<double**, Left> a(in.data(), rows, columns);
-  const Action factor = vendor_qr(a.extent_int(0), a.extent_int(1), work.data());
+  const Action factor =
+      vendor_solver<double>(Solver::qr, a.extent_int(0), a.extent_int(1), work.data(), nullptr);
   const auto peer = [&] {
     weft::deep_copy(weft::DefaultExecutionSpace{}, work, in);
     factor();

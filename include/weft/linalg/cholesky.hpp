@@ -11,11 +11,11 @@ template <class T>
 struct CholeskyPivotShares {
   Columns<const T> l;
   const Real<T>* diagonal;
-  Real<T>* shares;
+  PivotShare<Real<T>>* shares;
 
   WEFT_FUNCTION void operator()(Index j) const {
     const Real<T> root = weft::real(l(j, j));
-    shares[j] = pivot_share(root * root, diagonal[j]);
+    shares[j] = {PivotShare<Real<T>>::of(root * root, diagonal[j]), 1};
   }
 };
 
@@ -68,7 +68,7 @@ class Cholesky : public SquareSolver<Cholesky<T, Space>, T, Space> {
   /// The first column whose pivot is negative, zero to within rounding, or not finite. It waits.
   std::optional<Index> failed_column() const {
     const auto factor = this->stored();
-    detail::SharedList<Space, detail::Real<T>> shares(this->space_, factor.rows);
+    detail::SharedList<Space, detail::PivotShare<detail::Real<T>>> shares(this->space_, factor.rows);
     detail::launch_range(this->space_, "cholesky",
                          detail::Range{0, factor.rows, detail::least_parallel_elements},
                          detail::CholeskyPivotShares<T>{factor, diagonal_.data(), shares.in_kernels()});

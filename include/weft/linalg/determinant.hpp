@@ -49,7 +49,7 @@ class ScaledProduct {
   // Moves a number's power of two to the exponent.
   T normalised(const T& x) {
     if (x == T{0} || !has_finite_parts(x)) return x;
-    const int exponent = std::ilogb(__builtin_bit_cast(R, rank_of_parts(x)));
+    const int exponent = std::ilogb(largest_part(x));
     exponent_ += exponent;
     return times_power(x, -exponent);
   }

@@ -21,6 +21,11 @@ WEFT_FORCE_INLINE PartRank<Real<T>> rank_of_parts(const T& x) {
 }
 
 template <class T>
+WEFT_FORCE_INLINE Real<T> largest_part(const T& x) {
+  return __builtin_bit_cast(Real<T>, rank_of_parts(x));
+}
+
+template <class T>
 WEFT_FORCE_INLINE bool has_finite_parts(const T& x) {
   return rank_of_parts(x) <= rank_of_size(std::numeric_limits<Real<T>>::max());
 }

@@ -10,12 +10,16 @@
 
 namespace WEFT_NAMESPACE::detail {
 
-// A pivot is an element less some products. This is its share of those, or 0 if it is not finite. An infinity
-// or a NaN anywhere in a matrix reaches a pivot.
+// A pivot is an element less some products.
 template <class R>
-WEFT_FORCE_INLINE R pivot_share(R pivot, R products) {
-  return !has_finite_parts(pivot) || pivot == 0 ? 0 : pivot >= products ? 1 : pivot / products;
-}
+struct PivotShare {
+  R of_products;  // 0 if the pivot is not finite, which an infinity or a NaN anywhere in the matrix makes one
+  R of_column;    // which is small too if those products were themselves rounding error
+
+  WEFT_FORCE_INLINE static R of(R pivot, R whole) {
+    return !has_finite_parts(pivot) || pivot == 0 ? 0 : pivot >= whole ? 1 : pivot / whole;
+  }
+};
 
 // An error in element (i, j) reaches the last pivot times w(i) x(j), where w is the last row of L⁻¹ and x the
 // last column of U⁻¹, each scaled to end in 1. This is the size of what step k passes on, over ε.
@@ -70,24 +74,31 @@ bool is_rounding_error(const Space& space, const char* label, const Columns<cons
                                         4 * double{std::numeric_limits<Real<T>>::epsilon()} * error;
 }
 
-// The first such column, from each pivot's share. The test above takes a pass over the factors, so only the
-// first few small pivots get it, and the smallest.
+// The first such column. The test above takes a pass over the factors, so of the small pivots only the first
+// two get it, the smallest and the last. A small pivot magnifies the errors in later ones.
 template <class Space, class T>
 std::optional<Index> first_lost_pivot(const Space& space, const char* label,
-                                      const std::vector<Real<T>>& shares, const Columns<const T>& l,
-                                      const Columns<const T>& u_transposed, bool is_unit) {
+                                      const std::vector<PivotShare<Real<T>>>& shares,
+                                      const Columns<const T>& l, const Columns<const T>& u_transposed,
+                                      bool is_unit) {
   constexpr double epsilon = std::numeric_limits<Real<T>>::epsilon();
-  const auto lost = std::find_if(shares.begin(), shares.end(), [](double share) { return share <= epsilon; });
-  const auto smallest = std::min_element(shares.begin(), lost);
-  int tests_left = 3;
-  for (auto share = shares.begin(); share != lost; ++share) {
-    const Index j = share - shares.begin();
-    const double suspect = std::max(std::sqrt(epsilon), 64 * epsilon * std::sqrt(static_cast<double>(j)));
-    if (*share <= suspect && (tests_left-- > 0 || share == smallest) &&
-        is_rounding_error(space, label, l, u_transposed, is_unit, j))
-      return j;
+  std::vector<Index> suspects;
+  Index smallest = -1;
+  double least = 1;
+  Index j = 0;
+  for (; j < std::ssize(shares) && shares.data()[j].of_products > epsilon; ++j) {
+    const double share = std::min(shares.data()[j].of_products, shares.data()[j].of_column);
+    const double noise =
+        64 * epsilon * std::max(std::sqrt(static_cast<double>(j)), 1 / std::max(least, epsilon));
+    if (share <= std::max(std::sqrt(epsilon), std::min(noise, 0.1))) suspects.push_back(j);
+    if (share < least) least = share, smallest = j;
   }
-  return lost != shares.end() ? std::optional<Index>(lost - shares.begin()) : std::nullopt;
+  for (std::size_t k = 0; k < suspects.size(); ++k) {
+    const bool is_tested = k < 2 || suspects[k] == smallest || k + 1 == suspects.size();
+    if (is_tested && is_rounding_error(space, label, l, u_transposed, is_unit, suspects[k]))
+      return suspects[k];
+  }
+  return j < std::ssize(shares) ? std::optional(j) : std::nullopt;
 }
 
 }  // namespace WEFT_NAMESPACE::detail

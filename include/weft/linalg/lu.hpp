@@ -3,6 +3,7 @@
 
 #include "weft/linalg/lu_panels.hpp"
 #include "weft/linalg/square_solver.hpp"
+#include "weft/small/arithmetic.hpp"
 
 namespace WEFT_NAMESPACE {
 namespace detail {
@@ -12,17 +13,34 @@ struct LuPivotShares {
   using R = Real<T>;
 
   Columns<const T> lu;
-  R* shares;
+  PivotShare<R>* shares;
 
   WEFT_FUNCTION void operator()(const TeamMember<Space>& team) const {
     const Index j = team.league_rank();
-    R products = 0;
+    const R terms = 2 * static_cast<R>(j + 1);
+    const R scale = largest_part(lu(j, j)) > 1 ? 1 / terms : 1;  // keeps the sums in range
+    const R pivot = largest_part(lu(j, j)) * scale;
+    Vec<R, 2> sums{};
     weft::parallel_reduce(
         TeamVectorRange(team, j),
-        [&](Index k, R& sum) { sum += sum_of_parts(lu(j, k)) * sum_of_parts(lu(k, j)); }, products);
-    weft::single(PerTeam(team), [&] { shares[j] = pivot_share(sum_of_parts(lu(j, j)), products); });
+        [&](Index k, Vec<R, 2>& own) {
+          const R above = largest_part(lu(k, j)) * scale;
+          own(0) += largest_part(lu(j, k)) * above;
+          own(1) += above;
+        },
+        sums);
+    weft::single(PerTeam(team), [&] {
+      shares[j] = {PivotShare<R>::of(pivot, sums(0)), PivotShare<R>::of(pivot, sums(1) / std::sqrt(terms))};
+    });
   }
 };
+
+template <class T>
+void check_overflow(const char* operation, const Named& a, const T& pivot, Index column) {
+  if (has_finite_parts(pivot)) return;
+  throw_error(Message() << operation << ": the factors of " << a << " overflow in column " << column
+                        << "; scale the matrix down");
+}
 
 }  // namespace detail
 
@@ -89,7 +107,7 @@ class LU : public SquareSolver<LU<T, Space>, T, Space> {
   /// The first column whose pivot is zero to within rounding, or is not finite. It waits.
   std::optional<Index> failed_column() const {
     const auto both = this->stored();
-    detail::SharedList<Space, detail::Real<T>> shares(this->space_, both.rows);
+    detail::SharedList<Space, detail::PivotShare<detail::Real<T>>> shares(this->space_, both.rows);
     weft::parallel_for("lu", TeamPolicy<Space>(this->space_, both.rows, AUTO),
                        detail::LuPivotShares<Space, T>{both, shares.in_kernels()});
     return detail::first_lost_pivot(this->space_, "lu", shares.fetch("lu"), both,
@@ -106,10 +124,7 @@ class LU : public SquareSolver<LU<T, Space>, T, Space> {
   std::vector<T> diagonal() const { return detail::diagonal_of(this->space_, "lu", this->stored()); }
 
   [[noreturn]] void refuse(Index column) const {
-    if (!detail::has_finite_parts(diagonal()[static_cast<std::size_t>(column)])) {
-      detail::throw_error(detail::Message() << "LU: the factors of " << this->named_a()
-                                            << " overflow in column " << column << "; scale the matrix down");
-    }
+    detail::check_overflow("LU", this->named_a(), diagonal()[static_cast<std::size_t>(column)], column);
     detail::throw_error(detail::Message() << "LU: " << this->named_a() << " is singular: column " << column
                                           << " is zero or depends on the columns before it");
   }

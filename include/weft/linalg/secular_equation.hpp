@@ -28,7 +28,13 @@ struct SecularEquation {
   int count;
 
   WEFT_FORCE_INLINE static double gap(double value, double from) {
-    return Squares ? (value - from) * (value + from) : value - from;
+    return Squares ? in_order(in_order(value - from) * (value + from)) : in_order(value - from);
+  }
+
+  // Under -ffast-math, a host compiler would add a root's offset to its origin first, and lose it.
+  WEFT_FORCE_INLINE static double in_order(double x) {
+    WEFT_IF_DEVICE(return x;)
+    WEFT_IF_HOST(return through_memory(x);)
   }
 
   WEFT_FORCE_INLINE double distance(int j, const SecularRoot& root) const {

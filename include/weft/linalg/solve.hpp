@@ -13,34 +13,38 @@ auto factors_for_determinant(const Space& space, const char* operation, const A&
   check_square(operation, name);
   check_readable(operation, name);
   check_finite(space, operation, name, as_columns<const DenseElement<A>>(a));
-  return LU(space, a, FactorOptions{.check = false});
+  LU lu(space, a, FactorOptions{.check = false});
+  for (Index j = 0;
+       const auto& pivot : diagonal_of(space, operation, as_columns<const DenseElement<A>>(lu.factors())))
+    check_overflow(operation, name, pivot, j++);
+  return lu;
 }
 
 namespace qualified_only {
 
 /// `LU(a).solve(b)`: a new view of the x with A x = b. Throws Error, naming the column, if A is singular.
 template <DenseMatrix A, blas::SpaceFor<A> Space, ColumnsOf<DenseElement<A>, Space> B>
-auto solve(const Space& space, const A& a, const B& b) {
+auto solve(const Space& space, const A& a, const B& b, const FactorOptions& options = {}) {
   check_square("solve", named("A", view_of(a)));
   check_extents("solve", named("A", view_of(a)), 0, named("b", b), 0);
-  return LU(space, a).solve(b);
+  return LU(space, a, options).solve(b);
 }
 
 template <DenseMatrix A, ColumnsOf<DenseElement<A>, DenseSpace<A>> B>
-auto solve(const A& a, const B& b) {
-  return qualified_only::solve(DenseSpace<A>{}, a, b);
+auto solve(const A& a, const B& b, const FactorOptions& options = {}) {
+  return qualified_only::solve(DenseSpace<A>{}, a, b, options);
 }
 
 /// `LU(a).inverse()`.
 template <DenseMatrix A, blas::SpaceFor<A> Space>
-auto inverse(const Space& space, const A& a) {
+auto inverse(const Space& space, const A& a, const FactorOptions& options = {}) {
   check_square("inverse", named("A", view_of(a)));
-  return LU(space, a).inverse();
+  return LU(space, a, options).inverse();
 }
 
 template <DenseMatrix A>
-auto inverse(const A& a) {
-  return qualified_only::inverse(DenseSpace<A>{}, a);
+auto inverse(const A& a, const FactorOptions& options = {}) {
+  return qualified_only::inverse(DenseSpace<A>{}, a, options);
 }
 
 /// The determinant, also of a singular matrix. It waits.
@@ -67,13 +71,13 @@ SignAndLog<DenseElement<A>> slogdet(const A& a) {
 
 /// `Cholesky(a).l()`.
 template <DenseMatrix A, blas::SpaceFor<A> Space>
-auto cholesky(const Space& space, const A& a) {
-  return Cholesky(space, a).l();
+auto cholesky(const Space& space, const A& a, const FactorOptions& options = {}) {
+  return Cholesky(space, a, options).l();
 }
 
 template <DenseMatrix A>
-auto cholesky(const A& a) {
-  return qualified_only::cholesky(DenseSpace<A>{}, a);
+auto cholesky(const A& a, const FactorOptions& options = {}) {
+  return qualified_only::cholesky(DenseSpace<A>{}, a, options);
 }
 
 }  // namespace qualified_only
