@@ -195,6 +195,7 @@ TEST_CASE("Mat keeps its accuracy over the whole range") {
   REQUIRE(norm(all[2].eigen.values - Vec{2 - std::sqrt(2.0), 2.0, 2 + std::sqrt(2.0)}) < 4e-15);
   for (const double scale : {1.0, 0x1p1000, 0x1p-1070})
     REQUIRE(weft::norm(Vec{3.0, 4.0} * scale) == 5 * scale);
+  REQUIRE(normalized(Vec{0x3p126F, 0x3p126F, 0x3p126F, 0x3p126F}) == Vec{0.5F, 0.5F, 0.5F, 0.5F});
   REQUIRE(normalized(Vec{0.0F, -2.0F}) == Vec{0.0F, -1.0F});
   REQUIRE(norm(Vec{HUGE_VAL, 1.0}) == HUGE_VAL);
 }

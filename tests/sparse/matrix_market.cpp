@@ -6,7 +6,7 @@ namespace {
 
 using namespace test;  // NOLINT(google-build-using-namespace)
 using Sparse = weft::CsrMatrix<double>;
-using Z = weft::complex<double>;
+using Number = weft::complex<double>;
 using Symmetry = weft::MtxSymmetry;
 
 const std::string banner = "%%MatrixMarket matrix ";
@@ -34,8 +34,8 @@ TEST_CASE("each format, field and symmetry gives its matrix") {
   CHECK(dense<double>(banner + "array real symmetric\n2 2\n1\n2\n3\n") == Numbers{1, 2, 2, 3});
   CHECK(dense<double>(banner + "array real skew-symmetric\n3 3\n1\n2\n3\n") ==
         Numbers{0, -1, -2, 1, 0, -3, 2, 3, 0});
-  CHECK(dense<Z>(banner + "coordinate complex hermitian\n2 2 2\n1 1 3 0\n2 1 1 2\n") ==
-        std::vector<Z>{3, {1, -2}, {1, 2}, 0});
+  CHECK(dense<Number>(banner + "coordinate complex hermitian\n2 2 2\n1 1 3 0\n2 1 1 2\n") ==
+        std::vector<Number>{3, {1, -2}, {1, 2}, 0});
   CHECK(dense<Index>(banner + "coordinate integer skew-symmetric\n2 2 1\n2 1 9007199254740993\n") ==
         std::vector<Index>{0, -9007199254740993, 9007199254740993, 0});
   CHECK((entries_of(from_text(banner + "array real general\n2 1\n0\n7\n")) == Entries<double>{{{1, 0}, 7}}));
@@ -60,7 +60,7 @@ TEST_CASE("a file reads the same however it was typed") {
 }
 
 TEST_CASE("a bad file is refused with its line and cause") {
-  const std::pair<std::string, const char*> cases[] = {
+  const std::pair<std::string, const char*> bad_files[] = {
       {"", "line 1: the file does not start with %%MatrixMarket"},
       {"\x1f\x8b", "line 1: the file is compressed"},
       {banner + "coordinate quaternion general\n",
@@ -87,7 +87,8 @@ TEST_CASE("a bad file is refused with its line and cause") {
       {banner + "coordinate real symmetric\n2 2 2\n1 2 1\n2 1 1\n", "line 4: this entry's mirror image"},
       {banner + "coordinate real skew-symmetric\n2 2 1\n1 1 1\n", "line 3: the diagonal"},
   };
-  for (const auto& [text, message] : cases) CHECK_THROWS_WITH(from_text(text), ContainsSubstring(message));
+  for (const auto& [text, message] : bad_files)
+    CHECK_THROWS_WITH(from_text(text), ContainsSubstring(message));
   CHECK_THROWS_WITH(
       dense<Index>(banner + "coordinate integer general\n1 1 2\n1 1 9223372036854775807\n1 1 1\n"),
       ContainsSubstring("line 4: the sum"));
@@ -118,8 +119,8 @@ TEST_CASE("a save writes one triangle of a matrix that has the symmetry, and oth
     return folder.read("a.mtx").substr(banner.size());
   };
   const Sparse skew("skew", 2, 2, std::vector<weft::Triplet<double>>{{0, 1, 0.1}, {1, 0, -0.1}});
-  const auto numbers = view_of<Z>({1, {2, 3}, {2, -3}, 4});
-  const weft::View<Z**, weft::LayoutRight> hermitian(numbers.data(), 2, 2);
+  const auto numbers = view_of<Number>({1, {2, 3}, {2, -3}, 4});
+  const weft::View<Number**, weft::LayoutRight> hermitian(numbers.data(), 2, 2);
   CHECK(saved(skew, {Symmetry::skew_symmetric}) == "coordinate real skew-symmetric\n2 2 1\n2 1 -0.1\n");
   CHECK(saved(skew, {Symmetry::symmetric, true}) == "coordinate pattern symmetric\n2 2 1\n2 1\n");
   CHECK(saved(hermitian, {Symmetry::hermitian}) == "array complex hermitian\n2 2\n1 0\n2 -3\n4 0\n");

@@ -212,7 +212,11 @@ WEFT_FUNCTION inline Real<typename A::value_type> norm(const A& a) {
 /// x / norm(x). That of a zero vector is NaN.
 template <SmallField T, int N>
 WEFT_FUNCTION inline Vec<T, N> normalized(const Vec<T, N>& x) {
-  return x / fixed_size::norm(x);
+  const Real<T> length = fixed_size::norm(x);
+  if (length <= std::numeric_limits<Real<T>>::max()) [[likely]]
+    return x / length;
+  const Vec<T, N> smaller = x * (1 / range_scale<Real<T>>);
+  return smaller / fixed_size::norm(smaller);
 }
 
 }  // namespace fixed_size

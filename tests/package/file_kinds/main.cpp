@@ -1,6 +1,7 @@
 // Uses all that copies or fills GPU memory, for CI to compare its code as a CUDA file and as a host-only
 // file. It is never run.
 #include <KokkosBlas.hpp>
+#include <KokkosLapack_gesv.hpp>
 #include <KokkosSparse.hpp>
 #include <Kokkos_Bitset.hpp>
 #include <Kokkos_DualView.hpp>
@@ -159,6 +160,10 @@ void on_the_host(const weft::View<double*, weft::HostSpace>& x,
   weft::permute(weft::argsort(x), x);
   weft::fftshift(weft::rfft(x));
   weft::least_squares(a, x);
+  weft::solve_batched(weft::View<double***, weft::HostSpace>(), a);
+  KokkosLapack::weft_detail::store_list(weft::Serial{}, keys, std::vector<int>());
+  KokkosLapack::weft_detail::store_info(weft::Serial{},
+                                        KokkosLapack::weft_detail::list_on_host(weft::Serial{}, keys), 0);
   const weft::CsrMatrix<double, weft::HostSpace> sparse("sparse", 1, 1, offsets, keys, x);
   KokkosBlas::dot(weft::subview(x, 0), x, x);
   Kokkos::Experimental::create_scatter_view(x).resize(2);

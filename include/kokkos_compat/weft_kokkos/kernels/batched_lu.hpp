@@ -138,7 +138,7 @@ struct SerialLaswp {
   template <class Pivots, class A>
   WEFT_FUNCTION static int invoke(const Pivots& pivots, const A& a) {
     weft_detail::check_room("laswp", a, pivots.extent_int(0), 0);
-    weft::detail::exchange_rows<weft_detail::ValueOf<A>>(
+    weft::detail::apply_pivots<weft_detail::ValueOf<A>>(
         weft::detail::OneThread{}, pivots.extent_int(0), a.extent_int(0), a.extent_int(1), pivots,
         weft_detail::side_elements(a), std::is_same_v<Direction, Direct::Backward>);
     return 0;

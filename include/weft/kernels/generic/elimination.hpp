@@ -346,8 +346,8 @@ WEFT_FORCE_INLINE int factor_small_cholesky(const Threads& threads, int n, const
 // Exchanges row k of b with row pivots(k), for each k in turn or in reverse. A pivot that is not a row makes
 // all of b NaN.
 template <class T, class Threads, class Pivots, class B>
-WEFT_FORCE_INLINE void exchange_rows(const Threads& threads, int steps, int rows, int columns,
-                                     const Pivots& pivots, const B& b, bool reversed = false) {
+WEFT_FORCE_INLINE void apply_pivots(const Threads& threads, int steps, int rows, int columns,
+                                    const Pivots& pivots, const B& b, bool reversed = false) {
   threads.for_each(0, columns, [&](int j) {
     for (int step = 0; step < steps; ++step) {
       const int k = reversed ? steps - 1 - step : step;
@@ -365,7 +365,7 @@ WEFT_FORCE_INLINE void exchange_rows(const Threads& threads, int steps, int rows
 template <class T, class Threads, class A, class Pivots, class B>
 WEFT_FORCE_INLINE void solve_by_lu(const Threads& threads, int n, int columns, const A& a,
                                    [[maybe_unused]] const Pivots& pivots, const B& b) {
-  if constexpr (!std::is_same_v<Pivots, NoPivots>) exchange_rows<T>(threads, n, n, columns, pivots, b);
+  if constexpr (!std::is_same_v<Pivots, NoPivots>) apply_pivots<T>(threads, n, n, columns, pivots, b);
   substitute_forwards<T, DiagonalKind::unit>(threads, n, columns, a, b);
   substitute_backwards<T, DiagonalKind::general>(threads, n, columns, a, b);
 }
