@@ -117,6 +117,19 @@ TEST_CASE("Amg's iterations hardly grow with the grid", "[slow]") {
   for (const Index n : {32, 100}) CHECK(amg_iterations(transport({n, n, n})) <= 15);
 }
 
+TEST_CASE("Amg stays sparse on a random graph") {
+  std::mt19937 random(1);
+  Problem<> problem{6000, {{0, 0, 1}}};
+  for (Index link = 3; link < 3 * problem.size; ++link) {
+    const Index i = link / 3;
+    const Index j = static_cast<Index>(random()) % i;
+    problem.triplets.insert(problem.triplets.end(), {{i, i, 1}, {j, j, 1}, {i, j, -1}, {j, i, -1}});
+  }
+  const weft::Amg amg(problem.matrix());
+  CHECK(amg.operator_complexity() < 2.5);
+  CHECK(cg_iterations(problem, amg) <= 20);
+}
+
 TEST_CASE("Amg preconditions convection at any speed") {
   for (const double speed : {0.1, 3.0, 1000.0}) {
     const Problem<> problem = transport({1, 70, 70}, {.velocity = {0, speed, -speed / 2}});

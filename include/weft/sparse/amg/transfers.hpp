@@ -161,6 +161,33 @@ struct Transfers {
   sparse::CsrArrays<T, Memory, Ordinal> restrictor;
 };
 
+// Whether R A P would have far more entries than A, as on a graph that is no mesh. A sample of its rows
+// tells.
+template <class Memory, class Space, class T, class Ordinal>
+bool fills_in(const Space& space, const Rows<T, Ordinal>& r, const Rows<T, Ordinal>& a,
+              const Rows<T, Ordinal>& p) {
+  constexpr std::size_t samples = 32;
+  const Index limit = max(2 * a.entries, 1 << 16) / r.rows;  // for each row
+  if (r.rows <= limit) return false;
+  Index offsets[samples + 1] = {};
+  Ordinal rows[samples];
+  T ones[samples];
+  for (std::size_t k = 0; k < samples; ++k) {
+    offsets[k + 1] = offsets[k] + 1;
+    rows[k] = static_cast<Ordinal>(static_cast<Index>(krylov::scrambled<63>(offsets[k])) % r.rows);
+    ones[k] = 1;
+  }
+  const sparse::CsrArrays<T, Memory, Ordinal> choice{
+      r.rows, sparse::copied<Memory>(space, "Amg", +offsets, samples + 1),
+      sparse::copied<Memory>(space, "Amg", +rows, samples),
+      sparse::copied<Memory>(space, "Amg", +ones, samples)};
+  using Job = sparse::ProductJob<T, Ordinal>;
+  const auto chosen = sparse::product<Memory>(space, Job{"Amg", choice.rows(), r});
+  return Kernels<Space>::Spgemm::template triple<Memory>(space, Job{"Amg", chosen.rows(), a}, p)
+             .rows()
+             .entries > offsets[samples] * limit;
+}
+
 // Unless A is Hermitian, the aggregates follow its Hermitian part, and the restrictor is smoothed with its
 // adjoint. That keeps the coarse form of a convection term upwind.
 template <class Space, class T, class Ordinal, class Memory>
@@ -199,7 +226,9 @@ Transfers<T, Memory, Ordinal> make_transfers(const Space& space, const Rows<T, O
         space, ScalarCouplings<T, Ordinal>{adjoint.rows(), conjugates.data(), couplings.near_null},
         fine.is_scalar(), threshold, omega, tentative.rows());
   }
-  return {right, sparse::transposed<Memory>(space, "Amg", left.rows(), true)};
+  const Arrays restrictor = sparse::transposed<Memory>(space, "Amg", left.rows(), true);
+  if (!fills_in<Memory>(space, restrictor.rows(), a, right.rows())) return {right, restrictor};
+  return {tentative, sparse::transposed<Memory>(space, "Amg", tentative.rows(), true)};
 }
 
 }  // namespace WEFT_NAMESPACE::detail::amg
