@@ -2,7 +2,7 @@
 
 import sys
 
-import h5py
+import h5py  # type: ignore[import-not-found]
 import matplotlib.pyplot as plt
 import numpy as np
 
