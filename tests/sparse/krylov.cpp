@@ -185,3 +185,18 @@ TEST_CASE("a solver refuses what does not fit") {
   CHECK_THROWS_WITH(weft::record([&] { weft::cg(a, b, x); }),
                     ContainsSubstring("while a graph is being recorded"));
 }
+
+TEST_CASE("a solution so large that its residual rounds to zero has not converged") {
+  for (const Method method : methods) {
+    for (int draw = 0; draw < 100; ++draw) {
+      const int tenths = draw / 10;
+      const double p = 0.1 * (1 + draw % 10);
+      const double q = 0.1 * (11 + tenths);
+      Problem<> problem;
+      problem.size = 2;
+      problem.triplets = {{0, 0, p * p}, {0, 1, p * q}, {1, 0, p * q}, {1, 1, q * q}};
+      CAPTURE(method, p, q);
+      CHECK(!solve_by(method, problem.matrix(), view_of<double>({2, 2}), Vector("x", 2)).converged);
+    }
+  }
+}

@@ -82,7 +82,7 @@ TEST_CASE("a bad file is refused with its line and cause") {
       {general + "2 2 1\n1 1 1-2\n", "line 3: the value \"1-2\" is not a number"},
       {general + "2 2 1\n1 1 -1e999\n", "line 3: the value \"-1e999\" is too large"},
       {general + "2 2 1\n1 1 1 2\n", "line 3: the word \"2\" is one too many"},
-      {general + "2 2 1\n1 1 1\n2 2 2\n", "line 4: the header claims only 1 entries"},
+      {general + "2 2 1\n1 1 1\n2 2 2\n", "line 4: there are more entries than the header's 1"},
       {general + "2 2 2\n1 1 1.000000\n", "line 3: the file ends after 1 of its 2 entries"},
       {banner + "coordinate real symmetric\n2 2 2\n1 2 1\n2 1 1\n", "line 4: this entry's mirror image"},
       {banner + "coordinate real skew-symmetric\n2 2 1\n1 1 1\n", "line 3: the diagonal"},

@@ -207,3 +207,24 @@ TEST_CASE("preconditioners name the row that they cannot use") {
   CHECK_THROWS_WITH(weft::Jacobi(weft::CsrMatrix<double>("wide", 2, 3, {})),
                     ContainsSubstring("must be square"));
 }
+
+TEST_CASE("a few eigenvalues far from a cluster of all the others are bounded too") {
+  Problem<> star;
+  star.size = 1600;
+  star.triplets.push_back({0, 0, 1600});
+  for (int i = 1; i < 1600; ++i)
+    star.triplets.insert(star.triplets.end(), {{i, i, 2}, {0, i, -1}, {i, 0, -1}});
+  CHECK(weft::Chebyshev(star.matrix()).largest_eigenvalue() >= 1 + std::sqrt(1599.0 / 3200));
+  CHECK(cg_iterations(star, weft::Amg(star.matrix())) < 20);
+}
+
+TEST_CASE("multigrid copes with a singular matrix of many separate parts") {
+  Problem<> islands;
+  islands.size = 5000;
+  for (int i = 0; i < 5000; ++i) {
+    for (const int j : {i % 10 < 9 ? i + 1 : i, i % 100 < 90 ? i + 10 : i})
+      islands.triplets.insert(islands.triplets.end(), {{i, i, 1}, {j, j, 1}, {i, j, -1}, {j, i, -1}});
+  }
+  CHECK(cg_iterations(islands, weft::Amg(islands.matrix(), {.coarsest_size = 1})) < 20);
+  CHECK(cg_iterations(islands, weft::Amg(islands.matrix())) < 20);
+}

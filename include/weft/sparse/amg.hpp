@@ -52,6 +52,29 @@ struct CopyNearNull {
   }
 };
 
+// A coarse unknown may stand for a null vector, and its diagonal element is then what rounding leaves of the
+// finest level's. This carries the sizes of those down, and sets such an unknown aside.
+template <class Rows, class T>
+struct DropNullUnknown {
+  Rows restrictor;
+  const Real<T>* finer_sizes;  // null for the finest level's
+  const T* finer_inverse_diagonal;
+  Real<T>* sizes;
+  T* inverse_diagonal;
+
+  WEFT_FORCE_INLINE void operator()(Index row) const {
+    double size = 0;
+    for (Index e = restrictor.start_of(row); e < restrictor.start_of(row + 1); ++e) {
+      const Index j = restrictor.column(e);
+      size += krylov::square_of(restrictor.values[e]) *
+              (finer_sizes != nullptr ? finer_sizes[j] : 1 / krylov::size_of(finer_inverse_diagonal[j]));
+    }
+    sizes[row] = static_cast<Real<T>>(size);
+    if (8 * std::numeric_limits<Real<T>>::epsilon() * size * krylov::size_of(inverse_diagonal[row]) >= 1)
+      inverse_diagonal[row] = 0;
+  }
+};
+
 template <class A>
 struct Level {
   using T = typename A::value_type;
@@ -59,6 +82,7 @@ struct Level {
 
   A a;
   View<T*, Memory> inverse_diagonal;
+  View<Real<T>*, Memory> sizes;  // see DropNullUnknown
   krylov::Spectrum spectrum;
   A prolongator;  // from the next level
   A restrictor;
@@ -136,7 +160,7 @@ class Amg
       take_matrix(
           space, levels[k],
           k == 0 ? detail::sparse::with_sorted_columns(space, a) : coarse_matrix(space, levels[k - 1]),
-          k == 0);
+          k == 0 ? nullptr : &levels[k - 1]);
     finish(space, std::move(levels));
   }
 
@@ -174,10 +198,19 @@ class Amg
   }
 
   template <class Space>
-  void take_matrix(const Space& space, Level& level, const A& a, bool finest) const {
+  void take_matrix(const Space& space, Level& level, const A& a, const Level* finer) const {
     level.a = a;
-    level.inverse_diagonal = detail::krylov::inverted(space, detail::qualified_only::diagonal(space, a),
-                                                      finest ? std::optional(this->message()) : std::nullopt);
+    level.inverse_diagonal =
+        detail::krylov::inverted(space, detail::qualified_only::diagonal(space, a),
+                                 finer == nullptr ? std::optional(this->message()) : std::nullopt);
+    if (finer != nullptr) {
+      const auto rows = detail::sparse::rows_of(finer->restrictor);
+      level.sizes = detail::sparse::unwritten<detail::Real<T>, Memory>("Amg", a.rows());
+      detail::sparse::launch_loop(space, "Amg", a.rows(),
+                                  detail::amg::DropNullUnknown<std::remove_const_t<decltype(rows)>, T>{
+                                      rows, finer->sizes.data(), finer->inverse_diagonal.data(),
+                                      level.sizes.data(), level.inverse_diagonal.data()});
+    }
     level.spectrum = detail::krylov::bound_spectrum(space, a, level.inverse_diagonal.data(), this->message());
   }
 
@@ -196,7 +229,7 @@ class Amg
   void build(const Space& space, const A& a, detail::amg::NearNull<T, Memory> near_null) {
     namespace sparse = detail::sparse;
     std::vector<Level> levels(1);
-    take_matrix(space, levels.back(), sparse::with_sorted_columns(space, a), true);
+    take_matrix(space, levels.back(), sparse::with_sorted_columns(space, a), nullptr);
     while (levels.back().a.rows() > options_.coarsest_size) {
       Level& level = levels.back();
       const auto [prolongator, restrictor] = detail::amg::make_transfers(
@@ -205,8 +238,9 @@ class Amg
       if (prolongator.columns == 0) break;
       level.prolongator = sparse::CsrAccess::adopt<A>(space, "Amg", prolongator);
       level.restrictor = sparse::CsrAccess::adopt<A>(space, "Amg", restrictor);
-      const A coarse = coarse_matrix(space, level);
-      take_matrix(space, levels.emplace_back(), coarse, false);
+      Level coarser;
+      take_matrix(space, coarser, coarse_matrix(space, level), &level);
+      levels.push_back(std::move(coarser));
     }
     finish(space, std::move(levels));
   }

@@ -11,16 +11,6 @@ struct Spectrum {
   bool hermitian = true;  // as far as was seen
 };
 
-// One to one on the numbers of so many bits.
-template <int Bits>
-WEFT_FORCE_INLINE std::uint64_t scrambled(Index number) {
-  constexpr std::uint64_t mask = (std::uint64_t{1} << Bits) - 1;
-  std::uint64_t x = (static_cast<std::uint64_t>(number) + 1) * 0x9e3779b97f4a7c15 & mask;
-  x = (x ^ x >> Bits / 2) * 0xd1342543de82ef95 & mask;
-  x = (x ^ x >> Bits / 2) * 0xaf251af3b0f025b5 & mask;
-  return x ^ x >> Bits / 2;
-}
-
 // Takes Gershgorin's bound, and starts a random vector.
 template <class Rows, class T>
 struct StartSpectrum {
@@ -35,7 +25,7 @@ struct StartSpectrum {
     const double scale = size_of(inverse_diagonal[row]);
     double sum = 0;
     for (Index e = a.start_of(row); e < a.start_of(row + 1); ++e) sum += size_of(a.values[e]);
-    const double noise = static_cast<double>(static_cast<int>(scrambled<31>(row))) * 0x1p-30 - 1;
+    const double noise = noise_at(row);
     join(totals, {{sum * scale, scale > 0 ? noise * noise : 0}});
     v[row] = static_cast<Real<T>>(noise * std::sqrt(scale));
     previous[row] = 0;
@@ -132,7 +122,9 @@ Spectrum bound_spectrum(const Space& space, const A& a, const T* inverse_diagona
     if (!(std::abs(sums.part[1] / weight - beta) <= 0.01 * beta)) return {gershgorin, false};
     const double next = std::sqrt(std::fmax(sums.part[2] / weight - alpha * alpha - beta * beta, 0));
     const double estimate = margin * largest_of_tridiagonal(alphas, betas, gershgorin);
-    if (next < 0.02 || alphas.size() == 10 || (alphas.size() > 1 && estimate >= gershgorin))
+    // Nearly all eigenvalues may lie in a few clusters, which hide the others.
+    if (next < 0.02) return {gershgorin};
+    if (alphas.size() == 10 || (alphas.size() > 1 && estimate >= gershgorin))
       return {std::fmin(std::fmax(estimate, 1), gershgorin)};
     sparse::launch_loop(space, "spectrum", a.rows(),
                         LanczosNext<T>{products, previous, static_cast<Real<T>>(alpha),

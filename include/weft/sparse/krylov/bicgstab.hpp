@@ -129,6 +129,7 @@ class Bicgstab final : public Method<T> {
       : steps_(steps), system_(system), vectors_(name, steps.size(), system.precondition ? 7 : 5) {}
 
   T* residual() const override { return r_; }
+  T* spare() const override { return p_; }
   void begin_cycle() const override { steps_.run(BicgStart<T>{{}, r_, shadow_, p_, v_}); }
 
   void iterate(int /*kind*/) const override {

@@ -169,6 +169,7 @@ class Cg final : public Method<T> {
       : steps_(steps), system_(system), vectors_(name, steps.size(), sums_once_ ? 5 : 3) {}
 
   T* residual() const override { return r_; }
+  T* spare() const override { return p_; }
   bool restarts_after_breakdown() const override { return false; }
 
   void begin_cycle() const override {

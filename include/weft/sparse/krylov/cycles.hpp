@@ -96,6 +96,14 @@ void correct(const AnySteps& steps, T* x, const T* correction, double factor) {
                       Correct<T>{x, correction, static_cast<Real<T>>(factor)}, least_parallel_elements);
 }
 
+template <class T>
+struct TimesNoise {
+  T* to;
+  const T* from;
+
+  WEFT_FORCE_INLINE void operator()(Index i) const { to[i] = static_cast<Real<T>>(noise_at(i)) * from[i]; }
+};
+
 // Whether an iteration takes hardly longer than its launches.
 template <class T, class AnySteps>
 bool is_launch_bound(const AnySteps& steps, const System<T>& system) {
@@ -113,6 +121,7 @@ class Method {
   virtual ~Method() = default;
 
   virtual T* residual() const = 0;
+  virtual T* spare() const = 0;  // another vector, which is free between cycles
   virtual void begin_cycle() const {}
   virtual void iterate(int kind) const = 0;
   virtual void end_cycle(const Scalars& /*scalars*/) const {}
@@ -157,8 +166,12 @@ class Cycles {
       system_.multiply(system_.x, method_.residual());
       const double norm = measure(true);
       const double residual = norm / norm_of_b_;
-      if (const auto status = verdict(residual, tolerance, before, cycle))
+      if (const auto status = verdict(residual, tolerance, before, cycle)) {
+        const double error = *status == SolverStatus::converged && cycle ? rounding_error() : 0;
+        if (error > std::fmax(tolerance, std::sqrt(epsilon)))
+          return {false, iterations_, error, SolverStatus::stalled};
         return {*status == SolverStatus::converged, iterations_, residual, *status};
+      }
       // An estimate that met the tolerance was too low, so the next cycle aims lower. One that is below
       // the rounding errors of its cycle's first residual means nothing.
       const bool misled = cycle && cycle->status == SolverStatus::converged;
@@ -172,6 +185,17 @@ class Cycles {
   double measure(bool subtracts) const {
     steps_.run(MeasureResidual<T>{{}, system_.b, system_.b_stride, method_.residual(), subtracts});
     return steps_.read().residual;
+  }
+
+  // That of the residual, at least. If A is singular, x may grow until A x rounds to b by chance. Random
+  // factors on its elements keep their products from cancelling.
+  double rounding_error() const {
+    T* const r = method_.residual();
+    sparse::launch_loop(steps_.space(), steps_.name(), steps_.size(),
+                        TimesNoise<T>{method_.spare(), system_.x}, least_parallel_elements);
+    system_.multiply(method_.spare(), r);
+    steps_.run(MeasureResidual<T>{{}, r, 1, r, false});
+    return epsilon / 8 * (steps_.read().residual / norm_of_b_);
   }
 
   // Nothing if another cycle is to follow.

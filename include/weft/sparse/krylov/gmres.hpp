@@ -203,6 +203,7 @@ class Gmres final : public Method<T> {
                                               Hessenberg<T>::elements(Index{length_} + 1))) {}
 
   T* residual() const override { return w_; }
+  T* spare() const override { return v_; }
   int longest_cycle() const override { return length_; }
   int kind_of(int iteration) const override { return iteration / width; }
   bool restarts_after_breakdown() const override { return false; }

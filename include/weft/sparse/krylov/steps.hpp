@@ -44,6 +44,21 @@ WEFT_FORCE_INLINE bool is_finite_number(const T& x) {
   return std::isfinite(weft::real(x)) && std::isfinite(weft::imag(x));
 }
 
+// One to one on the numbers of so many bits.
+template <int Bits>
+WEFT_FORCE_INLINE std::uint64_t scrambled(Index number) {
+  constexpr std::uint64_t mask = (std::uint64_t{1} << Bits) - 1;
+  std::uint64_t x = (static_cast<std::uint64_t>(number) + 1) * 0x9e3779b97f4a7c15 & mask;
+  x = (x ^ x >> Bits / 2) * 0xd1342543de82ef95 & mask;
+  x = (x ^ x >> Bits / 2) * 0xaf251af3b0f025b5 & mask;
+  return x ^ x >> Bits / 2;
+}
+
+// Between -1 and 1.
+WEFT_FORCE_INLINE double noise_at(Index i) {
+  return static_cast<double>(static_cast<int>(scrambled<31>(i))) * 0x1p-30 - 1;
+}
+
 template <int Count>
 struct Sums {
   double part[std::size_t{Count > 0 ? Count : 1}];

@@ -150,7 +150,7 @@ class Reader {
     };
     for (Index k = part.first; text.find_data(); ++k, text.finish_line()) {
       if (k >= header.entries)
-        throw Fault{text.at, "the header claims only " + std::to_string(header.entries) + " entries"};
+        throw Fault{text.at, "there are more entries than the header's " + std::to_string(header.entries)};
       Triplet<T>& entry = all[k];
       entry.row = header.is_array ? 1 : index("row", header.rows);
       entry.column = header.is_array ? 0 : index("column", header.columns);
