@@ -96,7 +96,6 @@ add_library(kokkos_tool MODULE support/kokkos_tool.cpp)
 target_link_libraries(kokkos_tool PRIVATE weft_warnings)
 target_link_libraries(test_kokkos PRIVATE Kokkos::kokkoskernels)
 target_link_libraries(test_kokkos_libraries PRIVATE Kokkos::kokkoskernels)
-target_link_libraries(test_linalg PRIVATE Kokkos::kokkoskernels)
 # nvcc warns that a GPU has no long double, though only the host computes a test's reference values.
 set(long_double_on_host "$<$<COMPILE_LANGUAGE:CUDA>:--diag-suppress=20208>")
 target_compile_options(test_kokkos_libraries PRIVATE "${long_double_on_host}")

@@ -22,7 +22,7 @@ configure_checked() {
 }
 
 # The folders that take longest in that build. The gcc stage runs them on every change.
-slow_folders='blas|dense|linalg|same_bits|simd'
+slow_folders='array|blas|dense|kokkos_libraries|linalg|same_bits|simd|small|sparse'
 
 stage_clang() {
   configure_checked

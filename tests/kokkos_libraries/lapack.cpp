@@ -1,4 +1,4 @@
-// The spellings of KokkosLapack. They are tested here, where the solvers are compiled anyway.
+// The spellings of KokkosLapack.
 #include <KokkosLapack_gesv.hpp>
 #include <KokkosLapack_svd.hpp>
 
@@ -9,10 +9,10 @@ using namespace test;  // NOLINT(google-build-using-namespace)
 
 namespace {
 
-using Number = Kokkos::complex<float>;
-using KokkosMatrix = Kokkos::View<Number**, Kokkos::LayoutLeft>;
+using ComplexFloat = Kokkos::complex<float>;
+using KokkosMatrix = Kokkos::View<ComplexFloat**, Kokkos::LayoutLeft>;
 
-KokkosMatrix kokkos_copy(const Dense<Number>& a) {
+KokkosMatrix kokkos_copy(const Dense<ComplexFloat>& a) {
   const KokkosMatrix view("given", a.rows, a.columns);
   const auto host = Kokkos::create_mirror(view);
   for (Index e = 0; e < a.rows * a.columns; ++e) host(e % a.rows, e / a.rows) = a(e % a.rows, e / a.rows);
@@ -20,22 +20,22 @@ KokkosMatrix kokkos_copy(const Dense<Number>& a) {
   return view;
 }
 
-Dense<Number> in_mode(char mode, const Dense<Number>& a) {
-  Dense<Number> result = mode == 'N' ? a : adjoint_times(a, identity<Number>(a.rows));
-  for (Number& x : result.values) x = mode == 'T' ? weft::conj(x) : x;
+Dense<ComplexFloat> in_mode(char mode, const Dense<ComplexFloat>& a) {
+  Dense<ComplexFloat> result = mode == 'N' ? a : adjoint_times(a, identity<ComplexFloat>(a.rows));
+  for (ComplexFloat& x : result.values) x = mode == 'T' ? weft::conj(x) : x;
   return result;
 }
 
-Dense<Number> one_triangle(char triangle, Dense<Number> a, Number elsewhere) {
+Dense<ComplexFloat> one_triangle(char triangle, Dense<ComplexFloat> a, ComplexFloat elsewhere) {
   for (Index i = 0; i < a.rows; ++i) {
     for (Index j = 0; j < a.columns; ++j) a(i, j) = (triangle == 'L' ? i < j : i > j) ? elsewhere : a(i, j);
   }
   return a;
 }
 
-void require_near(const Dense<Number>& found, const Dense<Number>& expected) {
+void require_near(const Dense<ComplexFloat>& found, const Dense<ComplexFloat>& expected) {
   REQUIRE(distance(found, expected) <=
-          allowed<Number>(std::max(found.rows, found.columns), norm_of(expected)));
+          allowed<ComplexFloat>(std::max(found.rows, found.columns), norm_of(expected)));
 }
 
 }  // namespace
@@ -43,8 +43,8 @@ void require_near(const Dense<Number>& found, const Dense<Number>& expected) {
 TEST_CASE("KokkosLapack solves general systems, with pivots that count from 1") {
   std::mt19937 random(1);
   const Index n = GENERATE(0, 1, 37);
-  const auto a = random_matrix<Number>(n, n, random);
-  const auto b = random_matrix<Number>(n, 3, random);
+  const auto a = random_matrix<ComplexFloat>(n, n, random);
+  const auto b = random_matrix<ComplexFloat>(n, 3, random);
   const Kokkos::View<int*> pivots("pivots", n);
   const Kokkos::View<int*> info("info", 1);
   const KokkosMatrix factors = kokkos_copy(a);
@@ -62,11 +62,11 @@ TEST_CASE("KokkosLapack solves general systems, with pivots that count from 1") 
 }
 
 TEST_CASE("KokkosLapack reports zero pivots and wrong arguments") {
-  Dense<Number> a = identity<Number>(4);
+  Dense<ComplexFloat> a = identity<ComplexFloat>(4);
   a(2, 2) = 0;
   const Kokkos::View<int*, Kokkos::HostSpace> pivots("pivots", 4);
   const Kokkos::View<int*> info("info", 1);
-  const Kokkos::View<Number*> b("b", 4);
+  const Kokkos::View<ComplexFloat*> b("b", 4);
   REQUIRE_THROWS_WITH(KokkosLapack::getrs("N", kokkos_copy(a), pivots, b, info),
                       ContainsSubstring("is 0, but must be from 1 to 4"));
   KokkosLapack::getrf(kokkos_copy(a), pivots, info);
@@ -85,11 +85,12 @@ TEST_CASE("KokkosLapack factors and inverts either triangle, and leaves the othe
   std::mt19937 random(2);
   const char* const triangle = GENERATE("L", "U");
   const Index n = *triangle == 'L' ? 21 : 260;
-  auto a = random_matrix<Number>(n, n, random);
+  auto a = random_matrix<ComplexFloat>(n, n, random);
   for (Index i = 0; i < n; ++i) {
-    for (Index j = 0; j <= i; ++j) a(j, i) = i == j ? Number(static_cast<float>(2 * n)) : weft::conj(a(i, j));
+    for (Index j = 0; j <= i; ++j)
+      a(j, i) = i == j ? ComplexFloat(static_cast<float>(2 * n)) : weft::conj(a(i, j));
   }
-  const auto b = random_matrix<Number>(n, 2, random);
+  const auto b = random_matrix<ComplexFloat>(n, 2, random);
   const KokkosMatrix stored = kokkos_copy(one_triangle(*triangle, a, 77));
   const KokkosMatrix x = kokkos_copy(b);
   KokkosLapack::potrf(triangle, stored);
@@ -97,12 +98,12 @@ TEST_CASE("KokkosLapack factors and inverts either triangle, and leaves the othe
   check_solution(a, dense_of(x), b);
   for (const char* diagonal : {"N", "U"}) {
     const auto triangular = [&] {
-      Dense<Number> t = dense_of(stored);
+      Dense<ComplexFloat> t = dense_of(stored);
       REQUIRE(t.same_bits(one_triangle(*triangle, t, 77)));
       for (Index i = 0; *diagonal == 'U' && i < n; ++i) t(i, i) = 1;
       return one_triangle(*triangle, t, 0);
     };
-    const Dense<Number> before = triangular();
+    const Dense<ComplexFloat> before = triangular();
     REQUIRE(KokkosLapack::trtri(triangle, diagonal, stored) == 0);
     require_near(times(before, times(triangular(), b)), b);
   }
@@ -110,19 +111,19 @@ TEST_CASE("KokkosLapack factors and inverts either triangle, and leaves the othe
 
 TEST_CASE("KokkosLapack's QR gives a Q that it applies on either side") {
   std::mt19937 random(3);
-  const auto a = random_matrix<Number>(45, 45, random);
+  const auto a = random_matrix<ComplexFloat>(45, 45, random);
   const KokkosMatrix factors = kokkos_copy(a);
-  const Kokkos::View<Number*> tau("tau", 45);
+  const Kokkos::View<ComplexFloat*> tau("tau", 45);
   const Kokkos::View<int*> info("info", 1);
   KokkosLapack::geqrf(factors, tau, info);
   const KokkosMatrix formed = kokkos_copy(dense_of(factors));
   KokkosLapack::gegqr(45, formed, tau, info);
-  const Dense<Number> q = dense_of(formed);
+  const Dense<ComplexFloat> q = dense_of(formed);
   check_orthonormal(q);
   require_near(times(q, one_triangle('U', dense_of(factors), 0)), a);
   for (const char* mode : {"N", "T", "C"}) {
     for (const bool left : {true, false}) {
-      const auto c = random_matrix<Number>(left ? 45 : 3, left ? 3 : 45, random);
+      const auto c = random_matrix<ComplexFloat>(left ? 45 : 3, left ? 3 : 45, random);
       const KokkosMatrix product = kokkos_copy(c);
       KokkosLapack::gemqr(left ? "L" : "R", mode, factors, tau, product, info);
       require_near(dense_of(product), left ? times(in_mode(*mode, q), c) : times(c, in_mode(*mode, q)));
@@ -134,12 +135,12 @@ TEST_CASE("KokkosLapack's svd gives all the vectors, the first ones, or none") {
   std::mt19937 random(4);
   for (const auto& [m, n] : {std::pair<Index, Index>(9, 5), {4, 11}, {3, 0}}) {
     const Index k = std::min(m, n);
-    const auto a = random_matrix<Number>(m, n, random);
+    const auto a = random_matrix<ComplexFloat>(m, n, random);
     const Kokkos::View<float*> s("s", k);
     const KokkosMatrix u("u", m, m);
     const KokkosMatrix vt("vt", n, n);
     const auto require_product = [&](const KokkosMatrix& left) {
-      Dense<Number> diagonal(left.extent_int(1), a.columns);
+      Dense<ComplexFloat> diagonal(left.extent_int(1), a.columns);
       for (Index j = 0; j < k; ++j) diagonal(j, j) = elements(s)[static_cast<std::size_t>(j)];
       require_near(times(dense_of(left), times(diagonal, dense_of(vt))), a);
     };
@@ -151,7 +152,7 @@ TEST_CASE("KokkosLapack's svd gives all the vectors, the first ones, or none") {
     Kokkos::deep_copy(s, 0);
     KokkosLapack::svd("N", "N", given, s, KokkosMatrix(), KokkosMatrix());
     require_product(u);
-    Kokkos::deep_copy(vt, Number(0));
+    Kokkos::deep_copy(vt, ComplexFloat(0));
     KokkosLapack::svd("O", "S", given, s, KokkosMatrix(), vt);
     require_product(given);
   }
