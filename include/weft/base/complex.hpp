@@ -34,6 +34,13 @@ T through_memory(T number) {
   return stored;
 }
 
+// A result that no reordering of sums can look into. Only host compilers reorder them.
+template <class T>
+WEFT_FORCE_INLINE T kept_in_order(T number) {
+  WEFT_IF_DEVICE(return number;)
+  WEFT_IF_HOST(return through_memory(number);)
+}
+
 // GCC's vectoriser fuses the multiplications of a complex product, even where it is told to fuse nothing.
 // nvcc does not know the built-in that prevents it.
 template <class T>

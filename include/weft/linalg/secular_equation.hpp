@@ -27,14 +27,10 @@ struct SecularEquation {
   const Pole* poles;
   int count;
 
+  // Under -ffast-math, a compiler would add a root's offset to its origin first, and lose it.
   WEFT_FORCE_INLINE static double gap(double value, double from) {
-    return Squares ? in_order(in_order(value - from) * (value + from)) : in_order(value - from);
-  }
-
-  // Under -ffast-math, a host compiler would add a root's offset to its origin first, and lose it.
-  WEFT_FORCE_INLINE static double in_order(double x) {
-    WEFT_IF_DEVICE(return x;)
-    WEFT_IF_HOST(return through_memory(x);)
+    return Squares ? kept_in_order(kept_in_order(value - from) * (value + from))
+                   : kept_in_order(value - from);
   }
 
   WEFT_FORCE_INLINE double distance(int j, const SecularRoot& root) const {
