@@ -1,4 +1,4 @@
-// All of weft but weft/sort.hpp and weft/cccl.hpp, which bring in Thrust.
+// All of weft but weft/sort.hpp and weft/cccl.hpp.
 #pragma once
 
 #include "weft/algorithms.hpp"

@@ -19,16 +19,22 @@ singular_input() {
 # Prints the report of a program, given its input.
 run() { LD_PRELOAD=$shim "$programs/$1$precision" 2>&1 | tr -d '\0' || echo "FATAL: status $?"; }
 
-# When the shim spoils its results, the path must fail. So they did not come from another library.
+failed_tests() { { grep -oE '(test ?\(|result) *[0-9]+' || true; } | grep -oE '[0-9]+' | sort -u || true; }
+
+# A path also tests the system's own routines, some of which need a threshold of 50. The tests that judge weft are
+# those that fail, or fail differently, when the shim spoils its results.
+# There must be some, and they must pass when it does not.
 judge() {
-  local report
+  local report ours
   report=$("${@:2}" | run "$1")
-  if ! grep -i 'passed the threshold' <<<"$report" || grep -qiE 'failed|fatal|\*\*\*' <<<"$report"; then
+  ours=$("${@:2}" | WEFT_SABOTAGE=1 run "$1" | { grep -vxF -- "$report" || true; } | failed_tests)
+  [[ -n $ours ]] || { echo "${*:2} passed with spoilt results." >&2; exit 1; }
+  if ! grep -E 'pass(ed)? the threshold' <<<"$report" || grep -qiE 'fatal|error|\*\*\*' <<<"$report" ||
+    failed_tests <<<"$report" | grep -xF "$ours"; then
     head -n 100 <<<"$report"
     exit 1
   fi
-  report=$("${@:2}" | WEFT_SABOTAGE=1 run "$1")
-  grep -qE 'failed to pass|result +[0-9]+ is' <<<"$report" || { echo "${*:2} passed with spoilt results." >&2; exit 1; }
+  echo "Of those, these judge weft: ${ours//$'\n'/ }"
 }
 
 judge xlintst linear_input GE\ 11 T F 70

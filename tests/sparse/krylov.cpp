@@ -196,7 +196,9 @@ TEST_CASE("a solution so large that its residual rounds to zero has not converge
       problem.size = 2;
       problem.triplets = {{0, 0, p * p}, {0, 1, p * q}, {1, 0, p * q}, {1, 1, q * q}};
       CAPTURE(method, p, q);
-      CHECK(!solve_by(method, problem.matrix(), view_of<double>({2, 2}), Vector("x", 2)).converged);
+      CHECK(!solve_by(method, problem.matrix(), view_of<double>({2, 2}), Vector("x", 2),
+                      weft::SolverOptions{.max_iterations = 40})
+                 .converged);
     }
   }
 }

@@ -85,7 +85,7 @@ class DivideAndConquer {
                                  std::numeric_limits<R>::epsilon());
     for (int count = static_cast<int>(std::bit_ceil(static_cast<unsigned>(size_)) / 2); count > 0;
          count /= 2) {
-      const auto cut = [&](Index half) { return static_cast<int>(half * size_ / (2 * Index{count})); };
+      const auto cut = [&](Index part) { return static_cast<int>(part * size_ / (2 * Index{count})); };
       for (int k = 0; k < count; ++k) {
         Merge& merge = merges[k] = {cut(2 * Index{k}), cut(2 * Index{k} + 1), cut(2 * Index{k} + 2)};
         if (merge.middle == merge.begin || merge.middle == merge.end) {

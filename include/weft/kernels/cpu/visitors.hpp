@@ -50,14 +50,14 @@ template <class V, std::floating_point T>
                                                   const T* sums, Index pitch) {
   constexpr Index lanes = V::size();
   const Index whole = rows.size() & -lanes;
-  if (update.out.row_stride != 1 || !update.reads_out) return 0;
+  // Only these factors round the same whichever product the compiler fuses.
+  if (update.out.row_stride != 1 || std::abs(update.alpha) != 1 || update.beta != 1) return 0;
   const V alpha = update.alpha;
-  const V beta = update.beta;
   for (Index r = 0; r < whole; r += lanes) {
     T* const to = update.out.data + rows.begin + r + columns.begin * update.out.column_stride;
     for (Index j = 0; j < columns.size(); ++j) {
       T* const own = to + j * update.out.column_stride;
-      (alpha * V::load(sums + j * pitch + r) + beta * V::load(own)).store(own);
+      (alpha * V::load(sums + j * pitch + r) + V::load(own)).store(own);
     }
   }
   return whole;
