@@ -6,7 +6,7 @@
 #include "weft/linalg.hpp"
 
 namespace shim {
-namespace {
+namespace {  // NOLINT(misc-anonymous-namespace-in-header): each precision has its own
 
 namespace detail = weft::detail;
 using Space = weft::DefaultExecutionSpace;
@@ -42,6 +42,7 @@ int first_failure(const detail::Columns<T>& a, const Fails& fails) {
 
 void solve_lu(Flag trans, int n, const T* a, int lda, const int* ipiv, const detail::Columns<T>& b) {
   std::vector<Index> pivots;
+  pivots.reserve(static_cast<std::size_t>(n));
   for (Index k = 0; k < n; ++k) pivots.push_back(ipiv != nullptr ? ipiv[k] - 1 : k);
   const Matrix factors(a, n, n, lda);
   auto both = columns(factors);
