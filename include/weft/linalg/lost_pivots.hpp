@@ -1,5 +1,4 @@
-// Finds a pivot of LU or Cholesky that is nothing but rounding error. Scaling rows or columns changes
-// nothing.
+// Finds a pivot of LU or Cholesky that is nothing but rounding error.
 #pragma once
 
 #include <algorithm>
