@@ -23,21 +23,22 @@ struct CholeskyPivotShares {
 
 /// A = L Lᴴ for a symmetric or Hermitian matrix that is positive definite. Only the lower triangle is read.
 /// Copies share the factor. All work is in order on the instance given.
-template <blas::Scalar T, ExecutionSpace Space = DefaultExecutionSpace>
-class Cholesky : public SquareSolver<Cholesky<T, Space>, T, Space> {
-  using Base = SquareSolver<Cholesky, T, Space>;
+template <blas::Scalar T, ExecutionSpace Space = DefaultExecutionSpace,
+          detail::MemoryFor<Space> Memory = typename Space::memory_space>
+class Cholesky : public SquareSolver<Cholesky<T, Space, Memory>, T, Space, Memory> {
+  using Base = SquareSolver<Cholesky, T, Space, Memory>;
   using Diagonal = View<detail::Real<T>*, typename Space::memory_space>;
   friend Base;
 
  public:
   /// Factors a copy of `a`, and waits. Throws Error, naming the column, if it is not positive definite or not
   /// finite.
-  template <detail::MatrixIn<T, Space> A>
+  template <detail::MatrixIn<T, Memory> A>
   Cholesky(const Space& space, const A& a, const FactorOptions& options = {})
       : Base(space, "Cholesky", detail::named("A", detail::view_of(a)), options) {
     const detail::ProfiledLaunch profiled(space, "cholesky");
     const auto given = detail::as_columns<const T>(a);
-    this->factors_ = detail::new_factors<T>(space, "L", given.rows, given.rows, true);
+    this->factors_ = detail::new_factors<T, Memory>(space, "L", given.rows, given.rows, true);
     detail::copy_part(space, "cholesky", detail::as_columns<T>(this->factors_), given, detail::Copied::lower);
     factor();
     if (const auto column = options.check ? failed_column() : std::nullopt) {
@@ -46,11 +47,11 @@ class Cholesky : public SquareSolver<Cholesky<T, Space>, T, Space> {
     }
   }
 
-  template <detail::MatrixIn<T, Space> A>
+  template <detail::MatrixIn<T, Memory> A>
   explicit Cholesky(const A& a, const FactorOptions& options = {}) : Cholesky(Space{}, a, options) {}
 
   /// What `cholesky_in_place` calls.
-  template <detail::MatrixIn<T, Space> A>
+  template <detail::MatrixIn<T, Memory> A>
   Cholesky(detail::InPlace /*tag*/, const Space& space, const A& a, const FactorOptions& options)
       : Base(space, "cholesky_in_place", detail::named("A", a), options) {
     detail::check_writable("cholesky_in_place", detail::named("A", a));
@@ -123,17 +124,19 @@ class Cholesky : public SquareSolver<Cholesky<T, Space>, T, Space> {
 };
 
 template <DenseMatrix A>
-Cholesky(const A&, FactorOptions = {}) -> Cholesky<detail::DenseElement<A>, detail::DenseSpace<A>>;
+Cholesky(const A&, FactorOptions = {})
+    -> Cholesky<detail::DenseElement<A>, detail::DenseSpace<A>, detail::DenseMemory<A>>;
 
 template <ExecutionSpace Space, DenseMatrix A>
-Cholesky(const Space&, const A&, FactorOptions = {}) -> Cholesky<detail::DenseElement<A>, Space>;
+Cholesky(const Space&, const A&, FactorOptions = {})
+    -> Cholesky<detail::DenseElement<A>, Space, detail::DenseMemory<A>>;
 
 namespace detail::qualified_only {
 
 /// Overwrites the lower triangle of `a` with L, and returns a Cholesky that shares it.
 template <WritableDenseMatrix A, blas::SpaceFor<A> Space>
-Cholesky<DenseElement<A>, Space> cholesky_in_place(const Space& space, const A& a,
-                                                   const FactorOptions& options = {}) {
+Cholesky<DenseElement<A>, Space, DenseMemory<A>> cholesky_in_place(const Space& space, const A& a,
+                                                                   const FactorOptions& options = {}) {
   return {InPlace{}, space, a, options};
 }
 

@@ -145,10 +145,10 @@ class DivideAndConquer {
 };
 
 // A new view of the values of a matrix, from those of `scale` times it.
-template <class R, class Space>
-ResultView<R, 1, Space> unscaled_values(const Space& space, const char* label,
-                                        const std::vector<double>& values, R scale) {
-  const auto result = new_result<R, 1>(space, label, std::ssize(values), 1);
+template <class Memory, class R, class Space>
+ResultView<R, 1, Memory> unscaled_values(const Space& space, const char* label,
+                                         const std::vector<double>& values, R scale) {
+  const auto result = new_result<R, 1, Memory>(space, label, std::ssize(values), 1);
   std::vector<R> unscaled;
   unscaled.reserve(values.size());
   for (const double value : values) unscaled.push_back(static_cast<R>(value) / scale);

@@ -20,10 +20,9 @@ struct EighResult {
 
 namespace detail {
 
-template <class Space, class T>
-EighResult<T, typename Space::memory_space> find_eigenpairs(const Space& space, const char* label,
-                                                            const Named& name, const Columns<const T>& given,
-                                                            bool with_vectors) {
+template <class Memory, class Space, class T>
+EighResult<T, Memory> find_eigenpairs(const Space& space, const char* label, const Named& name,
+                                      const Columns<const T>& given, bool with_vectors) {
   using R = Real<T>;
   check_square(label, name);
   check_readable(label, name);
@@ -37,10 +36,9 @@ EighResult<T, typename Space::memory_space> find_eigenpairs(const Space& space, 
   if (n > 0) reduce_to_tridiagonal(space, label, a.matrix().rows_in({0, n}), tridiagonal, tau.matrix().data);
   const auto [diagonal, beside] = tridiagonal.fetch(label);
   const DivideAndConquer<Space, R, false> solved(space, label, diagonal, beside, with_vectors);
-  EighResult<T, typename Space::memory_space> result{unscaled_values(space, "values", solved.values(), scale),
-                                                     {}};
+  EighResult<T, Memory> result{unscaled_values<Memory>(space, "values", solved.values(), scale), {}};
   if (!with_vectors) return result;
-  result.vectors = new_result<T, 2>(space, "vectors", n, n);
+  result.vectors = new_result<T, 2, Memory>(space, "vectors", n, n);
   if (n == 0) return result;
   fill_by_columns(space, as_columns<T>(result.vectors), [&](const Columns<T>& vectors) {
     solved.copy_vectors(false, vectors);
@@ -58,8 +56,9 @@ namespace qualified_only {
 /// The eigenvalues and eigenvectors of a symmetric or Hermitian matrix, of which only the lower triangle is
 /// read. It waits, and throws Error if the matrix is not square or not finite.
 template <DenseMatrix A, blas::SpaceFor<A> Space>
-EighResult<DenseElement<A>, typename Space::memory_space> eigh(const Space& space, const A& a) {
-  return find_eigenpairs(space, "eigh", named("A", view_of(a)), as_columns<const DenseElement<A>>(a), true);
+EighResult<DenseElement<A>, DenseMemory<A>> eigh(const Space& space, const A& a) {
+  return find_eigenpairs<DenseMemory<A>>(space, "eigh", named("A", view_of(a)),
+                                         as_columns<const DenseElement<A>>(a), true);
 }
 
 template <DenseMatrix A>
@@ -70,8 +69,8 @@ auto eigh(const A& a) {
 /// The eigenvalues alone.
 template <DenseMatrix A, blas::SpaceFor<A> Space>
 auto eigvalsh(const Space& space, const A& a) {
-  return find_eigenpairs(space, "eigvalsh", named("A", view_of(a)), as_columns<const DenseElement<A>>(a),
-                         false)
+  return find_eigenpairs<DenseMemory<A>>(space, "eigvalsh", named("A", view_of(a)),
+                                         as_columns<const DenseElement<A>>(a), false)
       .values;
 }
 

@@ -61,7 +61,7 @@ namespace qualified_only {
 
 /// A new view of the shortest x that minimises ‖A x - b‖, for an A of any shape and rank. It waits, and
 /// throws Error if A or b is not finite.
-template <DenseMatrix A, blas::SpaceFor<A> Space, ColumnsOf<DenseElement<A>, Space> B>
+template <DenseMatrix A, blas::SpaceFor<A> Space, SidesFor<A> B>
 auto least_squares(const Space& space, const A& a, const B& b, const LeastNorm& options) {
   using T = DenseElement<A>;
   constexpr const char* label = "least_squares";
@@ -78,12 +78,12 @@ auto least_squares(const Space& space, const A& a, const B& b, const LeastNorm& 
   const ProfiledLaunch profiled(space, label);
   const Real<T> scale = scale_for(check_finite(space, label, name, matrix), 0, 0);
   check_finite(space, label, named("b", b), sides);
-  const auto x = new_result<T, B::rank.value>(space, "x", matrix.columns, sides.columns);
+  const auto x = new_result<T, B::rank.value, DenseMemory<A>>(space, "x", matrix.columns, sides.columns);
   fit_least_norm(space, label, matrix, scale, rcond, sides, as_columns<T>(x));
   return x;
 }
 
-template <DenseMatrix A, ColumnsOf<DenseElement<A>, DenseSpace<A>> B>
+template <DenseMatrix A, SidesFor<A> B>
 auto least_squares(const A& a, const B& b, const LeastNorm& options) {
   return qualified_only::least_squares(DenseSpace<A>{}, a, b, options);
 }

@@ -46,22 +46,22 @@ void check_overflow(const char* operation, const Named& a, const T& pivot, Index
 
 /// P A = L U for a square matrix, with partial pivoting. Copies share the factors. All work is in order on
 /// the instance given.
-template <blas::Scalar T, ExecutionSpace Space = DefaultExecutionSpace>
-class LU : public SquareSolver<LU<T, Space>, T, Space> {
-  using Base = SquareSolver<LU, T, Space>;
-  using Memory = typename Space::memory_space;
+template <blas::Scalar T, ExecutionSpace Space = DefaultExecutionSpace,
+          detail::MemoryFor<Space> Memory = typename Space::memory_space>
+class LU : public SquareSolver<LU<T, Space, Memory>, T, Space, Memory> {
+  using Base = SquareSolver<LU, T, Space, Memory>;
   friend Base;
 
  public:
   /// Factors a copy of `a`, and waits. Throws Error, naming the column, if it is singular or not finite.
-  template <detail::MatrixIn<T, Space> A>
+  template <detail::MatrixIn<T, Memory> A>
   LU(const Space& space, const A& a, const FactorOptions& options = {})
       : Base(space, "LU", detail::named("A", detail::view_of(a)), options) {
     const detail::ProfiledLaunch profiled(space, "lu");
     const auto given = detail::as_columns<const T>(a);
     // Rows that are contiguous are the fastest to interchange.
-    this->factors_ = detail::new_factors<T>(space, "LU", given.rows, given.rows,
-                                            given.rows <= detail::Kernels<Space>::widest_single_lu_panel);
+    this->factors_ = detail::new_factors<T, Memory>(
+        space, "LU", given.rows, given.rows, given.rows <= detail::Kernels<Space>::widest_single_lu_panel);
     detail::copy_part(space, "lu", detail::as_columns<T>(this->factors_), given);
     detail::with_memory_order(detail::as_columns<T>(this->factors_),
                               [&](const auto& matrix) { factor(matrix); });
@@ -71,11 +71,11 @@ class LU : public SquareSolver<LU<T, Space>, T, Space> {
     }
   }
 
-  template <detail::MatrixIn<T, Space> A>
+  template <detail::MatrixIn<T, Memory> A>
   explicit LU(const A& a, const FactorOptions& options = {}) : LU(Space{}, a, options) {}
 
   /// What `lu_in_place` calls.
-  template <detail::MatrixIn<T, Space> A>
+  template <detail::MatrixIn<T, Memory> A>
   LU(detail::InPlace /*tag*/, const Space& space, const A& a, const FactorOptions& options)
       : Base(space, "lu_in_place", detail::named("A", a), options) {
     detail::check_writable("lu_in_place", detail::named("A", a));
@@ -87,7 +87,7 @@ class LU : public SquareSolver<LU<T, Space>, T, Space> {
   }
 
   /// The same as `solve`, with Aᴴ in place of A.
-  template <detail::ColumnsOf<T, Space> B>
+  template <detail::ColumnsOf<T, Memory> B>
   auto solve_adjoint(const B& b) const {
     return this->solved("solve_adjoint", true, b);
   }
@@ -168,16 +168,18 @@ class LU : public SquareSolver<LU<T, Space>, T, Space> {
 };
 
 template <DenseMatrix A>
-LU(const A&, FactorOptions = {}) -> LU<detail::DenseElement<A>, detail::DenseSpace<A>>;
+LU(const A&, FactorOptions = {})
+    -> LU<detail::DenseElement<A>, detail::DenseSpace<A>, detail::DenseMemory<A>>;
 
 template <ExecutionSpace Space, DenseMatrix A>
-LU(const Space&, const A&, FactorOptions = {}) -> LU<detail::DenseElement<A>, Space>;
+LU(const Space&, const A&, FactorOptions = {}) -> LU<detail::DenseElement<A>, Space, detail::DenseMemory<A>>;
 
 namespace detail::qualified_only {
 
 /// Overwrites `a` with its factors, and returns an LU that shares them. It needs room for a few panels only.
 template <WritableDenseMatrix A, blas::SpaceFor<A> Space>
-LU<DenseElement<A>, Space> lu_in_place(const Space& space, const A& a, const FactorOptions& options = {}) {
+LU<DenseElement<A>, Space, DenseMemory<A>> lu_in_place(const Space& space, const A& a,
+                                                       const FactorOptions& options = {}) {
   return {InPlace{}, space, a, options};
 }
 

@@ -32,24 +32,32 @@ using DenseElement = typename A::non_const_value_type;
 template <class A>
 using DenseSpace = typename std::remove_cvref_t<decltype(view_of(std::declval<const A&>()))>::execution_space;
 
-template <class A, class T, class Space>
-concept MatrixIn =
-    MatrixOperand<A, T> && std::is_same_v<typename A::memory_space, typename Space::memory_space>;
+template <class A>
+using DenseMemory = typename A::memory_space;
+
+template <class A, class T, class Memory>
+concept MatrixIn = MatrixOperand<A, T> && std::is_same_v<DenseMemory<A>, Memory>;
 
 // A vector, or a matrix of such columns.
-template <class B, class T, class Space>
+template <class B, class T, class Memory>
 concept ColumnsOf = (ViewOfRank<B, 1> || ViewOfRank<B, 2>) && std::is_same_v<DenseElement<B>, T> &&
-                    std::is_same_v<typename B::memory_space, typename Space::memory_space>;
+                    std::is_same_v<DenseMemory<B>, Memory>;
+
+template <class B, class A>
+concept SidesFor = ColumnsOf<B, DenseElement<A>, DenseMemory<A>>;
+
+template <class Memory, class Space>
+concept MemoryFor = MemorySpace<Memory> && can_access<Space, Memory>;
 
 // Chooses the constructors that overwrite their argument.
 struct InPlace {};
 
-template <class T, std::size_t Rank, class Space>
-using ResultView = View<DynamicData<T, Rank>, typename Space::memory_space>;
+template <class T, std::size_t Rank, class Memory>
+using ResultView = View<DynamicData<T, Rank>, Memory>;
 
-template <class T, std::size_t Rank, class Space>
-ResultView<T, Rank, Space> new_result(const Space& space, const char* label, Index rows, Index columns) {
-  using Result = ResultView<T, Rank, Space>;
+template <class T, std::size_t Rank, class Memory, class Space>
+ResultView<T, Rank, Memory> new_result(const Space& space, const char* label, Index rows, Index columns) {
+  using Result = ResultView<T, Rank, Memory>;
   return Result(view_alloc(label, space, WithoutInitializing), typename Result::array_layout(rows, columns));
 }
 
@@ -79,13 +87,12 @@ Index padded_length(Index length) {
 }
 
 // A matrix that a factorisation keeps.
-template <class T, class Space>
-View<T**, LayoutStride, typename Space::memory_space> new_factors(const Space& space, const char* label,
-                                                                  Index rows, Index columns, bool left) {
+template <class T, class Memory, class Space>
+View<T**, LayoutStride, Memory> new_factors(const Space& space, const char* label, Index rows, Index columns,
+                                            bool left) {
   const Index pitch = padded_length<T>(left ? rows : columns);
-  return View<T**, LayoutStride, typename Space::memory_space>(
-      view_alloc(label, space, WithoutInitializing),
-      LayoutStride(rows, left ? 1 : pitch, columns, left ? pitch : 1));
+  return View<T**, LayoutStride, Memory>(view_alloc(label, space, WithoutInitializing),
+                                         LayoutStride(rows, left ? 1 : pitch, columns, left ? pitch : 1));
 }
 
 enum class Copied {

@@ -23,31 +23,31 @@ inline void check_fit(const Named& a, const Named& b) {
 
 /// A = Q R for an m × n matrix, by blocked Householder reflections. With k = min(m, n), R is k × n and upper
 /// triangular, with a real diagonal. Copies share the factors. All work is in order on the instance given.
-template <blas::Scalar T, ExecutionSpace Space = DefaultExecutionSpace>
+template <blas::Scalar T, ExecutionSpace Space = DefaultExecutionSpace,
+          detail::MemoryFor<Space> Memory = typename Space::memory_space>
 class QR {
-  using Memory = typename Space::memory_space;
   using Stored = View<T**, LayoutLeft, Memory>;
   using Real = detail::Real<T>;
   using Scales = View<Real*, Memory>;
 
  public:
   /// Factors a copy of `a`, of any layout.
-  template <detail::MatrixIn<T, Space> A>
+  template <detail::MatrixIn<T, Memory> A>
   QR(const Space& space, const A& a) : space_(space), label_(detail::view_of(a).label()) {
     detail::check_readable("qr", detail::named("A", detail::view_of(a)));
     const detail::ProfiledLaunch profiled(space_, "qr");
     const auto given = detail::as_columns<const T>(a);
-    factors_ = detail::new_factors<T>(space, "QR", given.rows, given.columns, true);
+    factors_ = detail::new_factors<T, Memory>(space, "QR", given.rows, given.columns, true);
     detail::copy_part(space, "qr", detail::as_columns<T>(factors_), given);
     scales_ = factor(detail::as_columns<T>(factors_));
     r_ = extracted_r();
   }
 
-  template <detail::MatrixIn<T, Space> A>
+  template <detail::MatrixIn<T, Memory> A>
   explicit QR(const A& a) : QR(Space{}, a) {}
 
   /// What `qr_in_place` calls.
-  template <detail::MatrixIn<T, Space> A>
+  template <detail::MatrixIn<T, Memory> A>
   QR(detail::InPlace /*tag*/, const Space& space, const A& a)
       : space_(space), label_(a.label()), factors_(a) {
     detail::check_writable("qr_in_place", detail::named("A", a));
@@ -74,14 +74,14 @@ class QR {
   }
 
   /// b = Q b, with the whole m × m Q. Throws Error unless b has m rows.
-  template <detail::ColumnsOf<T, Space> B>
+  template <detail::ColumnsOf<T, Memory> B>
     requires WritableView<B>
   void apply_q(const B& b) const {
     apply("apply_q", false, b);
   }
 
   /// b = Qᴴ b, likewise.
-  template <detail::ColumnsOf<T, Space> B>
+  template <detail::ColumnsOf<T, Memory> B>
     requires WritableView<B>
   void apply_adjoint_q(const B& b) const {
     apply("apply_adjoint_q", true, b);
@@ -89,8 +89,8 @@ class QR {
 
   /// A new view of the x that minimises ‖A x - b‖, for a vector b or each column of a matrix. Throws Error,
   /// naming the column, if A's columns are not independent to within rounding. The first call waits to see.
-  template <detail::ColumnsOf<T, Space> B>
-  detail::ResultView<T, B::rank.value, Space> solve(const B& b) const {
+  template <detail::ColumnsOf<T, Memory> B>
+  detail::ResultView<T, B::rank.value, Memory> solve(const B& b) const {
     constexpr const char* name = "least_squares";
     detail::check_fit(named_a(), detail::named("b", b));
     const detail::ProfiledLaunch profiled(space_, name);
@@ -99,7 +99,7 @@ class QR {
     if (r.columns > 0 && weft::atomic_load(checked_.data()) == 0)
       detail::check_full_rank(space_, r, from.rows, label_);
     weft::atomic_store(checked_.data(), 1);
-    const auto x = detail::new_result<T, B::rank.value>(space_, "x", r.columns, from.columns);
+    const auto x = detail::new_result<T, B::rank.value, Memory>(space_, "x", r.columns, from.columns);
     if (x.size() == 0) return x;
     const detail::ScratchMatrix<Space, T> copy(space_, from.rows, from.columns);
     const auto top = copy.matrix().rows_in({0, r.columns});
@@ -184,17 +184,17 @@ class QR {
 };
 
 template <DenseMatrix A>
-QR(const A&) -> QR<detail::DenseElement<A>, detail::DenseSpace<A>>;
+QR(const A&) -> QR<detail::DenseElement<A>, detail::DenseSpace<A>, detail::DenseMemory<A>>;
 
 template <ExecutionSpace Space, DenseMatrix A>
-QR(const Space&, const A&) -> QR<detail::DenseElement<A>, Space>;
+QR(const Space&, const A&) -> QR<detail::DenseElement<A>, Space, detail::DenseMemory<A>>;
 
 namespace detail::qualified_only {
 
 /// Overwrites `a` with R and the reflectors, and returns a QR that shares them. It needs room for a few
 /// panels only. It waits, and throws Error if `a` is not finite.
 template <WritableDenseMatrix A, blas::SpaceFor<A> Space>
-QR<DenseElement<A>, Space> qr_in_place(const Space& space, const A& a) {
+QR<DenseElement<A>, Space, DenseMemory<A>> qr_in_place(const Space& space, const A& a) {
   return {InPlace{}, space, a};
 }
 
@@ -204,13 +204,13 @@ auto qr_in_place(const A& a) {
 }
 
 /// `QR(a).solve(b)`: the x that minimises ‖A x - b‖. Throws Error, naming the column, if A is rank-deficient.
-template <DenseMatrix A, blas::SpaceFor<A> Space, ColumnsOf<DenseElement<A>, Space> B>
+template <DenseMatrix A, blas::SpaceFor<A> Space, SidesFor<A> B>
 auto least_squares(const Space& space, const A& a, const B& b) {
   check_fit(named("A", view_of(a)), named("b", b));
   return QR(space, a).solve(b);
 }
 
-template <DenseMatrix A, ColumnsOf<DenseElement<A>, DenseSpace<A>> B>
+template <DenseMatrix A, SidesFor<A> B>
 auto least_squares(const A& a, const B& b) {
   return qualified_only::least_squares(DenseSpace<A>{}, a, b);
 }

@@ -23,14 +23,14 @@ auto factors_for_determinant(const Space& space, const char* operation, const A&
 namespace qualified_only {
 
 /// `LU(a).solve(b)`: a new view of the x with A x = b. Throws Error, naming the column, if A is singular.
-template <DenseMatrix A, blas::SpaceFor<A> Space, ColumnsOf<DenseElement<A>, Space> B>
+template <DenseMatrix A, blas::SpaceFor<A> Space, SidesFor<A> B>
 auto solve(const Space& space, const A& a, const B& b, const FactorOptions& options = {}) {
   check_square("solve", named("A", view_of(a)));
   check_extents("solve", named("A", view_of(a)), 0, named("b", b), 0);
   return LU(space, a, options).solve(b);
 }
 
-template <DenseMatrix A, ColumnsOf<DenseElement<A>, DenseSpace<A>> B>
+template <DenseMatrix A, SidesFor<A> B>
 auto solve(const A& a, const B& b, const FactorOptions& options = {}) {
   return qualified_only::solve(DenseSpace<A>{}, a, b, options);
 }

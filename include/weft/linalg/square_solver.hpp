@@ -11,18 +11,18 @@
 namespace WEFT_NAMESPACE {
 
 /// The members that LU and Cholesky have in common. `Derived` is one of those.
-template <class Derived, blas::Scalar T, ExecutionSpace Space>
+template <class Derived, blas::Scalar T, ExecutionSpace Space, MemorySpace Memory>
 class SquareSolver {
  public:
   /// A new view of the x with A x = b, for a vector b or each column of a matrix. Throws Error unless b has
   /// as many rows as A. With the option `check`, it also waits, and throws Error if b is not finite.
-  template <detail::ColumnsOf<T, Space> B>
+  template <detail::ColumnsOf<T, Memory> B>
   auto solve(const B& b) const {
     return solved("solve", false, b);
   }
 
   /// b = A⁻¹ b. It does not wait, and a Graph can record it.
-  template <detail::ColumnsOf<T, Space> B>
+  template <detail::ColumnsOf<T, Memory> B>
     requires WritableView<B>
   void solve_in_place(const B& b) const {
     const detail::Named output = detail::named("b", b);
@@ -39,9 +39,9 @@ class SquareSolver {
   }
 
   /// A new view of A⁻¹.
-  detail::ResultView<T, 2, Space> inverse() const {
+  detail::ResultView<T, 2, Memory> inverse() const {
     const detail::ProfiledLaunch profiled(space_, "inverse");
-    const auto x = detail::new_result<T, 2>(space_, "inverse", size(), size());
+    const auto x = detail::new_result<T, 2, Memory>(space_, "inverse", size(), size());
     const auto out = detail::as_columns<T>(x);
     detail::launch_matrix(
         space_, "inverse", size(), size(),
@@ -67,7 +67,7 @@ class SquareSolver {
 
  private:
   friend Derived;
-  using Factors = View<T**, LayoutStride, typename Space::memory_space>;
+  using Factors = View<T**, LayoutStride, Memory>;
 
   SquareSolver(const Space& space, const char* operation, const detail::Named& a,
                const FactorOptions& options)
@@ -93,15 +93,15 @@ class SquareSolver {
     const detail::ProfiledLaunch profiled(space_, operation);
     const auto given = detail::as_columns<const T>(b);
     if (options_.check) detail::check_finite(space_, operation, detail::named("b", b), given);
-    const auto x = detail::new_result<T, B::rank.value>(space_, "x", given.rows, given.columns);
+    const auto x = detail::new_result<T, B::rank.value, Memory>(space_, "x", given.rows, given.columns);
     detail::copy_matrix(space_, detail::as_columns<T>(x), given);
     derived().apply_inverse(operation, adjoint, detail::as_columns<T>(x));
     return x;
   }
 
-  detail::ResultView<T, 2, Space> triangle(const char* label, bool upper, detail::Copied part) const {
+  detail::ResultView<T, 2, Memory> triangle(const char* label, bool upper, detail::Copied part) const {
     const detail::ProfiledLaunch profiled(space_, label);
-    const auto result = detail::new_result<T, 2>(space_, label, size(), size());
+    const auto result = detail::new_result<T, 2, Memory>(space_, label, size(), size());
     const auto out = detail::as_columns<T>(result);
     detail::copy_part(space_, label, upper ? detail::transposed_columns(out) : out,
                       upper ? detail::transposed_columns(stored()) : stored(), part);

@@ -73,27 +73,26 @@ std::vector<double> decompose(const Space& space, const char* label, const Colum
   return decompose_tall(space, label, transposed_columns(a), scale, transposed_columns(vh), u);
 }
 
-template <class Space, class T>
-SvdResult<T, typename Space::memory_space> find_singular_values(const Space& space, const char* label,
-                                                                const Named& name, const Columns<const T>& a,
-                                                                bool with_vectors) {
+template <class Memory, class Space, class T>
+SvdResult<T, Memory> find_singular_values(const Space& space, const char* label, const Named& name,
+                                          const Columns<const T>& a, bool with_vectors) {
   check_readable(label, name);
   const ProfiledLaunch profiled(space, label);
   const Real<T> scale = scale_for(check_finite(space, label, name, a), 0, 0);
   const Index k = with_vectors ? min(a.rows, a.columns) : 0;
-  const auto u = new_result<T, 2>(space, "u", a.rows, k);
-  const auto vh = new_result<T, 2>(space, "vh", k, a.columns);
+  const auto u = new_result<T, 2, Memory>(space, "u", a.rows, k);
+  const auto vh = new_result<T, 2, Memory>(space, "vh", k, a.columns);
   const std::vector<double> values = decompose(space, label, a, scale, as_columns<T>(u), as_columns<T>(vh));
-  return {u, unscaled_values(space, "s", values, scale), vh};
+  return {u, unscaled_values<Memory>(space, "s", values, scale), vh};
 }
 
 namespace qualified_only {
 
 /// The thin singular value decomposition. It waits, and throws Error if the matrix is not finite.
 template <DenseMatrix A, blas::SpaceFor<A> Space>
-SvdResult<DenseElement<A>, typename Space::memory_space> svd(const Space& space, const A& a) {
-  return find_singular_values(space, "svd", named("A", view_of(a)), as_columns<const DenseElement<A>>(a),
-                              true);
+SvdResult<DenseElement<A>, DenseMemory<A>> svd(const Space& space, const A& a) {
+  return find_singular_values<DenseMemory<A>>(space, "svd", named("A", view_of(a)),
+                                              as_columns<const DenseElement<A>>(a), true);
 }
 
 template <DenseMatrix A>
@@ -104,8 +103,8 @@ auto svd(const A& a) {
 /// The singular values alone.
 template <DenseMatrix A, blas::SpaceFor<A> Space>
 auto svdvals(const Space& space, const A& a) {
-  return find_singular_values(space, "svdvals", named("A", view_of(a)), as_columns<const DenseElement<A>>(a),
-                              false)
+  return find_singular_values<DenseMemory<A>>(space, "svdvals", named("A", view_of(a)),
+                                              as_columns<const DenseElement<A>>(a), false)
       .s;
 }
 

@@ -164,8 +164,8 @@ void svd(const Space& space, const char* u_job, const char* vt_job, const A& a, 
   detail::check_least("svd", "S", s, 0, count);
   const auto left = detail::vectors_for(space, of_u, 0, a, "U", u);
   const auto right = detail::vectors_for(space, of_vt, 1, a, "Vt", vt);
-  const auto thin = weft::detail::find_singular_values(space, "svd", detail::named("A", a), given,
-                                                       of_u != 'N' || of_vt != 'N');
+  const auto thin = weft::detail::find_singular_values<typename Space::memory_space>(
+      space, "svd", detail::named("A", a), given, of_u != 'N' || of_vt != 'N');
   weft::detail::copy_matrix(space, weft::detail::as_columns<typename S::value_type>(s).rows_in({0, count}),
                             weft::detail::as_columns<const typename S::value_type>(thin.s));
   if (of_u != 'N') detail::complete_basis(space, left, weft::detail::as_columns<const T>(thin.u));
