@@ -155,6 +155,19 @@ TEST_CASE("unqualified calls are not ambiguous") {
         std::vector{7, 8, 1});
 }
 
+TEST_CASE("a kernel rounds halves away from zero with lround, and to even with lrint") {
+  const Kokkos::View<long long*> rounded("rounded", 8);
+  Kokkos::parallel_for(
+      2, KOKKOS_LAMBDA(int i) {
+        const double x = i == 0 ? 2.5 : -6.5;
+        rounded(4 * i) = Kokkos::lround(x);
+        rounded(4 * i + 1) = Kokkos::llround(static_cast<float>(x));
+        rounded(4 * i + 2) = Kokkos::lrint(static_cast<float>(x));
+        rounded(4 * i + 3) = Kokkos::llrint(x + 1e12);
+      });
+  CHECK(elements(rounded) == std::vector<long long>{3, 3, 2, 1'000'000'000'002, -7, -7, -6, 999'999'999'994});
+}
+
 TEST_CASE("raw device memory keeps its contents when it grows") {
   auto* numbers = static_cast<int*>(Kokkos::kokkos_malloc("numbers", 2 * sizeof(int)));
   Kokkos::parallel_for(2, KOKKOS_LAMBDA(int i) { numbers[i] = 4 + i; });

@@ -20,8 +20,7 @@ using weft::exp, weft::exp2, weft::expm1, weft::log, weft::log10, weft::log1p, w
 using weft::isfinite, weft::isinf, weft::isnan, weft::signbit;
 
 using std::fpclassify, std::isgreater, std::isgreaterequal, std::isless, std::islessequal, std::islessgreater;
-using std::ilogb, std::llrint, std::llround, std::lrint, std::lround, std::nexttoward, std::scalbln,
-    std::scalbn;
+using std::ilogb, std::nexttoward, std::scalbln, std::scalbn;
 using std::isnormal, std::isunordered, std::nan, std::remquo;
 
 using ::acosf, ::atanf, ::atan2f, ::sinhf, ::coshf, ::tanhf, ::asinhf, ::acoshf;
@@ -40,6 +39,23 @@ using ::powf, ::sqrtf, ::cbrtf, ::hypotf, ::sinf, ::cosf, ::tanf, ::asinf;
 using ::powl, ::sqrtl, ::cbrtl, ::hypotl, ::sinl, ::cosl, ::tanl, ::asinl;
 using ::roundf, ::lroundf, ::llroundf, ::nearbyintf, ::rintf, ::lrintf, ::llrintf, ::frexpf;
 using ::roundl, ::lroundl, ::llroundl, ::nearbyintl, ::rintl, ::lrintl, ::llrintl, ::frexpl;
+
+#ifdef WEFT_BACKEND_SYCL
+// SYCL's kernels lack the C library's. As templates, these give way to those in an unqualified call.
+#define WEFT_DETAIL_ROUNDS_TO(Integer, name, rounding) \
+  template <class T>                                   \
+    requires std::is_arithmetic_v<T>                   \
+  Integer name(T x) {                                  \
+    return static_cast<Integer>(std::rounding(x));     \
+  }
+WEFT_DETAIL_ROUNDS_TO(long, lround, round)
+WEFT_DETAIL_ROUNDS_TO(long long, llround, round)
+WEFT_DETAIL_ROUNDS_TO(long, lrint, rint)
+WEFT_DETAIL_ROUNDS_TO(long long, llrint, rint)
+#undef WEFT_DETAIL_ROUNDS_TO
+#else
+using std::llrint, std::llround, std::lrint, std::lround;
+#endif
 
 template <std::integral T>
 WEFT_FUNCTION double rsqrt(T x) {
