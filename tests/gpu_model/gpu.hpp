@@ -31,7 +31,6 @@ class Gpu : public PortableGpu<Gpu> {
   static constexpr std::size_t most_argument_bytes = 2048;
   static constexpr int least_resident_threads = 1024;
   static constexpr bool blocks_can_wait = !is_strict_model;
-  static constexpr bool has_loose_blocks = !is_strict_model;
 
   // A fiber runs until it waits, so plain accesses are atomic.
   struct Atomics {
@@ -105,7 +104,7 @@ class Gpu : public PortableGpu<Gpu> {
   static void* dynamic_shared_memory() { return own_block().scratch; }
 
   static void block_barrier() {
-    meet(own_block().barrier, has_loose_blocks ? own_block().running : threads_);
+    meet(own_block().barrier, Runtime::has_loose_blocks ? own_block().running : threads_);
   }
   static void warp_barrier(LaneMask mask = whole_warp) {
     if ((mask >> lane() & 1) == 0) throw Error("a lane is not in its own mask");

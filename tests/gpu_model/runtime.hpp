@@ -58,6 +58,7 @@ struct GpuRuntime {
 
   static constexpr const char* pool_switch = "WEFT_MODEL_POOL";
   static constexpr bool has_graphs = true;
+  static constexpr bool has_loose_blocks = !is_strict_model;
   static inline long clock = 0;
   static inline long finished = 0;
   static inline std::set<void*> blocks;
@@ -73,8 +74,7 @@ struct GpuRuntime {
   static void close_range() {}
 
   static const GpuDevice& device() {
-    static const GpuDevice model{0,       false,           2, 1024, WEFT_TEST_WARP_LANES, 0, 1 << 16,
-                                 1 << 30, !is_strict_model};
+    static const GpuDevice model{0, false, 2, 1024, WEFT_TEST_WARP_LANES, 0, 1 << 16, 1 << 30};
     return model;
   }
 

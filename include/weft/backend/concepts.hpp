@@ -156,6 +156,7 @@ concept GpuRuntimeCalls =
       typename R::DeviceGuard;
       typename R::RelaxedCapture;
       R::pool_switch;
+      R::has_loose_blocks;
       R::check(status, "action", "label");
       R::check_quietly(status, "action");
       status = R::count_devices(&count);
@@ -214,7 +215,7 @@ concept GpuThreads =
     requires(const typename G::Space space, archetypes::Body body, typename G::LaneMask mask, unsigned word) {
       typename G::Memory;
       mask = G::whole_warp;
-      G::blocks_can_wait&& G::has_loose_blocks;
+      G::blocks_can_wait;
       G::most_blocks_x + G::most_blocks_yz + G::least_resident_threads + Index{G::most_argument_bytes};
       G::launch(space, "label", {}, body, body);
       G::template needs_of<archetypes::Body, archetypes::Body>("label").registers;

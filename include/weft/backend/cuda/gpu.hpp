@@ -26,9 +26,6 @@ struct Gpu {
   // Whether a thread may spin on what another block writes: a block that has started makes progress whatever
   // the others do, and there are cooperative launches.
   static constexpr bool blocks_can_wait = true;
-  // Whether a warp may span several rows of a block, a part of a warp may shuffle or meet by itself, and a
-  // thread may end while others go on to a barrier.
-  static constexpr bool has_loose_blocks = true;
 
   // These describe the architecture that is being compiled, so host code and kernels' names must not depend
   // on them. Each of its multiprocessors holds at least `least_resident_threads`.

@@ -13,6 +13,9 @@ struct CudaHipRuntime {
   using DeviceGuard = GpuDeviceGuard;
 
   static constexpr bool has_graphs = true;
+  // Whether a warp may span several rows of a block, a part of a warp may shuffle or meet by itself, and a
+  // thread may end while others go on to a barrier.
+  static constexpr bool has_loose_blocks = true;
 
   static void check(Status status, const char* action, std::string_view label = {}) {
     check_gpu(status, action, label);

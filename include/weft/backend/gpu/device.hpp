@@ -16,7 +16,6 @@ struct GpuDevice {
   int capability;  // the vendor's number for the architecture: 90 for sm_90
   std::size_t shared_bytes_per_block;
   std::size_t memory_bytes;
-  bool splits_warps = true;  // whether a part of a warp may shuffle by itself
 };
 
 }  // namespace WEFT_NAMESPACE::detail

@@ -108,24 +108,11 @@ class CapturedGraph {
   typename Runtime::Event launched_{};
 };
 
-// Without graphs, each launch makes the calls again.
-class ReplayedGraph {
+template <std::same_as<GpuRuntime::Space> Space>
+  requires GpuRuntime::has_graphs
+class ExecutableGraph<Space> : public CapturedGraph<GpuRuntime> {
  public:
-  ReplayedGraph(const GpuRuntime::Space& /*space*/, std::function<void()> replay, bool /*copies_host_memory*/)
-      : replay_(std::move(replay)) {}
-
-  void launch(const GpuRuntime::Space& /*space*/) const { replay_(); }
-
- private:
-  std::function<void()> replay_;
-};
-
-using GpuGraph = std::conditional_t<GpuRuntime::has_graphs, CapturedGraph<GpuRuntime>, ReplayedGraph>;
-
-template <>
-class ExecutableGraph<GpuRuntime::Space> : public GpuGraph {
- public:
-  using GpuGraph::GpuGraph;
+  using CapturedGraph<GpuRuntime>::CapturedGraph;
 };
 
 }  // namespace WEFT_NAMESPACE::detail

@@ -25,7 +25,7 @@ inline TeamLimits team_limits(const GpuRuntime::Space& /*space*/) {
           .resident_threads = Index{device.processors} * device.threads_per_processor,
           .scratch_bytes_per_thread =
               static_cast<Index>(device.shared_bytes_per_block) / device.threads_per_processor,
-          .least_lanes = device.splits_warps ? 1 : device.warp_lanes};
+          .least_lanes = GpuRuntime::has_loose_blocks ? 1 : device.warp_lanes};
 }
 
 }  // namespace WEFT_NAMESPACE::detail

@@ -151,7 +151,7 @@ class GpuTeam {
   // Members with one lane may be in different branches, where only a loose block can shuffle.
   template <TeamLevel Level>
   WEFT_DEVICE bool is_alone() const {
-    return !Gpu::has_loose_blocks && Level == TeamLevel::lanes && lanes() == 1;
+    return !GpuRuntime::has_loose_blocks && Level == TeamLevel::lanes && lanes() == 1;
   }
 
   template <TeamLevel Level>

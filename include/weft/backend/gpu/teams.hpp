@@ -137,7 +137,7 @@ template <class Body>
 void launch_teams(const Gpu::Space& space, std::string_view label, const Teams& teams, const Body& body) {
   if (teams.count == 0) return;
   const Workspace<Gpu::Memory> far(space, teams.scratch_bytes[1] * static_cast<std::size_t>(teams.count));
-  if constexpr (Gpu::has_loose_blocks) {
+  if constexpr (GpuRuntime::has_loose_blocks) {
     launch_packed_teams(space, label, teams, far.as<char>(), body);
   } else {
     launch_teams_in_rows(space, label, teams, far.as<char>(), body);

@@ -27,7 +27,6 @@ struct Gpu : PortableGpu<Gpu> {
   static constexpr Index most_blocks_yz = 65535;
   static constexpr std::size_t most_argument_bytes = 4096 - 256;  // the runtime adds its own
   static constexpr bool blocks_can_wait = true;
-  static constexpr bool has_loose_blocks = true;
   static constexpr int least_resident_threads = 1024;
 
   static const GpuDevice& device() { return gpu_device(); }

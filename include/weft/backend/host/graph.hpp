@@ -1,4 +1,4 @@
-// Replays a graph's calls on a CPU back end. On OpenMP they share one parallel region.
+// Makes a graph's calls again at each launch. On OpenMP they share one parallel region.
 #pragma once
 
 #include <exception>
@@ -9,12 +9,7 @@
 
 namespace WEFT_NAMESPACE::detail {
 
-// ExecutableGraph(space, replay, copies_host_memory) is what a back end makes of the recorded calls, which
-// replay() makes in order. They outlive it. Its launch(space) is called by one thread at a time.
 template <class Space>
-class ExecutableGraph;
-
-template <HostExecutionSpace Space>
 void in_one_region(const Space& /*space*/, const std::function<void()>& launches) {
   launches();
 }
@@ -47,8 +42,10 @@ inline void in_one_region(const OpenMP& space, const std::function<void()>& laun
 }
 #endif
 
-template <HostExecutionSpace Space>
-class ExecutableGraph<Space> {
+// What a back end makes of the recorded calls, which replay() makes in order. They outlive it. launch is
+// called by one thread at a time. A GPU that can capture graphs has a class of its own.
+template <class Space>
+class ExecutableGraph {
  public:
   ExecutableGraph(const Space& /*space*/, std::function<void()> replay, bool /*copies_host_memory*/)
       : replay_(std::move(replay)) {}

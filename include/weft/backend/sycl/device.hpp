@@ -124,8 +124,7 @@ class SyclDevice {
         .warp_lanes = sycl_sub_group_size,
         .capability = 0,
         .shared_bytes_per_block = device_.get_info<info::local_mem_size>(),
-        .memory_bytes = device_.get_info<info::global_mem_size>(),
-        .splits_warps = false};
+        .memory_bytes = device_.get_info<info::global_mem_size>()};
     default_queue_ = add_queue();
   }
 

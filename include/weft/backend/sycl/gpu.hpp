@@ -26,7 +26,6 @@ struct Gpu : PortableGpu<Gpu> {
   static constexpr std::size_t most_argument_bytes = 992;  // every device takes 1,024, with the runtime's own
   static constexpr int least_resident_threads = 1024;
   static constexpr bool blocks_can_wait = false;
-  static constexpr bool has_loose_blocks = false;
 
   static const GpuDevice& device() { return GpuRuntime::device(); }
 

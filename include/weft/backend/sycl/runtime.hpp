@@ -15,6 +15,7 @@ struct GpuRuntime : WithoutGraphs<std::exception_ptr, sycl::queue*, sycl::event*
   struct [[maybe_unused]] DeviceGuard {};  // each call names its queue or context
 
   static constexpr const char* pool_switch = "WEFT_SYCL_POOL";
+  static constexpr bool has_loose_blocks = false;
 
   static void check(const Status& status, const char* action, std::string_view label = {}) {
     check_sycl(status, action, label);
