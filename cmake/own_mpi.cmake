@@ -16,7 +16,7 @@ endfunction()
 # Has ctest run a COMMAND that starts ranks, with further settings after ENVIRONMENT.
 function(weft_add_mpi_run name)
   cmake_parse_arguments(PARSE_ARGV 1 run "" "" "COMMAND;ENVIRONMENT")
-  if(WEFT_BACKEND STREQUAL "cuda")
+  if(TARGET run_with_gpu)
     list(PREPEND run_COMMAND "$<TARGET_FILE:run_with_gpu>")
   endif()
   add_test(NAME mpi/${name} COMMAND ${run_COMMAND})

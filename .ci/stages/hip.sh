@@ -10,8 +10,8 @@ use_hip() {
 
 # Compiles a file for the GPU $1, whose wavefronts have $2 lanes.
 compile_for_amd() {
-  clang++-22 -std=c++20 -Iinclude -x hip --offload-arch="$1" -DWEFT_HIP_WARP_LANES="$2" -D__AMDGCN_WAVEFRONT_SIZE="$2" \
-    -O3 -DNDEBUG "${warnings[@]}" -Wno-pass-failed "${@:3}"
+  clang++-22 -std=c++20 -Iinclude -DWEFT_BACKEND_HIP -x hip --offload-arch="$1" -DWEFT_HIP_WARP_LANES="$2" \
+    -D__AMDGCN_WAVEFRONT_SIZE="$2" -O3 -DNDEBUG "${warnings[@]}" -Wno-pass-failed "${@:3}"
 }
 
 check_amd_assembly() {

@@ -18,6 +18,9 @@ case $BACKEND in
   sycl) space=Sycl ;;
   checked) space=Checked ;;
 esac
+# A GPU of another vendor, in Kokkos's spelling.
+foreign_gpu=AMD_GFX90A
+[[ $BACKEND != hip ]] || foreign_gpu=INTEL_PVC
 # weft::weft's flags for C++ and CUDA, as a regular expression.
 weft_flags='-fopenmp|-ffp-contract|--fmad|-march|-std=|--extended-lambda|-Xcompiler'
 
@@ -110,7 +113,7 @@ case_kokkos_subdirectory() {
   expect_result build/app 499500
   "${bundled[@]}" -DKokkos_ARCH_NATIVE=ON
   expect '-march=native' "$(command_for main.cpp)"
-  expect_failure 'Kokkos_ARCH_AMD_GFX90A is on, but' "${bundled[@]}" -DKokkos_ARCH_AMD_GFX90A=ON
+  expect_failure "Kokkos_ARCH_$foreign_gpu is on, but" "${bundled[@]}" "-DKokkos_ARCH_$foreign_gpu=ON"
   expect_failure 'Kokkos_ENABLE_HPX is on, but' "${bundled[@]}" -DKokkos_ENABLE_HPX=ON
   expect_failure 'Kokkos_ENABLE_CUDA is on, but WEFT_BACKEND is serial' \
     "${bundled[@]}" -DKokkos_ENABLE_HPX=OFF -DKokkos_ENABLE_CUDA=ON -DWEFT_BACKEND=serial
@@ -120,7 +123,9 @@ case_kokkos_makefile() {
   skip_without make
   local make=(make -C kokkos KOKKOS_PATH="$checkout/cmake/kokkos") devices=(KOKKOS_DEVICES="\"$space\"")
   [[ $BACKEND != checked ]] || devices=(WEFT_BACKEND=checked)
-  "${make[@]}" "${devices[@]}" KOKKOS_ARCH="${CUDAARCHS:+Hopper90}"
+  local architecture=${CUDAARCHS:+Hopper90}
+  [[ $BACKEND != hip ]] || architecture=Vega90A
+  "${make[@]}" "${devices[@]}" KOKKOS_ARCH="$architecture"
   expect_result kokkos/app 499500
   expect_failure "KOKKOS_DEVICES is HPX, but" "${make[@]}" KOKKOS_DEVICES=HPX
   expect_failure "KOKKOS_ARCH has VEGA90A" "${make[@]}" KOKKOS_ARCH=Vega90A
@@ -212,6 +217,12 @@ case_two_backends() {
   expect_failure 'undefined.*is_empty' "${compile[0]}" caller.o other.o -o other
 }
 
+compile_as_hip() {
+  # shellcheck disable=SC2086 # HIPFLAGS holds several words.
+  "$CXX" -std=c++20 -I"$checkout/include" -x hip --offload-arch=gfx942 -D__AMDGCN_WAVEFRONT_SIZE=64 $HIPFLAGS "$@" \
+    simple/main.cpp -lamdhip64 -o app
+}
+
 case_without_cmake() {
   ln -s "$checkout/include" include
   case $BACKEND in
@@ -219,6 +230,7 @@ case_without_cmake() {
     checked) "$CXX" -std=c++20 -Iinclude -DWEFT_BACKEND_CHECKED simple/main.cpp -o app ;;
     openmp) "$CXX" -std=c++20 -Iinclude -fopenmp simple/main.cpp -o app ;;
     cuda) "$CUDACXX" -std=c++20 -Iinclude -x cu --extended-lambda --expt-relaxed-constexpr simple/main.cpp -o app ;;
+    hip) compile_as_hip -DWEFT_BACKEND_HIP ;;
     sycl) "$CXX" -std=c++20 -Iinclude -DWEFT_BACKEND_SYCL -fsycl -fp-model=precise simple/main.cpp -o app ;;
   esac
   expect_result ./app 499500
@@ -277,6 +289,35 @@ case_hip_without_gpu() {
   configure simple
   build
   expect_failure 'HIP failed to find a GPU: no usable GPU' env HIP_VISIBLE_DEVICES=-1 build/app
+}
+
+case_hip_makefile() {
+  skip_without make
+  local make=(make -C kokkos KOKKOS_PATH="$checkout/cmake/kokkos" KOKKOS_DEVICES=HIP)
+  expect_failure 'must name a GPU' "${make[@]}"
+  expect_failure 'both 64 and 32 lanes' "${make[@]}" KOKKOS_ARCH=AMD_GFX90A,AMD_GFX1100
+  expect 'DWEFT_HAS_OPENMP' "$("${make[@]}" -n KOKKOS_ARCH=AMD_GFX942 KOKKOS_DEVICES=HIP,OpenMP)"
+  expect 'offload-arch=gfx1100 .*-fgpu-rdc .*WARP_LANES=32' "$("${make[@]}" KOKKOS_ARCH=AMD_GFX1100 KOKKOS_HIP_OPTIONS=rdc)"
+  expect_result kokkos/app 499500
+}
+
+# A program that has kernels of its own may keep weft's on the CPU. Only the macro moves them.
+case_hip_file_on_cpu() {
+  compile_as_hip
+  RUN_WITH_GPU='' space=Serial expect_result ./app 499500
+  "$CXX" -fopenmp -E -x c++ -include omp.h /dev/null >/dev/null 2>&1 || return 0
+  compile_as_hip -fopenmp
+  RUN_WITH_GPU='' space=OpenMP expect_result ./app 499500
+}
+
+case_sycl_file_on_cpu() {
+  "$CXX" -std=c++20 -I"$checkout/include" -fsycl simple/main.cpp -o app
+  space=Serial expect_result ./app 499500
+}
+
+case_sycl_without_device() {
+  case_without_cmake
+  expect_failure 'SYCL failed to start a device: no usable device' env ONEAPI_DEVICE_SELECTOR='!*:*' ./app
 }
 
 case_sycl_options() {

@@ -31,9 +31,6 @@
 #if defined(__CUDACC__)
 #define WEFT_BACKEND_CUDA
 #define WEFT_DETAIL_HAS_GPU
-#elif defined(__HIP__)
-#define WEFT_BACKEND_HIP
-#define WEFT_DETAIL_HAS_GPU
 #elif defined(_OPENMP)
 #define WEFT_BACKEND_OPENMP
 #else
@@ -48,7 +45,7 @@
 /// Defined where `weft::OpenMP` exists: on the openmp back end, and beside a device when OpenMP is on.
 #if defined(_OPENMP) && !defined(WEFT_BACKEND_SERIAL) && !defined(WEFT_HAS_OPENMP)
 #define WEFT_HAS_OPENMP
-#if defined(__HIP__) || defined(__CUDA__)
+#if defined(WEFT_DETAIL_HAS_GPU) && (defined(__HIP__) || defined(__CUDA__))
 #error "weft: pass -DWEFT_HAS_OPENMP with -fopenmp, which Clang hides from its pass for the GPU"
 #endif
 #endif
