@@ -71,6 +71,10 @@ TEST_CASE("weft and h5py read each other's files") {
   CHECK(weft::load_hdf5<int>(path, "enum") == 7);
   CHECK(weft::load_hdf5<int>(path, "link") == 12);
 
+  CHECK_THROWS_WITH(weft::load_hdf5<int>(path, "dangling"),
+                    ContainsSubstring(R"(a link "dangling" whose target)"));
+  CHECK_THROWS_WITH(weft::load_hdf5<int>(path, "outside"),
+                    ContainsSubstring(R"(a link "outside" whose target)"));
   CHECK_THROWS_WITH(weft::load_hdf5<Vector>(path, "lzf"), ContainsSubstring(R"(filter 32000 "lzf")"));
   CHECK_THROWS_WITH(weft::load_hdf5<Vector>(path, "records"), ContainsSubstring("holds records"));
   CHECK_THROWS_WITH(weft::load_hdf5<double>(path, "nothing"), ContainsSubstring("has no value"));

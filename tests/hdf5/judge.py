@@ -41,6 +41,8 @@ def write(folder: Path) -> None:
         file["parts"] = np.rec.fromarrays([z.imag, z.real], names="imag,real")
         file["enum"] = np.array(7, h5py.enum_dtype({"red": 0, "blue": 7}, "i2"))
         file["link"] = h5py.SoftLink("/step")
+        file["dangling"] = h5py.SoftLink("/removed")
+        file["outside"] = h5py.ExternalLink("moved.h5", "/step")
         file.create_dataset("lzf", data=np.zeros(999), compression="lzf")
         file["records"] = np.zeros(2, "f8,i4")
         file["nothing"] = h5py.Empty("f8")

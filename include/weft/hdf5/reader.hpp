@@ -163,7 +163,7 @@ class Hdf5Reader {
     Hdf5Id object = call_.own(H5Oopen(file_, "/", H5P_DEFAULT));
     for (const std::string& part : parts) {
       if (H5Iget_type(object) == H5I_GROUP && call_.check(H5Lexists(object, part.c_str(), H5P_DEFAULT)) > 0) {
-        object = call_.own(H5Oopen(object, part.c_str(), H5P_DEFAULT));
+        object = follow_link(object, part);
       } else if (&part == &parts.back() && call_.check(H5Aexists(object, part.c_str())) > 0) {
         return {call_, name, call_.own(H5Aopen(object, part.c_str(), H5P_DEFAULT))};
       } else {
@@ -200,6 +200,16 @@ class Hdf5Reader {
     if (cause.starts_with("truncated") || (starts_well && plain.size() < longest_superblock))
       call_.file().fail("is truncated: it ends after " + std::to_string(plain.size()) + " bytes");
     call_.file().fail((starts_well ? "cannot be opened: " : "is not an HDF5 file: ") + cause);
+  }
+
+  Hdf5Id follow_link(hid_t group, const std::string& name) const {
+    H5L_info_t link{};
+    call_.check(H5Lget_info(group, name.c_str(), &link, H5P_DEFAULT));
+    const hid_t target = H5Oopen(group, name.c_str(), H5P_DEFAULT);
+    if (target < 0 && link.type != H5L_TYPE_HARD)
+      call_.file().fail("has a link " + quoted_name(name) +
+                        " whose target cannot be opened: " + hdf5_failure());
+    return call_.own(target);
   }
 
   [[noreturn]] void fail_missing(const std::string& name) const {
