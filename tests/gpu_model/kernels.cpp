@@ -169,6 +169,21 @@ TEST_CASE("a body that is too large for a kernel's arguments arrives whole") {
   CHECK((wrong == 0 && total == 1500 * 1501 / 2));
 }
 
+TEST_CASE("a body may take more than a thousand launches to arrive") {
+  constexpr Index n = 300 * Gpu::most_argument_bytes;
+  struct Sum {
+    weft::Array<int, n> at;
+    Index* total;
+    void operator()(Index /*i*/) const { *total = std::accumulate(at.begin(), at.end(), Index{0}); }
+  };
+  Index total = 0;
+  const auto sum = std::make_unique<Sum>();
+  std::iota(sum->at.begin(), sum->at.end(), 1);
+  sum->total = &total;
+  weft::parallel_for(weft::RangePolicy<Model>(0, 1), *sum);
+  CHECK(total == n * (n + 1) / 2);
+}
+
 TEST_CASE("teams that share a warp keep their own scratch and sums") {
   using Member = weft::TeamMember<Model>;
   const auto [size, lanes] =

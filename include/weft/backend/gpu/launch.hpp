@@ -38,14 +38,19 @@ struct StoreWords {
 template <std::size_t Bytes>
 void store_bytes(const Gpu::Space& space, std::string_view label, std::uint64_t* to, const void* from) {
   constexpr std::size_t most = Gpu::most_argument_bytes / 8 * 8 - 64;
-  constexpr std::size_t part = Bytes < most ? Bytes : most;
-  Array<std::uint64_t, (part + 7) / 8> words{};
-  std::memcpy(words.data(), from, part);
-  Gpu::launch(space, label,
-              {dim3_of(ceil_div(Index{words.size()}, StoreWords::most_threads)), {StoreWords::most_threads}},
-              StoreWords{to}, words);
-  if constexpr (part < Bytes)
-    store_bytes<Bytes - part>(space, label, to + words.size(), static_cast<const char*>(from) + part);
+  if constexpr (Bytes <= most) {
+    Array<std::uint64_t, (Bytes + 7) / 8> words{};
+    std::memcpy(words.data(), from, Bytes);
+    Gpu::launch(
+        space, label,
+        {dim3_of(ceil_div(Index{words.size()}, StoreWords::most_threads)), {StoreWords::most_threads}},
+        StoreWords{to}, words);
+  } else {
+    constexpr std::size_t last = (Bytes - 1) / most * most;
+    for (std::size_t done = 0; done < last; done += most)
+      store_bytes<most>(space, label, to + done / 8, static_cast<const char*>(from) + done);
+    store_bytes<Bytes - last>(space, label, to + last / 8, static_cast<const char*>(from) + last);
+  }
 }
 
 // A body's bytes in GPU memory, for the launches that are queued while this lives.
