@@ -11,6 +11,14 @@ from pathlib import Path
 
 MARK = re.compile(r"\b(kernel_file|host_only_file)::|\[abi:host_only_file\]")
 OURS = re.compile(r"_ZZ*N[KRO]*(4weft|\d+Kokkos)")
+LAMBDA = re.compile(r"\{lambda#\d+\}::operator( const)?$")
+
+
+def outside_brackets(name: str) -> str:
+    """Returns a function's name without its parameters and template arguments."""
+    while (shorter := re.sub(r"<[^<>()]*>|\([^<>()]*\)", "", name)) != name:
+        name = shorter
+    return name
 
 
 class Assembly:
@@ -29,6 +37,19 @@ class Assembly:
             if symbol in weak and OURS.match(symbol):
                 self.symbol[names[symbol]] = symbol
                 self.uses[names[symbol]] = {names[used] for used in re.findall(r"\b_Z\w+", body) if OURS.match(used)}
+        self.uses = {name: self.through_lambdas(name) for name in self.uses}
+
+    def through_lambdas(self, function: str) -> set[str]:
+        """Returns what a function uses, as if its lambdas were inlined. nvcc drops their always_inline."""
+        seen: set[str] = set()
+        pending = self.uses[function]
+        while pending:
+            seen |= pending
+            pending = {used for name in pending if self.is_lambda(name) for used in self.uses[name]} - seen
+        return {name for name in seen if not self.is_lambda(name)}
+
+    def is_lambda(self, name: str) -> bool:
+        return name in self.uses and LAMBDA.search(outside_brackets(name)) is not None
 
     def lines(self) -> set[tuple[Path, int]]:
         """Returns the source lines that have code."""
