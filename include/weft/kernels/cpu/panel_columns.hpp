@@ -22,7 +22,7 @@ template <class Isa, class T, class Finish>
   Index i = 0;
   const auto take_rows = [&]<int Vectors>(std::integral_constant<int, Vectors>) WEFT_DETAIL_INLINED {
     for (; i + Index{Vectors} * V::size() <= rows; i += Index{Vectors} * V::size()) {
-      V x[Vectors];
+      V x[std::size_t{Vectors}];
       unrolled<Vectors>([&](int v) WEFT_DETAIL_INLINED { x[v] = V::load(column + i + v * V::size()); });
       for (Index k = 0; k < count; ++k) {
         const V factor = strict_fp ? factors[k] : -factors[k];

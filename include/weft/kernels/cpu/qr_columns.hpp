@@ -16,7 +16,7 @@ template <class Isa, class T>
   const Columns<T> a = part;
   const bool scales = step == a.columns;
   const QrRow<T> factors = scales ? steps.scales : steps.factors[max(step - 1, 0)];
-  V sums[width] = {};
+  V sums[std::size_t{width}] = {};
   const auto take = [&](Index i, const auto& load, const auto& store) WEFT_DETAIL_INLINED {
     T* const row = a.data + i;
     if (scales) {

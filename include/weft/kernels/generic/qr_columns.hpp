@@ -37,9 +37,9 @@ template <class T>
 struct QrSteps {
   static constexpr int width = QrRow<T>::width;
 
-  QrRow<T> factors[width];  // the multiple of a step's column that each later one loses
-  QrRow<T> scales;          // which turn the columns into reflectors
-  QrRow<T> products;        // of the conjugate of the step's column with each, below its row
+  QrRow<T> factors[std::size_t{width}];  // the multiple of a step's column that each later one loses
+  QrRow<T> scales;                       // which turn the columns into reflectors
+  QrRow<T> products;                     // of the conjugate of the step's column with each, below its row
 
   WEFT_FORCE_INLINE QrRow<T> applied_to(QrRow<T> row) const {
     WEFT_UNROLL

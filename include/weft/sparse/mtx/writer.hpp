@@ -50,7 +50,7 @@ bool is_written(const FileContext& file, const Header& header, const Triplet<T>&
 
 template <class T>
 void write(const FileContext& context, Header header, const std::vector<Triplet<T>>& entries) {
-  constexpr Index longest_number = 32;
+  constexpr std::size_t longest_number = 32;
   constexpr Index batch = 16'384;
   header.entries = std::ssize(entries);
   ReplacementFile file(context);
