@@ -8,11 +8,10 @@ namespace WEFT_NAMESPACE::detail {
 
 // The calls are captured on a stream of their own. The default stream cannot be captured, and other threads
 // may be using the instance.
-template <class Runtime>
+template <class Space, class Runtime = GpuRuntime>
 class CapturedGraph {
  public:
-  CapturedGraph(const typename Runtime::Space& space, const std::function<void()>& replay,
-                bool copies_host_memory)
+  CapturedGraph(const Space& space, const std::function<void()>& replay, bool copies_host_memory)
       : outlives_launches_(copies_host_memory || Runtime::is_per_thread(stream_of(space).handle())) {
     const typename Runtime::DeviceGuard device;
     refuse_capture(space, "record a graph", {});
@@ -36,7 +35,7 @@ class CapturedGraph {
   CapturedGraph(const CapturedGraph&) = delete;
   CapturedGraph& operator=(const CapturedGraph&) = delete;
 
-  void launch(const typename Runtime::Space& space) {
+  void launch(const Space& space) {
     const typename Runtime::DeviceGuard device;
     refuse_capture(space, "launch a graph", {});
     typename Runtime::Stream stream = stream_of(space).handle();
@@ -94,7 +93,7 @@ class CapturedGraph {
   };
 
   // Each reduction leaves the counter at zero, so the graph needs no node that clears it.
-  ReductionScratch* new_scratch(const typename Runtime::Space& space) {
+  ReductionScratch* new_scratch(const Space& space) {
     auto* const scratch = static_cast<ReductionScratch*>(memory_.take(sizeof(ReductionScratch)));
     if (scratch == nullptr) throw_no_workspace(Runtime::Memory::name(), sizeof(ReductionScratch));
     zero_bytes(space, scratch, sizeof *scratch);
@@ -110,9 +109,9 @@ class CapturedGraph {
 
 template <std::same_as<GpuRuntime::Space> Space>
   requires GpuRuntime::has_graphs
-class ExecutableGraph<Space> : public CapturedGraph<GpuRuntime> {
+class ExecutableGraph<Space> : public CapturedGraph<Space> {
  public:
-  using CapturedGraph<GpuRuntime>::CapturedGraph;
+  using CapturedGraph<Space>::CapturedGraph;
 };
 
 }  // namespace WEFT_NAMESPACE::detail
