@@ -164,3 +164,12 @@ TEST_CASE("KOKKOS_ASSERT passes a true condition, and aborts with the text of a 
   CHECK(child.aborted());
   CHECK_THAT(child.output, ContainsSubstring("KOKKOS_ASSERT(i < 4) failed in " __FILE__));
 }
+
+TEST_CASE("child: a kernel that prints", "[.]") {
+  Kokkos::parallel_for(1, KOKKOS_LAMBDA(int i) { Kokkos::printf("term %d is %.2f\n", i + 7, 0.25); });
+  Kokkos::fence();
+}
+
+TEST_CASE("a kernel can print", "[child]") {
+  CHECK_THAT(test::run_child("child: a kernel that prints").output, ContainsSubstring("term 7 is 0.25"));
+}

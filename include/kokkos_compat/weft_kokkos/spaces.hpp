@@ -53,7 +53,7 @@ WEFT_FORCE_INLINE int printf(const char* format, Arguments... arguments) {
   return sycl::ext::oneapi::experimental::printf(format, arguments...);
 }
 #else
-using std::printf;
+using ::printf;  // std::printf lacks the overload that HIP adds for kernels
 #endif
 
 /// `Serial(NewInstance{})` is an instance of its own.
