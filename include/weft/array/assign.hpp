@@ -120,9 +120,9 @@ WEFT_DETAIL_WARN_OF_TRUNCATION void assign(const V& target, const A& source) {
 
 /// A new view, in the default layout of its space, that holds the array's values.
 template <AnyArray A, SpaceForArray<A> Space>
-NewView<ElementOf<A>, rank_of<A>, Space> eval(const Space& space, const A& array) {
+NewView<ElementOf<A>, rank_of<A>, MemoryOf<NodeOf<A>, Space>> eval(const Space& space, const A& array) {
   const NodeOf<A> node{array};
-  const auto result = new_view<ElementOf<A>, rank_of<A>>(space, "eval", node.shape());
+  const auto result = new_result_of<ElementOf<A>, rank_of<A>, NodeOf<A>>(space, "eval", node.shape());
   run_assign(space, "eval", result, node);
   return result;
 }

@@ -234,10 +234,16 @@ template <class A>
 using SpaceOf = typename std::conditional_t<std::is_void_v<typename NodeOf<A>::Memory>, DefaultExecutionSpace,
                                             typename NodeOf<A>::Memory>::execution_space;
 
+// Where the results that come from a node live.
+template <class Node, class Space>
+using MemoryOf = std::conditional_t<std::is_void_v<typename Node::Memory>, typename Space::memory_space,
+                                    typename Node::Memory>;
+
+// The second choice is for the memory that both sides share.
 template <class Space, class A>
 concept SpaceForArray =
-    ExecutionSpace<Space> && (std::is_void_v<typename NodeOf<A>::Memory> ||
-                              std::is_same_v<typename Space::memory_space, typename NodeOf<A>::Memory>);
+    ExecutionSpace<Space> && (std::is_same_v<typename Space::memory_space, MemoryOf<NodeOf<A>, Space>> ||
+                              (std::is_same_v<Space, SpaceOf<A>> && OnBothSides<MemoryOf<NodeOf<A>, Space>>));
 
 // The type of a new array: plain View<T*> in the default memory.
 template <class T, int Rank, class Space>
@@ -255,6 +261,11 @@ V allocated(const Space& space, const char* label, const Shape& shape) {
 template <class T, int Rank, class Space>
 NewView<T, Rank, Space> new_view(const Space& space, const char* label, const Shape& shape) {
   return allocated<NewView<T, Rank, Space>>(space, label, shape);
+}
+
+template <class T, int Rank, class Node, class Space>
+auto new_result_of(const Space& space, const char* label, const Shape& shape) {
+  return allocated<NewView<T, Rank, MemoryOf<Node, Space>>>(space, label, shape);
 }
 
 // A node's shape with the strides of its largest view, along whose contiguous dimension it is best read.

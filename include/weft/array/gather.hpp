@@ -121,12 +121,11 @@ void gather_into(const Space& space, const char* name, const Strided<T>& target,
 }
 
 // A new array of this rank in the layout of V, unless that has arbitrary strides.
-template <class V, int Rank, class Space,
-          class Plain = NewView<typename V::non_const_value_type, Rank, Space>>
+template <class V, int Rank, class Plain = NewView<typename V::non_const_value_type, Rank, V>>
 using NewViewLike = std::conditional_t<
     Rank <= 1 || V::rank.value <= 1 || std::is_same_v<typename V::array_layout, LayoutStride> ||
         std::is_same_v<typename V::array_layout, typename Plain::array_layout>,
-    Plain, View<typename Plain::data_type, typename V::array_layout, typename Space::memory_space>>;
+    Plain, View<typename Plain::data_type, typename V::array_layout, typename V::memory_space>>;
 
 // The indices must be known to be valid.
 template <class Space, class V, class I>
@@ -136,7 +135,7 @@ auto gather(const Space& space, const char* name, const V& source, const I& indi
   const ProfiledLaunch profiled(space, name);
   auto expression = gathered(name, source, indices, dimension);
   const NodeOf<decltype(expression)> node{expression};
-  auto result = allocated<NewViewLike<V, node.rank, Space>>(space, name, node.shape());
+  auto result = allocated<NewViewLike<V, node.rank>>(space, name, node.shape());
   gather_into(space, name, strided<typename V::non_const_value_type>(result), source, indices, dimension);
   return result;
 }
@@ -249,8 +248,7 @@ auto flip(const Space& space, const A& array, Along... axis) {
   const int dimension = dimension_of("flip", axis_or_first(axis...), rank_of<A>);
   const auto source = evaluated(space, array);
   if (source.size() == 0) {
-    return allocated<NewViewLike<decltype(source), rank_of<A>, Space>>(space, "flip",
-                                                                       ViewAccess::geometry(source));
+    return allocated<NewViewLike<decltype(source), rank_of<A>>>(space, "flip", ViewAccess::geometry(source));
   }
   const auto count = static_cast<Index>(array.extent(dimension));
   const auto backwards = qualified_only::eval(space, qualified_only::map(count, Progression<Index>{-1, -1}));

@@ -65,7 +65,8 @@ auto locate(const Space& space, const char* name, const A& array, Along... axis)
   check_not_empty(name, array, axis...);
   if constexpr (sizeof...(Along) == 1) {
     const int dimension = dimension_of(name, axis..., rank);
-    const auto result = new_view<Index, rank - 1>(space, name, without(node.shape(), dimension));
+    const auto result =
+        new_result_of<Index, rank - 1, NodeOf<A>>(space, name, without(node.shape(), dimension));
     if (result.size() > 0)
       locate_into<Least>(space, name, node, dimension, qualified_only::expand_dims(result, Axis{dimension}));
     return result;

@@ -141,7 +141,7 @@ auto fold_axis(const Space& space, const char* name, const Node& node, const F& 
   constexpr int rank = Node::rank;
   const int dimension = dimension_of(name, axis, rank);
   const Shape rest = without(shape_in_memory_order(name, node), dimension);
-  auto result = new_view<typename F::Value, rank - 1>(space, name, rest);
+  auto result = new_result_of<typename F::Value, rank - 1, Node>(space, name, rest);
   if (result.size() > 0) fold_axis_into(space, name, node, fold, dimension, result);
   return result;
 }

@@ -83,7 +83,7 @@ inline namespace WEFT_DETAIL_FILE_KIND {
 template <class Order, class Space, class Node, int Rank>
 auto copy_in_order(const Space& space, const Node& node, const Geometry<Rank>& to) {
   using T = typename Node::value_type;
-  using Memory = typename Space::memory_space;
+  using Memory = MemoryOf<Node, Space>;
   auto result = allocated<View<DynamicData<T, Rank>, Order, Memory>>(space, "reshape", to);
   const Shape shape = node.shape();
   Order layout;

@@ -56,7 +56,7 @@ void scan_axis_into(const Space& space, const char* name, const Node& node, cons
 template <class Space, class Node, class F>
 auto scan_axis(const Space& space, const char* name, const Node& node, const F& fold, Axis axis = {0}) {
   const int dimension = dimension_of(name, axis, Node::rank);
-  auto result = new_view<typename F::Value, Node::rank>(space, name, node.shape());
+  auto result = new_result_of<typename F::Value, Node::rank, Node>(space, name, node.shape());
   scan_axis_into(space, name, node, fold, dimension, result);
   return result;
 }

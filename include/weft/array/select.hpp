@@ -114,12 +114,11 @@ struct CopyFlagged {
 };
 
 // Which elements of a mask are true. It reads the mask once, and waits for their number.
-template <class Space>
+template <class Space, class Mask>
 class Selection {
   static constexpr Index chunk = Kernels<Space>::selection_chunk;
 
  public:
-  template <class Mask>
   Selection(const Space& space, const char* name, const Mask& mask)
       : on_{space, name},
         name_(name),
@@ -132,11 +131,14 @@ class Selection {
     });
   }
 
-  // A new vector of the elements of an array of the mask's size that it selects.
+  // A new vector of the elements of an array of the mask's size that it selects. It lives with the
+  // mask if the array reads no memory.
   template <class Node>
   auto of(const Node& node) const {
     using T = typename Node::value_type;
-    auto result = new_view<T, 1>(on_.space, name_, Geometry<1>{{count_}, {1}});
+    auto result =
+        new_result_of<T, 1, std::conditional_t<std::is_void_v<typename Node::Memory>, NodeOf<Mask>, Node>>(
+            on_.space, name_, Geometry<1>{{count_}, {1}});
     if (count_ == 0) return result;
     with_flattened(on_.space, name_, node, [&]<class From>(const From& flat) {
       weft::parallel_scan(name_, RangePolicy<Space>(on_.space, 0, words_.size()),
@@ -154,8 +156,7 @@ class Selection {
 
 template <class Space, class Mask>
 auto true_places(const Space& space, const char* name, const Mask& mask) {
-  return Selection<Space>(space, name, mask)
-      .of(IndexNode<1>{Geometry<1>{{static_cast<Index>(mask.size())}, {1}}});
+  return Selection(space, name, mask).of(IndexNode<1>{Geometry<1>{{static_cast<Index>(mask.size())}, {1}}});
 }
 
 struct IndexAlong {
@@ -186,7 +187,7 @@ auto extract(const Space& space, const Mask& mask, const A& array) {
                           << described(NodeOf<Mask>{mask}).text() << " and "
                           << described(NodeOf<A>{array}).text());
   }
-  return Selection<Space>(space, "extract", mask).of(NodeOf<A>{array});
+  return Selection(space, "extract", mask).of(NodeOf<A>{array});
 }
 
 /// The same on the default instance.
@@ -207,7 +208,7 @@ auto compress(const Space& space, const Mask& mask, const A& array, Along... axi
                           << ", but " << described(NodeOf<A>{array}).text());
   }
   if constexpr (rank_of<A> == 1) {
-    return Selection<Space>(space, "compress", mask).of(NodeOf<A>{array});
+    return Selection(space, "compress", mask).of(NodeOf<A>{array});
   } else {
     return gather(space, "compress", evaluated(space, array), true_places(space, "compress", mask),
                   dimension);

@@ -245,7 +245,7 @@ auto new_fft(const Space& space, const FftCall& call, const A& array) {
     using Result = std::conditional_t<Kind == FftKind::complex_to_real, T, complex<T>>;
     return with_values(space, array, [&](const auto& in) {
       const Shape shape = fft_shape(fft_problem(call, Kind, named("input", in), nullptr), true);
-      const auto out = new_view<Result, rank_of<A>>(space, call.name, shape);
+      const auto out = new_result_of<Result, rank_of<A>, NodeOf<A>>(space, call.name, shape);
       run_fft<Kind>(space, {call.name, call.options, true}, in, out);
       return out;
     });

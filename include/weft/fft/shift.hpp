@@ -15,7 +15,7 @@ auto shift_halves(const Space& space, const char* name, const V& view, const Fft
   unsigned shifted = axes.size() == 0 ? (1U << rank) - 1 : 0;
   for (int k = 0; k < axes.size(); ++k) new_axis(name, axes, k, rank, shifted);
   const Shape& from = in.place.shape;
-  const auto result = new_view<typename V::non_const_value_type, rank>(space, name, from);
+  const auto result = new_result_of<typename V::non_const_value_type, rank, NodeOf<V>>(space, name, from);
   const Shape to = ViewAccess::geometry(result);
   for (unsigned corner = 0; corner <= shifted; ++corner) {
     if ((corner & ~shifted) != 0) continue;

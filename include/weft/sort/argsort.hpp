@@ -83,12 +83,12 @@ namespace qualified_only {
 /// A new view of the indices that would sort each line along the axis, as `sort` does: stably, and by default
 /// with NaN last.
 template <SortableArray A, SpaceForArray<A> Space, OrderOf<A> Less = Ascending>
-NewView<Index, rank_of<A>, Space> argsort(const Space& space, const A& array, Axis axis,
-                                          const Less& less = {}) {
+NewView<Index, rank_of<A>, MemoryOf<NodeOf<A>, Space>> argsort(const Space& space, const A& array, Axis axis,
+                                                               const Less& less = {}) {
   constexpr int rank = rank_of<A>;
   const NodeOf<A> node{array};
   const int dimension = dimension_of("argsort", axis, rank);
-  auto result = new_view<Index, rank>(space, "argsort", node.shape());
+  auto result = new_result_of<Index, rank, NodeOf<A>>(space, "argsort", node.shape());
   if (result.size() == 0) return result;
   refuse_recording("call", "argsort");
   const ProfiledLaunch profiled(space, "argsort");
