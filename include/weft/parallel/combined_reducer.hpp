@@ -175,6 +175,13 @@ struct PackElements;
 template <std::size_t... Position, class... T>
 struct PackElements<std::index_sequence<Position...>, T...> : PackElement<Position, T>... {};
 
+// Clang overlooks base classes when it decides whether a value fits an AMD GPU's registers. It would take
+// minutes over a large one.
+template <class T>
+struct PackElements<std::index_sequence<0>, T> {
+  PackElement<0, T> only;
+};
+
 // A tuple that stays trivially copyable.
 template <class... T>
 using Pack = PackElements<std::index_sequence_for<T...>, T...>;
@@ -186,6 +193,16 @@ WEFT_FORCE_INLINE T& get_at(PackElement<Position, T>& pack) {
 template <std::size_t Position, class T>
 WEFT_FORCE_INLINE const T& get_at(const PackElement<Position, T>& pack) {
   return pack.held;
+}
+template <std::size_t Position, class T>
+  requires(Position == 0)
+WEFT_FORCE_INLINE T& get_at(PackElements<std::index_sequence<0>, T>& pack) {
+  return pack.only.held;
+}
+template <std::size_t Position, class T>
+  requires(Position == 0)
+WEFT_FORCE_INLINE const T& get_at(const PackElements<std::index_sequence<0>, T>& pack) {
+  return pack.only.held;
 }
 
 template <std::size_t... P, class... T, int Count>

@@ -37,6 +37,10 @@ struct GpuTeamShape {
   bool in_warp;  // whether the team lies in one warp, and may share its block with other teams
 };
 
+// Whether a team can spare the shared memory for one value of each of its warps.
+template <class Value>
+inline constexpr bool fits_for_each_warp = sizeof(Value) * (most_team_threads / Gpu::warp_lanes) <= 16384;
+
 // Host code sees these functions too, inside users' kernels, but never runs them.
 #define WEFT_DETAIL_ON_DEVICE(...) WEFT_IF_DEVICE(__VA_ARGS__) WEFT_IF_HOST(std::abort();)
 
@@ -185,6 +189,7 @@ class GpuTeam {
 
   // Joins the totals that the warps' first threads hold. Calls before(value) with that of the earlier warps.
   template <class Reducer, class Value, class Before>
+    requires fits_for_each_warp<Value>
   WEFT_DEVICE Value join_warps(const Reducer& reducer, Value total, const Before& before) const {
     auto* const of_warp = shared_values<Value, most_team_threads / Gpu::warp_lanes>();
     const int own = thread() / Gpu::warp_lanes;
@@ -200,6 +205,38 @@ class GpuTeam {
     return total;
   }
 
+  // The same for larger values, with which the warps take turns.
+  template <class Reducer, class Value, class Before>
+    requires(!fits_for_each_warp<Value>)
+  WEFT_DEVICE Value join_warps(const Reducer& reducer, const Value& of_own, const Before& before) const {
+    const int own = thread() / Gpu::warp_lanes;
+    Value total = from_thread(of_own, 0);
+    WEFT_UNROLL_BY(1)
+    for (int warp = 1; warp * Gpu::warp_lanes < shape_.all.value(); ++warp) {
+      if (warp == own) before(total);
+      const Value later = from_thread(of_own, warp * Gpu::warp_lanes);
+      reducer.join(&total, &later);
+    }
+    return total;
+  }
+
+  // The value that one thread of the block holds. A large one comes in parts, to spare shared memory.
+  template <class Value>
+  WEFT_DEVICE Value from_thread(Value value, int source) const {
+    constexpr std::size_t room = sizeof(Value) < 1024 ? sizeof(Value) : 1024;
+    auto* const shared = shared_values<unsigned char, static_cast<int>(room)>();
+    auto* const bytes = reinterpret_cast<unsigned char*>(&value);
+    WEFT_UNROLL_BY(1)
+    for (std::size_t done = 0; done < sizeof(Value); done += room) {
+      const std::size_t part = sizeof(Value) - done < room ? sizeof(Value) - done : room;
+      if (thread() == source) memcpy(shared, bytes + done, part);
+      Gpu::block_barrier();
+      memcpy(bytes + done, shared, part);
+      Gpu::block_barrier();
+    }
+    return value;
+  }
+
   // One thread makes the total and hands it round. Each could make its own, but a join that keeps either of
   // two equal values would leave them with different ones.
   template <TeamLevel Level, class Reducer, class Value>
@@ -207,7 +244,7 @@ class GpuTeam {
     if (is_alone<Level>()) return value;
     const Segment own = segment<Level>();
     order_writes<Level>();
-    if (own.length == Gpu::warp_lanes && own.step == 1) {
+    if (fits_for_each_warp<Value> && own.length == Gpu::warp_lanes && own.step == 1) {
       WEFT_UNROLL
       for (int distance = 1; distance < Gpu::warp_lanes; distance *= 2)
         value = joined(reducer, value, shuffle_down(value, distance));
@@ -255,11 +292,15 @@ class GpuTeam {
       value = shuffle(value, own.first_lane + source * own.step, own.mask());
       return;
     }
-    auto* const shared = shared_values<Value, 1>();
-    if (rank() == source && lane() == 0) *shared = value;
-    Gpu::block_barrier();
-    value = *shared;
-    Gpu::block_barrier();
+    if constexpr (!fits_for_each_warp<Value>) {
+      value = from_thread(value, source * lanes());
+    } else {
+      auto* const shared = shared_values<Value, 1>();
+      if (rank() == source && lane() == 0) *shared = value;
+      Gpu::block_barrier();
+      value = *shared;
+      Gpu::block_barrier();
+    }
   }
 
   GpuTeamShape shape_;

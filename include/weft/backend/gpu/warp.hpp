@@ -12,8 +12,13 @@ template <class Value, class Move>
 WEFT_DEVICE Value move_by_words(const Value& value, const Move& move) {
   unsigned words[(sizeof(Value) + 3) / 4] = {};
   memcpy(words, &value, sizeof(Value));
-  WEFT_UNROLL
-  for (unsigned& word : words) word = move(word);
+  if constexpr (sizeof(Value) <= 1024) {
+    WEFT_UNROLL
+    for (unsigned& word : words) word = move(word);
+  } else {  // no registers could hold it
+    WEFT_UNROLL_BY(1)
+    for (unsigned& word : words) word = move(word);
+  }
   Value moved = value;
   memcpy(&moved, words, sizeof(Value));
   return moved;
