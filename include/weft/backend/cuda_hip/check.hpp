@@ -11,8 +11,10 @@ inline Message describe_gpu_failure(ApiStatus status, const char* action, std::s
   message << Api::name << " failed to " << action;
   if (!label.empty()) message << " " << in_quotes(label);
   if (Api::means_no_gpu(status)) message << ": no usable GPU";
-  message << ": " << WEFT_DETAIL_API(GetErrorString)(status) << " (" << WEFT_DETAIL_API(GetErrorName)(status)
-          << ")";
+  const char* const text = WEFT_DETAIL_API(GetErrorString)(status);
+  const char* const name = WEFT_DETAIL_API(GetErrorName)(status);
+  message << ": " << text;
+  if (std::string_view(text) != name) message << " (" << name << ")";
   return message;
 }
 
