@@ -16,7 +16,7 @@ if(NOT TARGET Kokkos::kokkos)
     set(_weft_quiet -Wno-deprecated-enum-enum-conversion -Wno-deprecated-enum-float-conversion)
     target_compile_options(weft::weft INTERFACE
       "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-volatile;${_weft_quiet}>"
-      "$<$<COMPILE_LANG_AND_ID:CXX,Clang>:-Wno-deprecated-volatile;-Wno-deprecated-this-capture;${_weft_quiet}>")
+      "$<$<COMPILE_LANG_AND_ID:CXX,Clang,CrayClang,IntelLLVM>:-Wno-deprecated-volatile;-Wno-deprecated-this-capture;${_weft_quiet}>")
   endif()
 endif()
 
