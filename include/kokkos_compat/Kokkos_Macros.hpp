@@ -42,6 +42,9 @@
 #if defined(__CUDACC_RDC__) && !defined(KOKKOS_ENABLE_CUDA_RELOCATABLE_DEVICE_CODE)
 #define KOKKOS_ENABLE_CUDA_RELOCATABLE_DEVICE_CODE
 #endif
+#if defined(WEFT_BACKEND_HIP) && defined(__CLANG_RDC__) && !defined(KOKKOS_ENABLE_HIP_RELOCATABLE_DEVICE_CODE)
+#define KOKKOS_ENABLE_HIP_RELOCATABLE_DEVICE_CODE
+#endif
 #if (defined(WEFT_BOUNDS_CHECK) || defined(WEFT_BACKEND_CHECKED)) && \
     !defined(KOKKOS_ENABLE_DEBUG_BOUNDS_CHECK)
 #define KOKKOS_ENABLE_DEBUG_BOUNDS_CHECK
@@ -56,6 +59,36 @@
 #define KOKKOS_ENABLE_LIBDL
 #define KOKKOS_HAS_SHARED_SPACE
 #define KOKKOS_HAS_SHARED_HOST_PINNED_SPACE
+
+// The build defines a GPU's own macro, and these are Kokkos's older names for it.
+#ifdef KOKKOS_ARCH_AMD_GFX900
+#define KOKKOS_ARCH_VEGA900 1
+#endif
+#ifdef KOKKOS_ARCH_AMD_GFX906
+#define KOKKOS_ARCH_VEGA906 1
+#endif
+#ifdef KOKKOS_ARCH_AMD_GFX908
+#define KOKKOS_ARCH_VEGA908 1
+#endif
+#ifdef KOKKOS_ARCH_AMD_GFX90A
+#define KOKKOS_ARCH_VEGA90A 1
+#endif
+#ifdef KOKKOS_ARCH_AMD_GFX1030
+#define KOKKOS_ARCH_NAVI1030 1
+#endif
+#ifdef KOKKOS_ARCH_AMD_GFX1100
+#define KOKKOS_ARCH_NAVI1100 1
+#endif
+
+// Programs tell the width of a wavefront from these two.
+#if defined(WEFT_BACKEND_HIP) && WEFT_HIP_WARP_LANES == 64
+#define KOKKOS_ARCH_VEGA 1
+#elif defined(WEFT_BACKEND_HIP)
+#define KOKKOS_ARCH_NAVI 1
+#endif
+#ifdef WEFT_DETAIL_AMD_GPU
+#define KOKKOS_ARCH_AMD_GPU WEFT_DETAIL_TEXT_OF(WEFT_DETAIL_AMD_GPU)
+#endif
 
 #ifdef __NVCC__
 #define KOKKOS_COMPILER_NVCC (__CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ * 10)

@@ -127,6 +127,8 @@ case_kokkos_makefile() {
   [[ $BACKEND != hip ]] || architecture=Vega90A
   "${make[@]}" "${devices[@]}" KOKKOS_ARCH="$architecture"
   expect_result kokkos/app 499500
+  expect 'KOKKOS_ARCH_HOPPER90 -DKOKKOS_ARCH_HOPPER ' "$("${make[@]}" -nB KOKKOS_DEVICES=Cuda KOKKOS_ARCH=Hopper90)"
+  expect 'KOKKOS_ARCH_INTEL_PVC -DKOKKOS_ARCH_INTEL_GPU ' "$("${make[@]}" -nB KOKKOS_DEVICES=SYCL KOKKOS_ARCH=Intel_PVC)"
   expect_failure "KOKKOS_DEVICES is HPX, but" "${make[@]}" KOKKOS_DEVICES=HPX
   expect_failure "KOKKOS_ARCH has VEGA90A" "${make[@]}" KOKKOS_ARCH=Vega90A
 }
@@ -284,6 +286,18 @@ case_hip_architectures() {
   expect_result build/app 499500
 }
 
+# Kokkos's variables and macros describe the build, though ROCm's own settings chose its GPUs and flags.
+case_hip_kokkos_names() {
+  local root=-DKokkos_ROOT="$checkout/cmake/kokkos"
+  expect 'GPUs: gfx90a:xnack-;gfx942, MI300: ON, and relocatable: TRUE' \
+    "$(configure kokkos "$root" -DGPU_TARGETS='gfx90a:xnack-;gfx942' -DCMAKE_HIP_FLAGS="$HIPFLAGS -fgpu-rdc")"
+  "$CMAKE" --build build --target CMakeFiles/app.dir/macros.cpp.o
+  rm -rf build
+  expect 'GPUs: gfx1100, MI300: , and relocatable: FALSE' "$(configure kokkos "$root" -DKokkos_ARCH_NAVI1100=ON)"
+  "$CMAKE" --build build --target CMakeFiles/app.dir/macros.cpp.o
+  expect_failure 'Kokkos_ARCH_HOPPER90 is on, but WEFT_BACKEND is hip' configure kokkos -DKokkos_ARCH_HOPPER90=ON
+}
+
 case_hip_without_gpu() {
   install_weft
   configure simple
@@ -327,6 +341,15 @@ case_sycl_options() {
   expect 'SUB_GROUP_SIZE=16 .*-fsycl' "$(command_for main.cpp)"
   rm -rf build
   expect_failure "needs Intel's icpx" configure simple -DCMAKE_CXX_COMPILER=g++
+}
+
+case_sycl_kokkos_options() {
+  configure kokkos -DKokkos_ROOT="$checkout/cmake/kokkos" -DKokkos_ENABLE_SYCL_RELOCATABLE_DEVICE_CODE=ON \
+    -DKokkos_ARCH_INTEL_PVC=ON -DCMAKE_CXX_FLAGS=-O1
+  expect 'KOKKOS_ARCH_INTEL_GPU .*TERM_IN_LIBRARY' "$(command_for main.cpp)"
+  build
+  expect_result build/app 499500
+  expect_failure 'Kokkos_ARCH_HOPPER90 is on, but WEFT_BACKEND is sycl' configure kokkos -DKokkos_ARCH_HOPPER90=ON
 }
 
 case_same_names() {

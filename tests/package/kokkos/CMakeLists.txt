@@ -3,7 +3,7 @@ cmake_minimum_required(VERSION 3.16)
 project(app CXX)
 set(CMAKE_CXX_STANDARD 17)
 
-add_executable(app main.cpp)
+add_executable(app main.cpp macros.cpp)
 
 # Projects do this in a function, where no language can be enabled.
 function(find_kokkos)
@@ -21,9 +21,19 @@ endif()
 kokkos_check(DEVICES Serial)
 kokkos_check(DEVICES HIP RETURN_VALUE has_hip)
 message(STATUS "version: ${Kokkos_VERSION}, devices: ${Kokkos_DEVICES}, HIP: ${has_hip}")
+if(has_hip)
+  kokkos_check(ARCH AMD_GFX942 OPTIONS HIP_RELOCATABLE_DEVICE_CODE RETURN_VALUE has_both)
+  message(STATUS "GPUs: ${Kokkos_HIP_ARCHITECTURES}, MI300: ${Kokkos_ARCH_AMD_GFX942}, and relocatable: ${has_both}")
+endif()
 
 kokkos_compilation(TARGET app)
 target_link_libraries(app Kokkos::kokkos Kokkos::kokkoskernels)
+if(Kokkos_ENABLE_HIP_RELOCATABLE_DEVICE_CODE OR Kokkos_ENABLE_SYCL_RELOCATABLE_DEVICE_CODE)
+  add_library(term STATIC term.cpp)
+  target_compile_definitions(term INTERFACE TERM_IN_LIBRARY)
+  target_link_libraries(term Kokkos::kokkos)
+  target_link_libraries(app term)
+endif()
 if(NOT Kokkos_ENABLE_CUDA)
   # C++17 allows this, and C++20 warns of it.
   file(CONFIGURE OUTPUT older.cpp CONTENT "void count(volatile int& counter) { ++counter; }\n")

@@ -2,8 +2,8 @@
 CXXFLAGS = -std=c++17
 include $(KOKKOS_PATH)/Makefile.kokkos
 
-app: main.o $(KOKKOS_LINK_DEPENDS)
-	$(CXX) $(KOKKOS_LDFLAGS) main.o $(KOKKOS_LIBS) -o $@
+app: main.o macros.o $(KOKKOS_LINK_DEPENDS)
+	$(CXX) $(KOKKOS_LDFLAGS) main.o macros.o $(KOKKOS_LIBS) -o $@
 
-main.o: main.cpp $(KOKKOS_CPP_DEPENDS)
+%.o: %.cpp $(KOKKOS_CPP_DEPENDS)
 	$(CXX) $(KOKKOS_CPPFLAGS) $(KOKKOS_CXXFLAGS) $(CXXFLAGS) -c $<
