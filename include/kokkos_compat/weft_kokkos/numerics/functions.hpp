@@ -1,6 +1,7 @@
 // Kokkos's maths functions and constants.
 #pragma once
 
+#include "../../Kokkos_Macros.hpp"
 #include "weft/base/half_maths.hpp"
 
 // NOLINTBEGIN(misc-unused-using-decls)
@@ -40,7 +41,7 @@ using ::powl, ::sqrtl, ::cbrtl, ::hypotl, ::sinl, ::cosl, ::tanl, ::asinl;
 using ::roundf, ::lroundf, ::llroundf, ::nearbyintf, ::rintf, ::lrintf, ::llrintf, ::frexpf;
 using ::roundl, ::lroundl, ::llroundl, ::nearbyintl, ::rintl, ::lrintl, ::llrintl, ::frexpl;
 
-#ifdef WEFT_BACKEND_SYCL
+#ifdef KOKKOS_ENABLE_SYCL
 // SYCL's kernels lack the C library's. As templates, these give way to those in an unqualified call.
 #define WEFT_DETAIL_ROUNDS_TO(Integer, name, rounding) \
   template <class T>                                   \
