@@ -22,8 +22,11 @@ check_amd_assembly() {
 # The tests and examples compile and link for MI200 and MI300, and each kind of kernel for RDNA 3.
 stage_hip() {
   use_hip
-  weft_require gfortran
-  configure hip hip "-O1 -DNDEBUG" -DCMAKE_CXX_COMPILER=clang++-22 -DCMAKE_HIP_ARCHITECTURES='gfx90a;gfx942'
+  use_components
+  weft_require "${mpi[@]}" libbenchmark-dev
+  # Neither Debian nor conda-forge has hipFFT.
+  configure hip hip "-O1 -DNDEBUG" -DCMAKE_CXX_COMPILER=clang++-22 -DCMAKE_HIP_ARCHITECTURES='gfx90a;gfx942' \
+    "${component_options[@]}" -DWEFT_BUILD_FFT=OFF -DWEFT_BUILD_MPI=ON -DWEFT_BUILD_BENCHMARKS=ON
   check_amd_assembly gfx90a
   check_amd_assembly gfx942
   local output fault

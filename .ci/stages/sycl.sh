@@ -12,7 +12,8 @@ use_sycl() {
 stage_sycl() {
   use_sycl
   use_components
-  configure sycl sycl "-O1 -DNDEBUG" "${sycl_options[@]}" "${component_options[@]}"
+  weft_require "${mpi[@]}"
+  configure sycl sycl "-O1 -DNDEBUG" "${sycl_options[@]}" "${component_options[@]}" -DWEFT_BUILD_MPI=ON
   cmake --build "$out/sycl"
   ctest --test-dir "$out/sycl" --no-tests=error --timeout 7200
 }
