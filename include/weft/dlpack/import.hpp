@@ -76,9 +76,9 @@ typename V::array_layout tensor_layout(const std::string& subject, const Shape& 
   using Layout = typename V::array_layout;
   using Map = Mapping<Layout, typename V::dimension>;
   Geometry<V::rank.value> found;
-  std::copy_n(shape.extent, shape.rank, found.extent.begin());
-  std::copy_n(shape.stride, shape.rank, found.stride.begin());
-  for (int r = 0; r < shape.rank; ++r) {
+  for (int r = 0; r < V::Rank; ++r) {
+    found.extent[r] = shape.extent[r];
+    found.stride[r] = shape.stride[r];
     if (V::static_extent(r) != 0 && static_cast<Index>(V::static_extent(r)) != shape.extent[r])
       throw Error(subject + (Message() << " is " << shape.extents() << ", but dimension " << r << " must be "
                                        << V::static_extent(r))
