@@ -33,6 +33,11 @@ while read -r header; do
   done < <(sed -nE 's/^\s*#\s*include\s*[<"]([^>"]+)[>"].*/\1/p' "$header")
 done < <(find include/weft -type f)
 
+# The default stages compile only some back ends, so a header that has moved would go unnoticed in the others' files.
+while IFS=: read -r file name; do
+  [[ -f include/$name ]] || complain "$file: includes $name, which does not exist"
+done < <(grep -rE '^#include [<"]weft/' include benchmarks examples tests | sed -E 's/#include .([^>"]+).*/\1/')
+
 backend_code='\b(WEFT_BACKEND_\w+|__CUDA_ARCH\w*|__CUDACC\w*|__NVCC__|__HIP\w*|hip[A-Z]\w+|__SYCL\w*|sycl::|_OPENMP|omp_[a-z_]+\(|(__)?asm(__)?\b'
 backend_code+='|__(device|global|host|shared)__|__syncthreads|(thread|block)Idx|cuda[A-Z]\w+'
 backend_code+='|_mm[0-9]*_\w+|__m(128|256|512)|__builtin_ia32|v\w+q_f(32|64)|__AVX|__ARM_NEON)'

@@ -1,6 +1,6 @@
 // The baselines in CUDA.
 #include "machine/by_hand.hpp"
-#include "weft/backend/cuda/check.hpp"
+#include "weft/backend/cuda_hip/check.hpp"
 
 namespace study::by_hand {
 namespace {
