@@ -116,7 +116,7 @@ case_kokkos_subdirectory() {
   expect_failure "Kokkos_ARCH_$foreign_gpu is on, but" "${bundled[@]}" "-DKokkos_ARCH_$foreign_gpu=ON"
   expect_failure 'Kokkos_ENABLE_HPX is on, but' "${bundled[@]}" -DKokkos_ENABLE_HPX=ON
   expect_failure 'Kokkos_ENABLE_CUDA is on, but WEFT_BACKEND is serial' \
-    "${bundled[@]}" -DKokkos_ENABLE_HPX=OFF -DKokkos_ENABLE_CUDA=ON -DWEFT_BACKEND=serial
+    "${bundled[@]}" -DKokkos_ENABLE_{HPX,HIP,SYCL}=OFF -DKokkos_ENABLE_CUDA=ON -DWEFT_BACKEND=serial
 }
 
 case_kokkos_makefile() {
