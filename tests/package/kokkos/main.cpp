@@ -2,9 +2,11 @@
 #include <Kokkos_Core.hpp>
 
 #ifdef TERM_IN_LIBRARY
-KOKKOS_RELOCATABLE_FUNCTION long term(int i);
+#include "term.hpp"
 #else
+namespace {
 KOKKOS_INLINE_FUNCTION long term(int i) { return i; }
+}  // namespace
 #endif
 
 int main(int argc, char** argv) try {
