@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cmath>
-#include <cstring>
 #include <limits>
 
 #include "weft/base/integer.hpp"
@@ -24,8 +23,7 @@ struct ExactSum {
   // Calls add(word, amount) for each of the words that x changes.
   template <class Add>
   WEFT_FORCE_INLINE static void split(double x, const Add& add) {
-    std::uint64_t bits = 0;
-    std::memcpy(&bits, &x, sizeof x);
+    const auto bits = __builtin_bit_cast(std::uint64_t, x);
     const bool negative = bits >> 63 != 0;
     const auto exponent = static_cast<int>(bits >> 52 & 0x7ff);
     const std::uint64_t fraction = bits << 12 >> 12;
