@@ -180,7 +180,7 @@ TEST_CASE("a long league reduces into an array and an empty one gives the identi
 
 TEST_CASE("a value may be too large for each warp to have one in shared memory") {
   const test::Policy policy = test::generate_policy(2);
-  const test::Faults faults;
+  const test::Faults faults{};
   weft::parallel_for(
       policy, WEFT_LAMBDA(const Member& member) {
         Histogram::value_type counts{};
