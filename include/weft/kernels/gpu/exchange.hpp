@@ -30,6 +30,7 @@ template <class Value, class Atomics = Gpu::Atomics>
 struct alignas(16) PublishedPairs {
   static_assert(sizeof(Value) % 8 == 0);
   using Words = Array<unsigned, sizeof(Value) / 4>;
+  static_assert(sizeof(Words) == sizeof(Value));  // nvcc 12.2 does not instantiate a type for a bit cast
   unsigned long long words[sizeof(Value) / 4];
 
   WEFT_DEVICE void publish(const Value& value, unsigned round) {
