@@ -104,8 +104,9 @@ template <class Ordinal, class Place>
     __builtin_memcpy(block, keys + first, sizeof block);
     decltype(block[0] < block[1]) smaller[2] = {};
     for (Index k = 0; k < count; ++k) {
-      smaller[0] -= keys[k] < block[0];
-      smaller[1] -= keys[k] < block[1];
+      const Keys key = Keys{} + keys[k];  // nvcc 12.2 aborts on comparing a scalar with a vector
+      smaller[0] -= key < block[0];
+      smaller[1] -= key < block[1];
     }
     Ordinal ranks[sort_padding];
     __builtin_memcpy(ranks, smaller, sizeof ranks);
