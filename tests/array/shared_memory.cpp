@@ -1,24 +1,11 @@
 // Arrays in memory that the host and a GPU share. Their results stay in that memory.
 #include "support/catch.hpp"
+#include "support/views.hpp"
 #include "weft/array.hpp"
 #include "weft/sort.hpp"
 
-namespace {
-
 using Numbers = std::vector<double>;
-
-// Reads a result by rows where it lies, which the host can do only if it is shared too.
-template <class Memory, class V>
-Numbers read_in_place(const V& view) {
-  STATIC_REQUIRE(std::is_same_v<typename V::memory_space, Memory>);
-  weft::fence();
-  Numbers numbers;
-  for (int i = 0; i < view.extent_int(0); ++i)
-    for (int j = 0; j < view.extent_int(1); ++j) numbers.push_back(static_cast<double>(view.access(i, j)));
-  return numbers;
-}
-
-}  // namespace
+using test::read_in_place;
 
 TEST_CASE("expressions, reductions and selections take shared memory") {
   using Memory = weft::SharedSpace;

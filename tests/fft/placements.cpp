@@ -97,6 +97,19 @@ TEST_CASE("an input may repeat its elements with a stride of zero") {
                  reference(table_of(weft::eval(rows)), {0, 1}, {3, 5}, false, false)) < 1e-14);
 }
 
+TEMPLATE_TEST_CASE("a transform's result is in its input's memory", "", weft::SharedSpace,
+                   weft::SharedHostPinnedSpace) {
+  const Table values = random_table({3, 8}, false);
+  const auto signal = filled(weft::View<double**, TestType>("signal", 3, 8), values);
+  const auto spectrum = weft::rfft2(signal);
+  STATIC_REQUIRE(std::is_same_v<typename decltype(spectrum)::memory_space, TestType>);
+  CHECK(distance(table_of(spectrum), reference(values, {0, 1}, {3, 8}, false, true)) < 1e-14);
+  const std::vector<double> again = test::read_in_place<TestType>(weft::irfft2(spectrum));
+  REQUIRE(again.size() == values.values.size());
+  for (std::size_t p = 0; p < again.size(); ++p)
+    CHECK_THAT(again[p], WithinAbs(static_cast<double>(values.values[p].real()), 1e-14));
+}
+
 // What a GPU's library is given, seen from the host.
 TEST_CASE("a GPU transforms the default layout in two launches with no copy") {
   using namespace weft::detail;  // NOLINT(google-build-using-namespace)

@@ -5,17 +5,6 @@ using namespace test;  // NOLINT(google-build-using-namespace)
 
 namespace {
 
-// Reads a result where it lies, which the host can do only if it is shared too.
-template <class Memory, class V>
-Dense<double> read_in_place(const V& view) {
-  STATIC_REQUIRE(std::is_same_v<typename V::memory_space, Memory>);
-  weft::fence();
-  Dense<double> matrix(view.extent_int(0), view.extent_int(1));
-  for (Index i = 0; i < matrix.rows; ++i)
-    for (Index j = 0; j < matrix.columns; ++j) matrix(i, j) = view.access(i, j);
-  return matrix;
-}
-
 template <class Memory>
 void check_solvers_in() {
   constexpr Index n = 70;
@@ -33,7 +22,11 @@ void check_solvers_in() {
   };
   const auto a = shared(matrix);
   const auto b = shared(times(matrix, wanted));
-  const auto read = [](const auto& view) { return read_in_place<Memory>(view); };
+  const auto read = [](const auto& view) {
+    Dense<double> result(view.extent_int(0), view.extent_int(1));
+    result.values = read_in_place<Memory>(view);
+    return result;
+  };
   const auto is_solution = [&](const auto& x) {
     return distance(read(x), wanted) <= allowed<double>(n, norm_of(wanted));
   };

@@ -31,6 +31,17 @@ typename V::non_const_value_type element(const V& view) {
   return to_host(view)();
 }
 
+/// The elements of a vector or matrix by rows, read where they lie. Its memory must be `Memory`.
+template <class Memory, weft::AnyView V>
+std::vector<double> read_in_place(const V& view) {
+  static_assert(std::is_same_v<typename V::memory_space, Memory>);
+  weft::fence();
+  std::vector<double> values;
+  for (int i = 0; i < view.extent_int(0); ++i)
+    for (int j = 0; j < view.extent_int(1); ++j) values.push_back(static_cast<double>(view.access(i, j)));
+  return values;
+}
+
 /// A new view that holds these values.
 template <class T, class Space = weft::DefaultExecutionSpace>
 weft::View<T*, typename Space::memory_space> view_of(const std::vector<T>& values) {
