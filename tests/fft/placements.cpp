@@ -105,9 +105,9 @@ TEMPLATE_TEST_CASE("a transform's result is in its input's memory", "", weft::Sh
   STATIC_REQUIRE(std::is_same_v<typename decltype(spectrum)::memory_space, TestType>);
   CHECK(distance(table_of(spectrum), reference(values, {0, 1}, {3, 8}, false, true)) < 1e-14);
   const std::vector<double> again = test::read_in_place<TestType>(weft::irfft2(spectrum));
-  REQUIRE(again.size() == values.values.size());
-  for (std::size_t p = 0; p < again.size(); ++p)
-    CHECK_THAT(again[p], WithinAbs(static_cast<double>(values.values[p].real()), 1e-14));
+  Table found({3, 8});
+  found.values.assign(again.begin(), again.end());
+  CHECK(distance(found, values) < 1e-14);
 }
 
 // What a GPU's library is given, seen from the host.
