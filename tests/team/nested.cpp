@@ -184,9 +184,15 @@ TEST_CASE("a value may be too large for each warp to have one in shared memory")
   weft::parallel_for(
       policy, WEFT_LAMBDA(const Member& member) {
         Histogram::value_type counts{};
+        int terms = 0;
         weft::parallel_reduce(
             weft::TeamVectorRange(member, 10 * Histogram::bins),
-            [&](int i, Histogram::value_type& own) { own[i % Histogram::bins] += i; }, Histogram{&counts});
+            [&](int i, int& own_terms, Histogram::value_type& own) {
+              ++own_terms;
+              own[i % Histogram::bins] += i;
+            },
+            terms, Histogram{&counts});
+        faults.expect(0, terms == 10 * Histogram::bins);
         for (int bin = 0; bin < Histogram::bins; ++bin)
           faults.expect(0, counts[bin] == 10 * bin + 45 * Histogram::bins);
 
@@ -202,6 +208,9 @@ TEST_CASE("a value may be too large for each warp to have one in shared memory")
         member.team_broadcast(counts, member.team_size() - 1);
         faults.expect(
             2, counts[0] == 1 && counts[Histogram::bins - 1] == Histogram::bins + member.team_size() - 1);
+
+        member.team_reduce(Histogram{&counts});
+        faults.expect(3, counts[0] == member.team_size() && counts[1] == 2 * member.team_size());
       });
-  faults.check(3, 2);
+  faults.check(4, 2);
 }

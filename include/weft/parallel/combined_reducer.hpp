@@ -175,13 +175,6 @@ struct PackElements;
 template <std::size_t... Position, class... T>
 struct PackElements<std::index_sequence<Position...>, T...> : PackElement<Position, T>... {};
 
-// Clang overlooks base classes when it decides whether a value fits an AMD GPU's registers. It would take
-// minutes over a large one.
-template <class T>
-struct PackElements<std::index_sequence<0>, T> {
-  PackElement<0, T> only;
-};
-
 // A tuple that stays trivially copyable.
 template <class... T>
 using Pack = PackElements<std::index_sequence_for<T...>, T...>;
@@ -194,15 +187,21 @@ template <std::size_t Position, class T>
 WEFT_FORCE_INLINE const T& get_at(const PackElement<Position, T>& pack) {
   return pack.held;
 }
-template <std::size_t Position, class T>
-  requires(Position == 0)
-WEFT_FORCE_INLINE T& get_at(PackElements<std::index_sequence<0>, T>& pack) {
-  return pack.only.held;
+
+// Clang overlooks base classes when it decides whether a value fits an AMD GPU's registers, and would take
+// minutes over a large Pack. It does count an array.
+template <class... T>
+struct LargePack {
+  Pack<T...> only[1];
+};
+
+template <std::size_t Position, class... T>
+WEFT_FORCE_INLINE auto& get_at(LargePack<T...>& pack) {
+  return get_at<Position>(pack.only[0]);
 }
-template <std::size_t Position, class T>
-  requires(Position == 0)
-WEFT_FORCE_INLINE const T& get_at(const PackElements<std::index_sequence<0>, T>& pack) {
-  return pack.only.held;
+template <std::size_t Position, class... T>
+WEFT_FORCE_INLINE const auto& get_at(const LargePack<T...>& pack) {
+  return get_at<Position>(pack.only[0]);
 }
 
 template <std::size_t... P, class... T, int Count>
@@ -235,11 +234,11 @@ struct CombinedReducer;
 // Joins one or more results of fixed size, side by side.
 template <std::size_t... P, class... Ops>
 struct CombinedReducer<std::index_sequence<P...>, Ops...> {
-  using Value = Pack<typename Ops::Value...>;
+  static constexpr bool small = sizeof(Pack<typename Ops::Value...>) <= small_value_bytes;
+  using Value = std::conditional_t<small, Pack<typename Ops::Value...>, LargePack<typename Ops::Value...>>;
   using Parameters = TypeList<typename Ops::Value&...>;
   static_assert(std::is_trivially_destructible_v<Value>,
                 "weft: a reduction's value must be trivially destructible");
-  static constexpr bool small = sizeof(Value) <= small_value_bytes;
 
   Pack<Ops...> operations;
   Pack<Destination<typename Ops::Value>...> destinations;
@@ -250,6 +249,14 @@ struct CombinedReducer<std::index_sequence<P...>, Ops...> {
     body(indices..., get_at<P>(*value)...);
   }
   WEFT_DETAIL_CONVERTS_INDICES_END
+
+  WEFT_FORCE_INLINE static Value value_of(const typename Ops::Value&... parts) {
+    if constexpr (small) {
+      return {{parts}...};
+    } else {
+      return {{{{parts}...}}};
+    }
+  }
 
   WEFT_FUNCTION static constexpr Index width() { return 1; }
   WEFT_FORCE_INLINE void init(Value* value) const { (get_at<P>(operations).init(get_at<P>(*value)), ...); }

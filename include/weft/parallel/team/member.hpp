@@ -106,7 +106,7 @@ class TeamMember {
   template <Reducer R>
   WEFT_FORCE_INLINE void team_reduce(const R& own_reducer) const {
     const auto reducer = detail::reducer_in_kernel(own_reducer);
-    const typename decltype(reducer)::Value own{{own_reducer.reference()}};
+    const auto own = reducer.value_of(own_reducer.reference());
     const auto total = team_.template reduce<detail::TeamLevel::members>(reducer, own);
     reducer.store(false, &total);
   }
@@ -115,7 +115,7 @@ class TeamMember {
   template <std::copyable T>
   WEFT_FORCE_INLINE T team_scan(T value) const {
     const auto reducer = detail::reducer_in_kernel(value);
-    const typename decltype(reducer)::Value own{{value}};
+    const auto own = reducer.value_of(value);
     return detail::get_at<0>(team_.template scan<detail::TeamLevel::members>(reducer, own).before);
   }
 
