@@ -150,15 +150,20 @@ using DefaultExecutionSpace = DefaultHostExecutionSpace;
 
 namespace detail {
 
-template <bool Pinned>
-struct BothSidesSpace : raw::Allocator<BothSidesSpace<Pinned>> {
+// Compilers' messages show these names.
+enum class Sharing : unsigned char { shared, host_pinned };
+
+template <Sharing Kind>
+struct BothSidesSpace : raw::Allocator<BothSidesSpace<Kind>> {
   using memory_space = BothSidesSpace;
   using execution_space = DefaultExecutionSpace;
   using device_type = Device<DefaultExecutionSpace, BothSidesSpace>;
   using size_type = std::size_t;
   using array_layout = LayoutLeft;
   static constexpr bool is_shared = true;
-  static constexpr const char* name() { return Pinned ? "SharedHostPinnedSpace" : "SharedSpace"; }
+  static constexpr const char* name() {
+    return Kind == Sharing::shared ? "SharedSpace" : "SharedHostPinnedSpace";
+  }
 };
 
 }  // namespace detail
@@ -166,9 +171,9 @@ struct BothSidesSpace : raw::Allocator<BothSidesSpace<Pinned>> {
 #if defined(WEFT_DETAIL_HAS_GPU) || defined(WEFT_BACKEND_CHECKED)
 /// Memory that kernels and, after a fence, host code can both touch. It moves to the side that uses it.
 /// Without a GPU it is HostSpace.
-using SharedSpace = detail::BothSidesSpace<false>;
+using SharedSpace = detail::BothSidesSpace<detail::Sharing::shared>;
 /// Like SharedSpace, but the memory stays on the host.
-using SharedHostPinnedSpace = detail::BothSidesSpace<true>;
+using SharedHostPinnedSpace = detail::BothSidesSpace<detail::Sharing::host_pinned>;
 #else
 using SharedSpace = HostSpace;
 using SharedHostPinnedSpace = HostSpace;

@@ -119,14 +119,13 @@ inline void release(CheckedSpace /*space*/, void* data) noexcept {
   release(HostSpace{}, data);
 }
 
-template <bool Pinned>
-void* allocate(BothSidesSpace<Pinned> /*space*/, std::size_t bytes,
-               std::size_t alignment = cache_line_bytes) {
+template <Sharing Kind>
+void* allocate(BothSidesSpace<Kind> /*space*/, std::size_t bytes, std::size_t alignment = cache_line_bytes) {
   return allocate(CheckedSpace{}, bytes, alignment);
 }
 
-template <bool Pinned>
-void release(BothSidesSpace<Pinned> /*space*/, void* data) noexcept {
+template <Sharing Kind>
+void release(BothSidesSpace<Kind> /*space*/, void* data) noexcept {
   release(CheckedSpace{}, data);
 }
 

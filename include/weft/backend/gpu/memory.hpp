@@ -20,17 +20,20 @@ inline void release(GpuRuntime::Memory /*space*/, void* data) noexcept {
   if (data != nullptr) GpuPool::instance().release(data);
 }
 
-template <bool Pinned>
-void* allocate(BothSidesSpace<Pinned> /*space*/, std::size_t bytes, std::size_t /*alignment*/ = 1) {
-  const GpuRuntime::DeviceGuard device;
-  GpuPool::instance().refuse_captures("allocate shared memory", {});
-  return GpuRuntime::allocate(Pinned ? GpuMemoryKind::pinned : GpuMemoryKind::managed, bytes);
+constexpr GpuMemoryKind memory_kind(Sharing kind) {
+  return kind == Sharing::shared ? GpuMemoryKind::managed : GpuMemoryKind::pinned;
 }
 
-template <bool Pinned>
-void release(BothSidesSpace<Pinned> /*space*/, void* data) noexcept {
-  if (data != nullptr)
-    GpuPool::instance().free_shared(data, Pinned ? GpuMemoryKind::pinned : GpuMemoryKind::managed);
+template <Sharing Kind>
+void* allocate(BothSidesSpace<Kind> /*space*/, std::size_t bytes, std::size_t /*alignment*/ = 1) {
+  const GpuRuntime::DeviceGuard device;
+  GpuPool::instance().refuse_captures("allocate shared memory", {});
+  return GpuRuntime::allocate(memory_kind(Kind), bytes);
+}
+
+template <Sharing Kind>
+void release(BothSidesSpace<Kind> /*space*/, void* data) noexcept {
+  if (data != nullptr) GpuPool::instance().free_shared(data, memory_kind(Kind));
 }
 
 // Either side may be host memory.
