@@ -31,8 +31,8 @@ constexpr bool holds(const A& /*array*/) {
 
 TEST_CASE("a map is a whole program, and takes a lambda or a functor") {
   CHECK(weft::to_vector(weft::map(4, Square{})) == std::vector<Index>{0, 1, 4, 9});
-  const auto half = WEFT_LAMBDA(Index i) { return 0.5 * static_cast<double>(i); };
-  CHECK(weft::to_vector(weft::map(3, half) + 1) == Doubles{1, 1.5, 2});
+  const auto halved = WEFT_LAMBDA(Index i) { return 0.5 * static_cast<double>(i); };
+  CHECK(weft::to_vector(weft::map(3, halved) + 1) == Doubles{1, 1.5, 2});
   CHECK(weft::to_vector(weft::map(0, Square{})).empty());
   const auto a = view_of<double>({1, 2});
   CHECK(values(weft::map(Blend{10}, a, a + 1, 3)) == Doubles{16, 29});
