@@ -1,6 +1,7 @@
 // Checks the arrays of a sparse matrix where they lie, and measures its rows.
 #pragma once
 
+#include "weft/kernels/matrix.hpp"
 #include "weft/kernels/sparse_builders.hpp"
 
 namespace WEFT_NAMESPACE::detail::sparse {

@@ -24,16 +24,16 @@ template <bool Left, int Skipped = 0, std::size_t Rank, class Visit>
 [[gnu::always_inline]] inline void for_each_segment(const Array<Index, Rank>& extent,
                                                     Array<Index, Rank> point, Index count,
                                                     const Visit& visit) {
-  using Shape = Box<Rank, Left>;
-  constexpr int along = Shape::dimension(Skipped);
+  using Order = Box<Rank, Left>;
+  constexpr int along = Order::dimension(Skipped);
   while (count > 0) {
     const Index length = min(count, extent[along] - point[along]);
     visit(point, length);
     count -= length;
     point[along] = 0;
     for (int k = Skipped + 1; k < static_cast<int>(Rank); ++k) {
-      if (++point[Shape::dimension(k)] < extent[Shape::dimension(k)]) break;
-      point[Shape::dimension(k)] = 0;
+      if (++point[Order::dimension(k)] < extent[Order::dimension(k)]) break;
+      point[Order::dimension(k)] = 0;
     }
   }
 }

@@ -4,6 +4,7 @@
 // then three elements of U from the diagonal on.
 #pragma once
 
+#include "weft/base/array.hpp"
 #include "weft/kernels/generic/elimination.hpp"
 
 namespace WEFT_NAMESPACE::detail {
