@@ -32,7 +32,7 @@ struct Digits {
 };
 
 struct Histogram {
-  static constexpr int bins = 150;
+  static constexpr int bins = 200;
   using value_type = weft::Array<Index, bins>;
   value_type* result;
 

@@ -205,36 +205,24 @@ class GpuTeam {
     return total;
   }
 
-  // The same for larger values, with which the warps take turns.
+  // The same for larger values. The warps take turns to join theirs to one shared total.
   template <class Reducer, class Value, class Before>
     requires(!fits_for_each_warp<Value>)
   WEFT_DEVICE Value join_warps(const Reducer& reducer, const Value& of_own, const Before& before) const {
+    auto* const shared = shared_values<Value, 1>();
     const int own = thread() / Gpu::warp_lanes;
-    Value total = from_thread(of_own, 0);
+    if (thread() == 0) *shared = of_own;
+    Gpu::block_barrier();
     WEFT_UNROLL_BY(1)
     for (int warp = 1; warp * Gpu::warp_lanes < shape_.all.value(); ++warp) {
-      if (warp == own) before(total);
-      const Value later = from_thread(of_own, warp * Gpu::warp_lanes);
-      reducer.join(&total, &later);
+      if (warp == own) before(*shared);
+      Gpu::block_barrier();
+      if (warp == own && place_.lane_in_warp == 0) reducer.join(shared, &of_own);
+      Gpu::block_barrier();
     }
+    const Value total = *shared;
+    Gpu::block_barrier();
     return total;
-  }
-
-  // The value that one thread of the block holds. A large one comes in parts, to spare shared memory.
-  template <class Value>
-  WEFT_DEVICE Value from_thread(Value value, int source) const {
-    constexpr std::size_t room = sizeof(Value) < 1024 ? sizeof(Value) : 1024;
-    auto* const shared = shared_values<unsigned char, static_cast<int>(room)>();
-    auto* const bytes = reinterpret_cast<unsigned char*>(&value);
-    WEFT_UNROLL_BY(1)
-    for (std::size_t done = 0; done < sizeof(Value); done += room) {
-      const std::size_t part = sizeof(Value) - done < room ? sizeof(Value) - done : room;
-      if (thread() == source) memcpy(shared, bytes + done, part);
-      Gpu::block_barrier();
-      memcpy(bytes + done, shared, part);
-      Gpu::block_barrier();
-    }
-    return value;
   }
 
   // One thread makes the total and hands it round. Each could make its own, but a join that keeps either of
@@ -244,7 +232,7 @@ class GpuTeam {
     if (is_alone<Level>()) return value;
     const Segment own = segment<Level>();
     order_writes<Level>();
-    if (fits_for_each_warp<Value> && own.length == Gpu::warp_lanes && own.step == 1) {
+    if (is_worth_unrolling<Value> && own.length == Gpu::warp_lanes && own.step == 1) {
       WEFT_UNROLL
       for (int distance = 1; distance < Gpu::warp_lanes; distance *= 2)
         value = joined(reducer, value, shuffle_down(value, distance));
@@ -292,15 +280,11 @@ class GpuTeam {
       value = shuffle(value, own.first_lane + source * own.step, own.mask());
       return;
     }
-    if constexpr (!fits_for_each_warp<Value>) {
-      value = from_thread(value, source * lanes());
-    } else {
-      auto* const shared = shared_values<Value, 1>();
-      if (rank() == source && lane() == 0) *shared = value;
-      Gpu::block_barrier();
-      value = *shared;
-      Gpu::block_barrier();
-    }
+    auto* const shared = shared_values<Value, 1>();
+    if (rank() == source && lane() == 0) *shared = value;
+    Gpu::block_barrier();
+    value = *shared;
+    Gpu::block_barrier();
   }
 
   GpuTeamShape shape_;
