@@ -14,8 +14,7 @@ endfunction()
 
 # Replaces those files in the list named `variable` that can be joined with one file that includes them.
 # A file stays apart if joining could change its meaning or another's: it has macros, pragmas or compile options of its
-# own, it is host-only, or it declares a name that an earlier file does. So does one with SKIP_UNITY_BUILD_INCLUSION.
-# Files with a using-directive come last.
+# own, it is host-only, or it declares a name that an earlier file does. Files with a using-directive come last.
 function(weft_join_sources name variable)
   if(NOT WEFT_UNITY_BUILD)
     return()
@@ -33,8 +32,7 @@ function(weft_join_sources name variable)
     list(REMOVE_ITEM unshared "" ${taken})
     get_property(options SOURCE "${path}" PROPERTY COMPILE_OPTIONS)
     get_property(definitions SOURCE "${path}" PROPERTY COMPILE_DEFINITIONS)
-    get_property(skipped SOURCE "${path}" PROPERTY SKIP_UNITY_BUILD_INCLUSION)
-    if(source MATCHES "_host_only\\.cpp$" OR skipped OR options OR definitions OR NOT "${unshared}" STREQUAL "${names}"
+    if(source MATCHES "_host_only\\.cpp$" OR options OR definitions OR NOT "${unshared}" STREQUAL "${names}"
        OR text MATCHES "\n(#define|#undef|#pragma (GCC|clang|nv_))")
       list(APPEND apart "${source}")
     else()

@@ -54,11 +54,6 @@ endif()
 # These test what an optimiser could change: kernels' captures, the order of sums, and the vector kernels.
 set(optimized_folders captures same_bits simd tile blas fast_math maths)
 
-if(WEFT_BACKEND STREQUAL "cuda")
-  # It takes all the scratch there is. Unoptimised, each kernel has the shared variables of its file's largest.
-  set_property(SOURCE team/scratch.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
-endif()
-
 foreach(folder IN LISTS folders)
   set(sources ${all_sources})
   list(FILTER sources INCLUDE REGEX "^${folder}/")

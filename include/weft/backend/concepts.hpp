@@ -225,6 +225,7 @@ concept GpuThreads =
       word = G::thread_index().x + G::block_index().y + G::block_size().z + G::grid_size().x;
       { G::template shared_variable<int, G>() } -> std::same_as<int&>;
       { G::dynamic_shared_memory() } -> std::same_as<void*>;
+      { G::team_scratch() } -> std::same_as<void*>;
       G::block_barrier();
       G::warp_barrier(mask);
       word = G::shuffle(word, 0, mask) + G::shuffle_up(word, 1, mask) + G::shuffle_down(word, 1, mask);

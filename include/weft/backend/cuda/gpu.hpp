@@ -75,6 +75,13 @@ struct Gpu {
     return block_scratch;
   }
 
+  // The same memory, for users' teams. Unoptimised, all kernels that name one array keep room before it for
+  // the shared variables of the largest.
+  static WEFT_DEVICE void* team_scratch() {
+    extern __shared__ __align__(128) unsigned char scratch_of_teams[];
+    return scratch_of_teams;
+  }
+
   static WEFT_DEVICE void block_barrier() { __syncthreads(); }
   static WEFT_DEVICE void warp_barrier(LaneMask mask = whole_warp) { __syncwarp(mask); }
 

@@ -10,6 +10,8 @@ namespace WEFT_NAMESPACE::detail {
 
 template <class Vendor>
 struct PortableGpu {
+  static WEFT_DEVICE void* team_scratch() { return Vendor::dynamic_shared_memory(); }
+
   template <std::size_t Bytes>
   static constexpr bool copies_async = false;
 

@@ -54,7 +54,7 @@ struct TeamKernel : TeamArguments {
                                                                : one_member ? thread.x
                                                                             : in_block % Gpu::warp_lanes);
     body(GpuTeam(shape, {team, team_count, rank, static_cast<int>(thread.x), lane_in_warp},
-                 static_cast<char*>(Gpu::dynamic_shared_memory()) + thread.z * near_units * 16,
+                 static_cast<char*>(Gpu::team_scratch()) + thread.z * near_units * 16,
                  far + team * far_bytes));
   }
 };
@@ -70,7 +70,7 @@ struct RowTeamKernel : TeamArguments {
     const auto thread = static_cast<int>(Gpu::thread_index().x);
     const int lanes = given_shape.lanes.value();
     body(GpuTeam(given_shape, {team, team_count, thread / lanes, thread % lanes, thread % Gpu::warp_lanes},
-                 static_cast<char*>(Gpu::dynamic_shared_memory()), far + team * far_bytes));
+                 static_cast<char*>(Gpu::team_scratch()), far + team * far_bytes));
   }
 };
 
