@@ -210,7 +210,7 @@ TEST_CASE("a value may be too large for each warp to have one in shared memory")
             2, counts[0] == 1 && counts[Histogram::bins - 1] == Histogram::bins + member.team_size() - 1);
 
         member.team_reduce(Histogram{&counts});
-        faults.expect(3, counts[0] == member.team_size() && counts[1] == 2 * member.team_size());
+        faults.expect(3, counts[0] == member.team_size() && counts[1] == Index{2} * member.team_size());
       });
   faults.check(4, 2);
 }
