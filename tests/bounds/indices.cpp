@@ -64,5 +64,9 @@ TEST_CASE("child: host memory on the GPU", "[.]") {
 TEST_CASE("memory of the wrong side is named", "[child]") {
   CHECK_THROWS_WITH(View<int*>("a", 4)(0), ContainsSubstring("\"a\" is in GPU memory"));
   check_abort("child: host memory on the GPU", "is in host memory, which a GPU kernel cannot touch");
+#ifdef WEFT_DETAIL_HAS_GPU
+  // Its label is in host memory too.
+  check_abort("child: host memory on the GPU", ") of a View is in");
+#endif
 }
 #endif

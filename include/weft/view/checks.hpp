@@ -27,7 +27,11 @@ WEFT_FORCE_INLINE const char* readable_label(const Tracker& tracker) {
                                                                             bool host_memory) {
   Message message;
   if (index.count > 0) message << "element (" << index << ") of ";
-  message << "View " << Quoted{label};
+  if (label != nullptr) {
+    message << "View " << Quoted{label};
+  } else {
+    message << "a View";
+  }
   if (!host_memory)
     fail(message
          << " is in GPU memory, which host code cannot touch; copy it with create_mirror_view_and_copy");
