@@ -19,6 +19,14 @@ check_amd_assembly() {
     -o "$out/hip/$1.s" "${@:2}" && python3 .ci/hip_assembly.py "$out/hip/$1.s"
 }
 
+# Debian's CMake does not find Debian's HIP, so ctest skips this case.
+check_hip_language() {
+  weft_require libclang-rt-14-dev
+  conda_require cmake-4 cmake=4
+  CMAKE=$tools/cmake-4/bin/cmake AMDDeviceLibs_DIR=$tools/rocm CXX=clang++-22 BACKEND=hip \
+    HIPFLAGS=-D__AMDGCN_WAVEFRONT_SIZE=64 RUN_WITH_GPU=$out/hip/run_with_gpu tests/package/check.sh hip_language
+}
+
 # The tests and examples compile and link for MI200 and MI300, and each kind of kernel for RDNA 3.
 stage_hip() {
   use_hip
@@ -37,6 +45,7 @@ stage_hip() {
   compile_for_amd gfx1100 32 -c "$features" -o /dev/null
   cmake --build "$out/hip"
   ctest --test-dir "$out/hip" --no-tests=error
+  check_hip_language
 }
 
 # Each kind of kernel and a sample of the tests, with a CUDA Toolkit that this Clang knows.

@@ -118,18 +118,24 @@ function(_weft_set_up_hip)
     message(FATAL_ERROR "weft: ${CMAKE_CXX_COMPILER} cannot compile a HIP kernel. CMAKE_HIP_FLAGS can give it "
                         "--rocm-path or --rocm-device-lib-path.\n${errors}")
   endif()
-  if(given)
-    list(APPEND flags "SHELL:${CMAKE_HIP_FLAGS}")
-  endif()
 
-  set(has_kernels "$<AND:$<COMPILE_LANGUAGE:CXX>,$<NOT:$<BOOL:$<TARGET_PROPERTY:WEFT_HOST_ONLY>>>>")
+  # A file or a link in CMake's HIP language has -xhip and CMAKE_HIP_FLAGS already.
+  if(given)
+    set(given_flags "SHELL:${CMAKE_HIP_FLAGS}")
+  else()
+    set(given_flags "")
+  endif()
+  set(cxx_kernels "$<AND:$<COMPILE_LANGUAGE:CXX>,$<NOT:$<BOOL:$<TARGET_PROPERTY:WEFT_HOST_ONLY>>>>")
+  set(has_kernels "$<OR:${cxx_kernels},$<COMPILE_LANGUAGE:HIP>>")
   # WEFT_UNROLL and the launch bounds are wishes, and Clang warns of each that it cannot grant.
-  target_compile_options(weft::weft INTERFACE "$<${has_kernels}:-xhip;${flags};-Wno-pass-failed>")
+  target_compile_options(weft::weft INTERFACE "$<${has_kernels}:${flags};-Wno-pass-failed>"
+    "$<${cxx_kernels}:-xhip;${given_flags}>")
   get_property(separable GLOBAL PROPERTY _WEFT_SEPARABLE)
   if(separable OR "-fgpu-rdc" IN_LIST given)
     set_property(GLOBAL PROPERTY _WEFT_SEPARABLE TRUE)
     target_compile_options(weft::weft INTERFACE "$<${has_kernels}:-fgpu-rdc>")
-    target_link_options(weft::weft INTERFACE "$<$<LINK_LANGUAGE:CXX>:-fgpu-rdc;--hip-link;${flags}>")
+    target_link_options(weft::weft INTERFACE "$<$<LINK_LANGUAGE:CXX,HIP>:-fgpu-rdc;--hip-link;${flags}>"
+      "$<$<LINK_LANGUAGE:CXX>:${given_flags}>")
   endif()
   target_compile_definitions(weft::weft INTERFACE __HIP_PLATFORM_AMD__ WEFT_HIP_WARP_LANES=${lanes})
   target_include_directories(weft::weft INTERFACE "${WEFT_HIP_INCLUDE_DIR}")

@@ -20,12 +20,14 @@ function(_weft_use_strict_fp target scope)
     "$<$<COMPILE_LANG_AND_ID:CXX,IntelLLVM>:-fp-model=precise;-Wno-overriding-option>"
     "$<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>"
     "$<$<COMPILE_LANG_AND_ID:CUDA,Clang>:-ffp-contract=off>"
+    "$<$<COMPILE_LANG_AND_ID:HIP,Clang>:-ffp-contract=off>"
     "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--fmad=false;-Xcompiler=-ffp-contract=off>")
 endfunction()
 
-# Gives an option to the C++ compiler, also in CUDA files.
+# Gives an option to the C++ compiler, also in CUDA and HIP files.
 function(_weft_add_host_option target scope option)
   target_compile_options(${target} ${scope} "$<$<COMPILE_LANGUAGE:CXX>:${option}>"
+    "$<$<COMPILE_LANG_AND_ID:HIP,Clang>:${option}>"
     "$<$<COMPILE_LANGUAGE:CUDA>:$<$<CUDA_COMPILER_ID:NVIDIA>:-Xcompiler=>${option}>")
 endfunction()
 
@@ -83,6 +85,9 @@ function(_weft_define_target)
   if(TARGET OpenMP::OpenMP_CXX AND (WEFT_BACKEND STREQUAL "openmp" OR NOT (WEFT_BACKEND STREQUAL "serial" OR _WEFT_WITHOUT_OPENMP)))
     target_link_libraries(weft::weft INTERFACE OpenMP::OpenMP_CXX)
     target_compile_options(weft::weft INTERFACE "$<$<COMPILE_LANGUAGE:CUDA>:$<$<CUDA_COMPILER_ID:NVIDIA>:-Xcompiler=>-fopenmp>")
+    if(WEFT_BACKEND STREQUAL "hip")
+      target_compile_options(weft::weft INTERFACE "$<$<COMPILE_LANGUAGE:HIP>:-fopenmp>")
+    endif()
     if(WEFT_BACKEND STREQUAL "hip" OR CMAKE_CUDA_COMPILER_ID STREQUAL "Clang")
       target_compile_definitions(weft::weft INTERFACE WEFT_HAS_OPENMP)
     endif()

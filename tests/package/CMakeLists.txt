@@ -10,7 +10,8 @@ if(WEFT_BACKEND STREQUAL "cuda")
 elseif(WEFT_BACKEND STREQUAL "sycl")
   list(APPEND cases sycl_options sycl_kokkos_options sycl_without_device sycl_file_on_cpu same_names)
 elseif(WEFT_BACKEND STREQUAL "hip")
-  list(APPEND cases hip_architectures hip_kokkos_names hip_without_gpu hip_makefile hip_file_on_cpu host_only_launch)
+  list(APPEND cases hip_architectures hip_language hip_kokkos_names hip_without_gpu hip_makefile hip_file_on_cpu
+                    host_only_launch)
   list(APPEND environment "HIPFLAGS=${CMAKE_HIP_FLAGS}" "RUN_WITH_GPU=$<TARGET_FILE:run_with_gpu>")
 endif()
 

@@ -286,6 +286,20 @@ case_hip_architectures() {
   expect_result build/app 499500
 }
 
+# A file in CMake's HIP language is compiled with the options that a C++ file gets.
+case_hip_language() {
+  export HIPCXX=$CXX
+  mkdir probe && echo 'cmake_minimum_required(VERSION 3.25)
+project(probe HIP)' >probe/CMakeLists.txt
+  "$CMAKE" -S probe -B probe/build -DCMAKE_HIP_ARCHITECTURES=gfx90a || { echo "skipped, as CMake cannot enable HIP"; exit 77; }
+  install_weft
+  configure simple -DMAIN_IS_HIP=ON -DCMAKE_HIP_ARCHITECTURES=gfx90a -DWEFT_STRICT_FP=ON -DWEFT_NATIVE=ON \
+    -DCMAKE_HIP_FLAGS="$HIPFLAGS -fgpu-rdc"
+  expect '-ffp-contract=off .*-march=native .*-Wno-pass-failed .*-x hip' "$(command_for main.cpp)"
+  build
+  expect_result build/app 499500
+}
+
 # Kokkos's variables and macros describe the build, though ROCm's own settings chose its GPUs and flags.
 case_hip_kokkos_names() {
   local root=-DKokkos_ROOT="$checkout/cmake/kokkos"

@@ -5,6 +5,9 @@ set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 if(ENABLE_CUDA)
   enable_language(CUDA)
+elseif(MAIN_IS_HIP)
+  enable_language(HIP)
+  set_source_files_properties(main.cpp PROPERTIES LANGUAGE HIP)
 endif()
 
 # Made before weft is loaded, so it starts with none of weft's settings.
