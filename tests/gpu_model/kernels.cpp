@@ -7,6 +7,7 @@
 
 #include "same_bits/model.hpp"
 #include "support/lines.hpp"
+#include "team/narrow_elements.hpp"
 #include "weft/backend/concepts.hpp"
 #include "weft/kernels/gpu/fold_lines.hpp"
 #include "weft/kernels/gpu/radix_sort.hpp"
@@ -201,6 +202,20 @@ TEST_CASE("teams that share a warp keep their own scratch and sums") {
                            sums[team]);
                      });
   for (int team = 0; team < league; ++team) CHECK(sums.data()[team] == 50 * team);
+}
+
+TEST_CASE("a team exchanges values of many narrow elements at this warp width") {
+  const auto [size, lanes] = GENERATE(table<int, int>({{1, 1}, {3, 4}, {70, 1}}));
+  std::vector<int> wrong(5);
+  int checked = 0;
+  weft::parallel_for(weft::TeamPolicy<Model>(1, size, lanes), [&](const weft::TeamMember<Model>& member) {
+    test::check_narrow_elements(member, [&](int which, bool holds) {
+      wrong.data()[which] += holds ? 0 : 1;
+      ++checked;
+    });
+  });
+  CHECK(wrong == std::vector<int>(5, 0));
+  CHECK(checked >= 5 * size + test::Marks::count);
 }
 
 TEST_CASE("a box and a transposition reach each element once at this warp width") {

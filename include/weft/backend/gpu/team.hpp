@@ -116,7 +116,8 @@ class GpuTeam {
   template <TeamLevel Level, class Reducer, class Value>
   WEFT_FORCE_INLINE Scanned<Value> scan([[maybe_unused]] const Reducer& reducer,
                                         [[maybe_unused]] const Value& value) const {
-    WEFT_DETAIL_ON_DEVICE(return scan_threads<Level>(reducer, value);)
+    WEFT_DETAIL_ON_DEVICE(if (is_alone<Level>()) return scan_alone(reducer, value);
+                          return scan_threads<Level>(reducer, value);)
   }
 
   template <TeamLevel Level, class Value>
@@ -247,25 +248,33 @@ class GpuTeam {
     return join_warps(reducer, value, [](const Value& /*earlier*/) {});
   }
 
+  template <class Reducer, class Value>
+  static WEFT_DEVICE Scanned<Value> scan_alone(const Reducer& reducer, const Value& value) {
+    Scanned<Value> result{value, value};
+    reducer.init(&result.before);
+    return result;
+  }
+
+  // It joins in place, as each temporary value has a part of the stack to itself.
   template <TeamLevel Level, class Reducer, class Value>
   WEFT_DEVICE Scanned<Value> scan_threads(const Reducer& reducer, Value value) const {
-    if (is_alone<Level>()) {
-      Scanned<Value> result{value, value};
-      reducer.init(&result.before);
-      return result;
-    }
     const Segment own = segment<Level>();
     order_writes<Level>();
     for (int distance = own.step; distance < own.length; distance *= 2) {
-      const Value earlier = shuffle_up(value, distance, own.mask());
-      if (own.position >= distance) value = joined(reducer, earlier, value);
+      Value earlier = shuffle_up(value, distance, own.mask());
+      if (own.position >= distance) {
+        reducer.join(&earlier, &value);
+        value = earlier;
+      }
     }
     Scanned<Value> result{shuffle_up(value, own.step, own.mask()),
                           shuffle(value, own.first_lane + own.length - own.step, own.mask())};
     if (own.position < own.step) reducer.init(&result.before);
     if (spans_warps<Level>()) {
       result.total = join_warps(reducer, result.total, [&](const Value& earlier) {
-        result.before = joined(reducer, earlier, result.before);
+        value = earlier;
+        reducer.join(&value, &result.before);
+        result.before = value;
       });
     }
     return result;
@@ -277,11 +286,19 @@ class GpuTeam {
     const Segment own = segment<Level>();
     order_writes<Level>();
     if (!spans_warps<Level>()) {
-      value = shuffle(value, own.first_lane + source * own.step, own.mask());
+      const int from = own.first_lane + source * own.step;
+      if constexpr (is_worth_unrolling<Value>) {
+        value = shuffle(value, from, own.mask());
+      } else {
+        Uninitialized<Value, 1> given;
+        move_in_loop<alignof(Value)>(given.data(), &value,
+                                     [&](unsigned word) { return Gpu::shuffle(word, from, own.mask()); });
+        value = *given.data();
+      }
       return;
     }
     auto* const shared = shared_values<Value, 1>();
-    if (rank() == source && lane() == 0) *shared = value;
+    if (rank() == source && lane() == 0) copy_value(*shared, value);
     Gpu::block_barrier();
     value = *shared;
     Gpu::block_barrier();

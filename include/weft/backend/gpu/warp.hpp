@@ -4,28 +4,25 @@
 #include <cstring>
 
 #include "weft/backend/gpu/gpu.hpp"
+#include "weft/backend/rolled.hpp"
 
 namespace WEFT_NAMESPACE::detail {
-
-// Unrolled loops keep a value in registers, as far as it fits. Over a larger one, they compile slowly.
-template <class Value>
-inline constexpr bool is_worth_unrolling = sizeof(Value) <= 1536;
 
 // Passes each 32-bit word of a value through `move`.
 template <class Value, class Move>
 WEFT_DEVICE Value move_by_words(const Value& value, const Move& move) {
   unsigned words[(sizeof(Value) + 3) / 4] = {};
   memcpy(words, &value, sizeof(Value));
-  if constexpr (is_worth_unrolling<Value>) {
-    WEFT_UNROLL
-    for (unsigned& word : words) word = move(word);
-  } else {
-    WEFT_UNROLL_BY(1)
-    for (unsigned& word : words) word = move(word);
-  }
+  WEFT_UNROLL
+  for (unsigned& word : words) word = move(word);
   Value moved = value;
   memcpy(&moved, words, sizeof(Value));
   return moved;
+}
+
+template <class Value, class Move>
+WEFT_DEVICE Rolled<Value> move_by_words(const Rolled<Value>& value, const Move& move) {
+  return {value, move};
 }
 
 // The value held `distance` lanes higher, among the lanes of `mask`.

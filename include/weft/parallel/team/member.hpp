@@ -1,7 +1,7 @@
 // The handle through which a kernel knows its place in a team, and works with the other members.
 #pragma once
 
-#include "weft/parallel/combined_reducer.hpp"
+#include "weft/parallel/team/reducer.hpp"
 
 namespace WEFT_NAMESPACE {
 namespace detail {
@@ -13,35 +13,6 @@ struct ScratchSizes {
 
   WEFT_FUNCTION Index total(int team_size) const { return per_team + team_size * per_thread; }
 };
-
-// A reducer for results that a kernel holds: variables to sum into, or reducers.
-template <class Result>
-WEFT_FORCE_INLINE auto operations_in_kernel([[maybe_unused]] const Result& result) {
-  if constexpr (Reducer<Result>) {
-    return Operations<typename Result::value_type, Result>{result};
-  } else if constexpr (ViewOfRank<Result, 0>) {
-    return Operations<typename Result::value_type, NoOperations>{};
-  } else {
-    return Operations<Result, NoOperations>{};
-  }
-}
-
-template <class Result>
-WEFT_FORCE_INLINE auto& variable_of(Result& result) {
-  if constexpr (Reducer<std::remove_const_t<Result>>) {
-    return result.reference();
-  } else if constexpr (ViewOfRank<Result, 0>) {
-    return result();
-  } else {
-    return result;
-  }
-}
-
-template <class... Results>
-WEFT_FORCE_INLINE auto reducer_in_kernel(Results&... results) {
-  return CombinedReducer<std::index_sequence_for<Results...>, decltype(operations_in_kernel(results))...>{
-      {{operations_in_kernel(results)}...}, {{{&variable_of(results), false}}...}};
-}
 
 [[noreturn, gnu::cold, gnu::noinline]] WEFT_FUNCTION inline void fail_team_argument(const char* what,
                                                                                     int value, int end) {
@@ -105,7 +76,7 @@ class TeamMember {
   /// Joins the values that the members' reducers refer to, and gives each the result.
   template <Reducer R>
   WEFT_FORCE_INLINE void team_reduce(const R& own_reducer) const {
-    const auto reducer = detail::reducer_in_kernel(own_reducer);
+    const auto reducer = detail::team_reducer<Team>(detail::reducer_in_kernel(own_reducer));
     const auto own = reducer.value_of(own_reducer.reference());
     const auto total = team_.template reduce<detail::TeamLevel::members>(reducer, own);
     reducer.store(false, &total);
@@ -114,7 +85,7 @@ class TeamMember {
   /// The sum of the values of the members before this one.
   template <std::copyable T>
   WEFT_FORCE_INLINE T team_scan(T value) const {
-    const auto reducer = detail::reducer_in_kernel(value);
+    const auto reducer = detail::team_reducer<Team>(detail::reducer_in_kernel(value));
     const auto own = reducer.value_of(value);
     return detail::get_at<0>(team_.template scan<detail::TeamLevel::members>(reducer, own).before);
   }

@@ -90,7 +90,7 @@ template <detail::TeamLevel Level, class Team, class Body, ReductionResult... Re
   requires(sizeof...(Results) > 0)
 WEFT_FORCE_INLINE void parallel_reduce(const detail::NestedRange<Level, Team>& range, const Body& body,
                                        Results&&... results) {
-  const auto reducer = detail::nested_reducer(body, results...);
+  const auto reducer = detail::team_reducer<Team>(detail::nested_reducer(body, results...));
   detail::check_value_parameters<Body, detail::TypeList<Index>, typename decltype(reducer)::Parameters,
                                  detail::TypeList<int>>();
   typename decltype(reducer)::Value value;
@@ -112,7 +112,7 @@ WEFT_DETAIL_CONVERTS_INDICES_BEGIN
 template <detail::TeamLevel Level, class Team, class Body, ReductionResult Total>
 WEFT_FORCE_INLINE void parallel_scan(const detail::NestedRange<Level, Team>& range, const Body& body,
                                      Total&& total) {
-  const auto reducer = detail::reducer_in_kernel(total);
+  const auto reducer = detail::team_reducer<Team>(detail::reducer_in_kernel(total));
   typename decltype(reducer)::Value carried;
   detail::check_value_parameters<Body, detail::TypeList<Index>,
                                  detail::TypeList<decltype(detail::get_at<0>(carried)), bool>,
@@ -132,7 +132,8 @@ WEFT_FORCE_INLINE void parallel_scan(const detail::NestedRange<Level, Team>& ran
     reducer.init(&value);
     if (i < range.indices.end) body(i, detail::get_at<0>(value), false);
     const auto scanned = range.team.template scan<Level>(reducer, value);
-    value = detail::joined(reducer, carried, scanned.before);
+    value = carried;
+    reducer.join(&value, &scanned.before);
     if (i < range.indices.end) body(i, detail::get_at<0>(value), true);
     reducer.join(&carried, &scanned.total);
   }
