@@ -6,7 +6,7 @@
 namespace test {
 
 struct Marks {
-  static constexpr int count = 149;
+  static constexpr int count = 521;
   unsigned char at[count] = {};
   unsigned char from_constructor[2] = {7, 9};
 
@@ -16,15 +16,19 @@ struct Marks {
     return *this;
   }
 
-  // Whether the first `marked` hold their own number, counted from 1, and the others none.
+  WEFT_FUNCTION static unsigned char number_of(int k) { return static_cast<unsigned char>(k % 251 + 1); }
+
+  // Whether the first `marked` hold their own number, and the others none.
   WEFT_FUNCTION bool is_numbered_to(int marked) const {
     bool holds = from_constructor[0] == 7 && from_constructor[1] == 9;
-    for (int k = 0; k < count; ++k) holds = holds && at[k] == (k < marked ? k + 1 : 0);
+    for (int k = 0; k < count; ++k) holds = holds && at[k] == (k < marked ? number_of(k) : 0);
     return holds;
   }
 
-  WEFT_FUNCTION void number(int k) { at[k] = static_cast<unsigned char>(k + 1); }
+  WEFT_FUNCTION void number(int k) { at[k] = number_of(k); }
 };
+
+static_assert(!weft::detail::is_worth_unrolling<Marks> && sizeof(Marks) % 4 != 0);
 
 // Calls expect(which, holds) for each `which` from 0 to 4.
 template <class Member, class Expect>

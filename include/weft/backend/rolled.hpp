@@ -9,9 +9,10 @@
 
 namespace WEFT_NAMESPACE::detail {
 
-// Unrolled loops keep a value in registers, as far as it fits. Each narrow element takes a whole register.
+// Unrolled copies keep a value in registers as far as it fits, which is faster. Their time to compile grows
+// steeply with its elements, whose number the alignment suggests.
 template <class Value>
-inline constexpr bool is_worth_unrolling = sizeof(Value) <= (alignof(Value) < 4 ? 128 : 1536);
+inline constexpr bool is_worth_unrolling = sizeof(Value) <= 1536 && sizeof(Value) / alignof(Value) <= 512;
 
 struct SameWord {
   WEFT_FORCE_INLINE unsigned operator()(unsigned word) const { return word; }
